@@ -1,0 +1,59 @@
+#include "memory/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/error.h"
+#include "runtime/offload.h"
+#include "space/space.h"
+
+enum { HOST_ALIGNMENT = 128 };
+
+ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
+                                 void **memory) {
+    void *block = NULL;
+    if (!ferry_impl_is_device(space)) {
+        if (posix_memalign(&block, HOST_ALIGNMENT, bytes) != 0) block = NULL;
+    } else if (kind == FERRY_IMPL_PINNED) {
+        block = ferry_impl_offload()->allocate_pinned(bytes, space->device);
+    } else {
+        block = ferry_impl_offload()->allocate(bytes, space->device);
+    }
+    if (!block)
+        return FERRY_FAIL(FERRY_ERR_NOMEM, "space '%s' has no room for %zu more bytes%s",
+                          space->name, bytes, kind == FERRY_IMPL_PINNED ? " of pinned memory" : "");
+    *memory = block;
+    return FERRY_OK;
+}
+
+void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
+                        void *memory) {
+    (void)bytes;
+    if (!memory) return;
+    if (!ferry_impl_is_device(space))
+        free(memory);
+    else if (kind == FERRY_IMPL_PINNED)
+        ferry_impl_offload()->release_pinned(memory, space->device);
+    else
+        ferry_impl_offload()->release(memory, space->device);
+}
+
+static int device_number(ferry_space space) {
+    return ferry_impl_is_device(space) ? space->device : ferry_impl_offload()->host_device();
+}
+
+ferry_status ferry_impl_transfer(ferry_space to_space, void *to, ferry_space from_space,
+                                 const void *from, size_t bytes) {
+    if (bytes == 0) return FERRY_OK;
+    if (!ferry_impl_is_device(to_space) && !ferry_impl_is_device(from_space)) {
+        memcpy(to, from, bytes);
+        return FERRY_OK;
+    }
+    if (ferry_impl_offload()->copy(to, from, bytes, 0, 0, device_number(to_space),
+                                   device_number(from_space)) != 0)
+        return FERRY_FAIL(FERRY_ERR_DEVICE,
+                          "copying %zu bytes from '%s' to '%s' failed; check that each pointer "
+                          "belongs to the space named for it",
+                          bytes, from_space->name, to_space->name);
+    return FERRY_OK;
+}

@@ -1,0 +1,26 @@
+// How the library reports failures and warnings.
+#ifndef FERRY_LIB_ERROR_H
+#define FERRY_LIB_ERROR_H
+
+#include <ferry/status.h>
+
+// Sets this thread's message. The arguments may include ferry_last_error().
+__attribute__((format(printf, 1, 2))) void ferry_impl_set_error(const char *format, ...);
+
+// Sets the message and yields `status`: `return FERRY_FAIL(FERRY_ERR_SHAPE, "...", ...);`
+#define FERRY_FAIL(status, ...) (ferry_impl_set_error(__VA_ARGS__), (status))
+
+// Returns from the calling function on failure.
+#define FERRY_TRY(call)                                  \
+    do {                                                 \
+        const ferry_status try_status_ = (call);         \
+        if (try_status_ != FERRY_OK) return try_status_; \
+    } while (0)
+
+// Prints one line to standard error.
+__attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, ...);
+
+// Hands `status` and this thread's message to the error handler.
+void ferry_impl_raise(ferry_status status);
+
+#endif

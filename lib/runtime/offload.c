@@ -1,0 +1,38 @@
+#include "runtime/offload.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
+
+static ferry_impl_offload_api offload_api;
+static bool offload_loaded;
+
+// ISO C has no conversion from dlsym's result to a function pointer.
+static bool bind_offload_symbol(void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    memcpy(function, (const void *)&address, sizeof address);
+    return address != NULL;
+}
+
+static void load_offload_api(void) {
+    Dl_info owner;
+    void *marker = dlsym(RTLD_DEFAULT, "__tgt_register_lib");
+    if (!marker || !dladdr(marker, &owner)) return;
+    void *library = dlopen(owner.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+    if (!library) return;
+#define BIND(member, name) bind_offload_symbol(library, name, (void *)&offload_api.member)
+    offload_loaded = BIND(device_count, "omp_get_num_devices") &&
+                     BIND(host_device, "omp_get_initial_device") &&
+                     BIND(allocate, "omp_target_alloc") && BIND(release, "omp_target_free") &&
+                     BIND(allocate_pinned, "llvm_omp_target_alloc_host") &&
+                     BIND(release_pinned, "llvm_omp_target_free_host") &&
+                     BIND(copy, "omp_target_memcpy") && BIND(run_kernel, "__tgt_target_kernel");
+#undef BIND
+}
+
+const ferry_impl_offload_api *ferry_impl_offload(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_offload_api);
+    return offload_loaded ? &offload_api : NULL;
+}

@@ -1,0 +1,27 @@
+// libomptarget's entry points. They are looked up at run time, so that one source serves builds
+// with and without offload, and so that libgomp's functions of the same names are never taken.
+#ifndef FERRY_LIB_OFFLOAD_H
+#define FERRY_LIB_OFFLOAD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct ferry_impl_kernel_args;
+
+typedef struct {
+    int (*device_count)(void);
+    int (*host_device)(void);
+    void *(*allocate)(size_t bytes, int device);
+    void (*release)(void *pointer, int device);
+    void *(*allocate_pinned)(size_t bytes, int device);
+    void (*release_pinned)(void *pointer, int device);
+    int (*copy)(void *to, const void *from, size_t bytes, size_t to_offset, size_t from_offset,
+                int to_device, int from_device);
+    int (*run_kernel)(void *location, int64_t device, int32_t blocks, int32_t threads, void *kernel,
+                      struct ferry_impl_kernel_args *arguments);
+} ferry_impl_offload_api;
+
+// NULL when the process has not loaded libomptarget.
+const ferry_impl_offload_api *ferry_impl_offload(void);
+
+#endif

@@ -1,0 +1,56 @@
+#include "space/space.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/error.h"
+#include "runtime/offload.h"
+
+static struct ferry_impl_space spaces[] = {
+    {FERRY_IMPL_HOST, 0, -1, 1, 1, 1, "host"},
+    {FERRY_IMPL_SERIAL, 1, -1, 1, 1, 1, "serial"},
+    {FERRY_IMPL_EMULATED, 2, 0, 1, 3, 32, "emulated"},
+};
+static ferry_space chosen;
+static int users, cleanup_count;
+static void (*cleanups[32])(void);
+
+ferry_status ferry_space_find(const char *name, ferry_space *space) {
+    if (!strcmp(name, "auto")) name = "host";
+    for (int s = 0; s < (ferry_impl_offload() ? 3 : 2); s++)
+        if (!strcmp(name, spaces[s].name)) return *space = &spaces[s], FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE, "there is no space '%s'", name);
+}
+
+ferry_status ferry_init(const ferry_config *config) {
+    if (users == 0) {
+        const char *name = config && config->space ? config->space : getenv("FERRY_SPACE");
+        spaces[0].threads = omp_get_max_threads();
+        FERRY_TRY(ferry_space_find(name ? name : "auto", &chosen));
+    }
+    users++;
+    return FERRY_OK;
+}
+
+ferry_status ferry_finalize(void) {
+    if (users == 0) return FERRY_FAIL(FERRY_ERR_STATE, "ferry_finalize has no matching ferry_init");
+    while (users == 1 && cleanup_count) cleanups[--cleanup_count]();
+    users--;
+    return FERRY_OK;
+}
+
+void ferry_impl_at_finalize(void (*cleanup)(void)) {
+    for (int c = 0; c < cleanup_count; c++)
+        if (cleanups[c] == cleanup) return;
+    cleanups[cleanup_count++] = cleanup;
+}
+
+ferry_status ferry_impl_space_check(ferry_space space) {
+    if (users == 0) return FERRY_FAIL(FERRY_ERR_STATE, "Ferry is not running; call ferry_init");
+    return space ? FERRY_OK : FERRY_FAIL(FERRY_ERR_ARGUMENT, "the space is NULL");
+}
+
+ferry_space ferry_default_space(void) { return users ? chosen : NULL; }
+ferry_space ferry_host_space(void) { return &spaces[0]; }
+const char *ferry_space_name(ferry_space space) { return space->name; }
