@@ -1,0 +1,43 @@
+# libferry: patterns/, and every folder of lib/ that is not an optional component.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FERRY_HWLOC QUIET IMPORTED_TARGET hwloc>=2.0)
+if(NOT FERRY_HWLOC_FOUND)
+    message(FATAL_ERROR "Ferry needs hwloc 2; install libhwloc-dev.")
+endif()
+
+file(GLOB FERRY_CORE_SOURCES CONFIGURE_DEPENDS lib/*/*.c patterns/*.c)
+file(GLOB ferry_components CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" lib/*/CMakeLists.txt)
+foreach(script IN LISTS ferry_components)
+    cmake_path(GET script PARENT_PATH folder)
+    list(FILTER FERRY_CORE_SOURCES EXCLUDE REGEX "/${folder}/[^/]+$")
+endforeach()
+
+# What any code that holds kernels is built with.
+add_library(ferry_flags INTERFACE)
+list(TRANSFORM FERRY_COMPILE_FLAGS PREPEND SHELL: OUTPUT_VARIABLE compile_options)
+list(TRANSFORM FERRY_LINK_FLAGS PREPEND SHELL: OUTPUT_VARIABLE link_options)
+target_compile_options(ferry_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${compile_options}>")
+target_link_options(ferry_flags INTERFACE ${link_options})
+target_link_libraries(ferry_flags INTERFACE m)
+target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+list(JOIN FERRY_NVIDIA_TARGETS "," nvidia_archs)
+list(JOIN FERRY_AMD_TARGETS "," amd_archs)
+add_library(ferry_objects OBJECT ${FERRY_CORE_SOURCES})
+target_include_directories(ferry_objects PUBLIC lib)
+target_compile_definitions(ferry_objects PUBLIC
+    FERRY_IMPL_HAVE_HWLOC=1
+    FERRY_IMPL_VERSION="${PROJECT_VERSION}"
+    FERRY_IMPL_NVIDIA_ARCHS="${nvidia_archs}"
+    FERRY_IMPL_AMD_ARCHS="${amd_archs}"
+    $<$<BOOL:${FERRY_USES_IR}>:FERRY_IMPL_PORTABLE_IR=1>
+    $<$<BOOL:${FERRY_EMULATED}>:FERRY_IMPL_HAVE_EMULATED=1>)
+target_link_libraries(ferry_objects PUBLIC ferry_flags PkgConfig::FERRY_HWLOC Threads::Threads
+                      ${CMAKE_DL_LIBS})
+
+add_library(ferry SHARED)
+add_library(Ferry::ferry ALIAS ferry)
+target_link_libraries(ferry PUBLIC ferry_flags PRIVATE $<BUILD_INTERFACE:ferry_objects>)
+ferry_install_library(ferry ferry)

@@ -1,0 +1,183 @@
+# Decides what the build holds code for, and derives the flags that Ferry and its users share.
+#
+#   FERRY_NVIDIA_TARGETS, FERRY_AMD_TARGETS   architectures; empty when the vendor is left out
+#   FERRY_USES_IR                             whether GPU code is stored as portable IR
+#   FERRY_HAS_OFFLOAD                         whether there is any offload target
+#   FERRY_COMPILE_FLAGS, FERRY_LINK_FLAGS     what a source or a program with kernels needs
+
+include(${CMAKE_CURRENT_LIST_DIR}/Vendors.cmake)
+
+# Leaves a vendor out, unless the user insisted on it.
+macro(ferry_leave_out vendor reason)
+    if(FERRY_${vendor} AND (NOT FERRY_${vendor} STREQUAL "AUTO" OR FERRY_${vendor}_ARCHS))
+        message(FATAL_ERROR "Ferry cannot build for ${vendor} GPUs: ${reason}.")
+    endif()
+    set(FERRY_${vendor}_TARGETS "")
+    set(ferry_${vendor}_summary "no: ${reason}")
+endmacro()
+
+# Sets `out` to the user's architectures, or else the defaults, that Clang has a runtime for.
+function(ferry_choose_archs out setting runtime)
+    string(REPLACE "," ";" archs "${${setting}}")
+    if(NOT archs)
+        set(archs ${ARGN})
+    endif()
+    list(REMOVE_DUPLICATES archs)
+    file(GLOB known "${FERRY_LLVM_LIBDIR}/libomptarget-${runtime}-*.bc")
+    list(TRANSFORM known REPLACE "^.*-([a-z0-9_]+)\\.bc$" "\\1")
+    if(runtime STREQUAL "amdgpu")
+        list(APPEND known gfx90a gfx940 gfx941 gfx942)
+        list(REMOVE_DUPLICATES known)
+    endif()
+    foreach(arch IN LISTS archs)
+        if(NOT arch IN_LIST known)
+            list(JOIN known " " known)
+            message(FATAL_ERROR "${setting} names '${arch}', which Clang 19 cannot build for. "
+                                "Choose from: ${known}.")
+        endif()
+    endforeach()
+    set(${out} ${archs} PARENT_SCOPE)
+endfunction()
+
+ferry_find_offload_runtime()
+set(ferry_no_runtime "${missing}")
+if(FERRY_EMULATED AND ferry_no_runtime)
+    message(FATAL_ERROR "Ferry cannot build the emulated GPU: ${ferry_no_runtime}.")
+endif()
+
+set(FERRY_USES_IR OFF)
+if(FERRY_PORTABLE_IR AND NOT FERRY_PORTABLE_IR STREQUAL "AUTO")
+    set(FERRY_USES_IR ON)
+    if(FERRY_EMULATED)
+        message(FATAL_ERROR "The emulated GPU cannot load portable IR. "
+                            "Turn off FERRY_EMULATED or FERRY_PORTABLE_IR.")
+    endif()
+endif()
+
+# NVIDIA. libomptarget 19 ignores CUDA 13's cubins without a word, so that toolkit needs IR.
+ferry_find_cuda()
+if(NOT FERRY_NVIDIA)
+    ferry_leave_out(NVIDIA "FERRY_NVIDIA is off")
+elseif(ferry_no_runtime)
+    ferry_leave_out(NVIDIA "${ferry_no_runtime}")
+elseif(missing AND FERRY_CUDA_PATH)
+    message(FATAL_ERROR "In '${FERRY_CUDA_PATH}', ${missing}.")
+elseif(missing)
+    ferry_leave_out(NVIDIA "${missing}")
+elseif(FERRY_CUDA_VERSION VERSION_LESS 11.8)
+    ferry_leave_out(NVIDIA "CUDA ${FERRY_CUDA_VERSION} is too old; install CUDA 12 or 13")
+elseif(FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13 AND FERRY_EMULATED)
+    ferry_leave_out(NVIDIA "CUDA ${FERRY_CUDA_VERSION} needs portable IR, which a build with \
+FERRY_EMULATED cannot hold; turn that off, or set FERRY_CUDA_PATH to CUDA 12")
+elseif(FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13 AND NOT FERRY_PORTABLE_IR)
+    ferry_leave_out(NVIDIA "CUDA ${FERRY_CUDA_VERSION} needs portable IR, and FERRY_PORTABLE_IR \
+is off; turn it on, or set FERRY_CUDA_PATH to CUDA 12")
+else()
+    if(FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13)
+        set(FERRY_USES_IR ON)
+    endif()
+    if(FERRY_USES_IR)
+        ferry_choose_archs(FERRY_NVIDIA_TARGETS FERRY_NVIDIA_ARCHS nvptx sm_75)
+    else()
+        ferry_choose_archs(FERRY_NVIDIA_TARGETS FERRY_NVIDIA_ARCHS nvptx sm_70 sm_80 sm_90)
+    endif()
+    set(ferry_NVIDIA_summary "CUDA ${FERRY_CUDA_VERSION} in ${FERRY_CUDA_ROOT}")
+endif()
+
+# AMD.
+ferry_find_rocm()
+if(NOT FERRY_AMD)
+    ferry_leave_out(AMD "FERRY_AMD is off")
+elseif(ferry_no_runtime)
+    ferry_leave_out(AMD "${ferry_no_runtime}")
+elseif(missing AND FERRY_ROCM_PATH)
+    message(FATAL_ERROR "With FERRY_ROCM_PATH '${FERRY_ROCM_PATH}', ${missing}.")
+elseif(missing)
+    ferry_leave_out(AMD "${missing}")
+else()
+    ferry_choose_archs(FERRY_AMD_TARGETS FERRY_AMD_ARCHS amdgpu gfx90a gfx942 gfx1100)
+    set(ferry_AMD_summary "device libraries in ${FERRY_ROCM_BITCODE}")
+endif()
+
+if(NOT FERRY_NVIDIA_TARGETS AND NOT FERRY_AMD_TARGETS)
+    set(FERRY_USES_IR OFF)
+endif()
+
+# The flags. Each list item is one option with its argument, so that CMake keeps the two together.
+set(ferry_triples "")
+set(ferry_target_flags "")
+if(FERRY_NVIDIA_TARGETS)
+    list(JOIN FERRY_NVIDIA_TARGETS "," archs)
+    list(APPEND ferry_triples nvptx64-nvidia-cuda)
+    list(APPEND ferry_target_flags "-Xopenmp-target=nvptx64-nvidia-cuda --offload-arch=${archs}"
+         "--cuda-path=${FERRY_CUDA_ROOT}" "--libomptarget-nvptx-bc-path=${FERRY_LLVM_LIBDIR}"
+         -Wno-unknown-cuda-version)
+endif()
+if(FERRY_AMD_TARGETS)
+    list(JOIN FERRY_AMD_TARGETS "," archs)
+    list(APPEND ferry_triples amdgcn-amd-amdhsa)
+    list(APPEND ferry_target_flags "-Xopenmp-target=amdgcn-amd-amdhsa --offload-arch=${archs}"
+         "--rocm-device-lib-path=${FERRY_ROCM_BITCODE}")
+endif()
+if(FERRY_EMULATED)
+    list(APPEND ferry_triples x86_64-pc-linux-gnu)
+    list(APPEND ferry_target_flags "-Xopenmp-target=x86_64-pc-linux-gnu -DFERRY_IMPL_EMULATED_PASS")
+endif()
+if(FERRY_USES_IR)
+    list(APPEND ferry_target_flags -fopenmp-target-jit)
+endif()
+
+set(FERRY_HAS_OFFLOAD OFF)
+set(FERRY_COMPILE_FLAGS -fopenmp)
+if(ferry_triples)
+    set(FERRY_HAS_OFFLOAD ON)
+    list(JOIN ferry_triples "," ferry_triples)
+    list(APPEND FERRY_COMPILE_FLAGS -fopenmp-targets=${ferry_triples} ${ferry_target_flags}
+         -fopenmp-extensions -fopenmp-cuda-mode)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+    # Clang warns about every `omp simd` loop that it leaves scalar.
+    list(APPEND FERRY_COMPILE_FLAGS -Wno-pass-failed)
+endif()
+
+set(FERRY_LINK_FLAGS ${FERRY_COMPILE_FLAGS})
+if(FERRY_AMD_TARGETS)
+    # Clang 19's AMD back end crashes when it links below -O2.
+    list(APPEND FERRY_LINK_FLAGS -O2)
+endif()
+if(FERRY_LLVM_LIBDIR)
+    list(APPEND FERRY_LINK_FLAGS "-Wl,-rpath,${FERRY_LLVM_LIBDIR}")
+endif()
+
+# nvcc, for programs that hold CUDA baselines. It need not be the toolkit that builds kernels.
+set(FERRY_NVCC "")
+if(FERRY_NVIDIA_TARGETS)
+    find_program(ferry_nvcc nvcc HINTS "${FERRY_CUDA_ROOT}/bin" NO_CACHE)
+    if(ferry_nvcc)
+        set(FERRY_NVCC "${ferry_nvcc}")
+    endif()
+endif()
+
+function(ferry_print_summary)
+    set(form "ahead of time")
+    if(FERRY_USES_IR)
+        set(form "as portable IR")
+    endif()
+    message(STATUS "Ferry ${PROJECT_VERSION} builds for:")
+    message(STATUS "  host      ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+    foreach(vendor NVIDIA AMD)
+        set(text "${ferry_${vendor}_summary}")
+        if(FERRY_${vendor}_TARGETS)
+            list(JOIN FERRY_${vendor}_TARGETS " " archs)
+            set(text "${archs}, ${form}; ${text}")
+        endif()
+        string(TOLOWER "${vendor}          " label)
+        string(SUBSTRING "${label}" 0 10 label)
+        message(STATUS "  ${label}${text}")
+    endforeach()
+    if(FERRY_EMULATED)
+        message(STATUS "  emulated  yes")
+    else()
+        message(STATUS "  emulated  no: FERRY_EMULATED is off")
+    endif()
+endfunction()

@@ -1,0 +1,68 @@
+# Helpers that declare tests. Programs land in test/, or in test/once/ when the space does not
+# matter to them; scripts/run-suite finds them there.
+
+pkg_check_modules(FERRY_CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(NOT FERRY_CMOCKA_FOUND)
+    message(FATAL_ERROR "Ferry's tests need CMocka; install libcmocka-dev.")
+endif()
+
+set(FERRY_TEST_SPACES host serial)
+if(FERRY_EMULATED)
+    list(APPEND FERRY_TEST_SPACES emulated32 emulated64)
+endif()
+
+# ferry_add_run(<test> <space> <command>...): one ctest entry, labelled with its space.
+function(ferry_add_run test label)
+    set(environment FERRY_SPACE=${label})
+    if(label MATCHES "^emulated([0-9]+)$")
+        set(environment FERRY_SPACE=emulated FERRY_EMULATED_WARP=${CMAKE_MATCH_1})
+    endif()
+    add_test(NAME ${test} COMMAND ${ARGN})
+    set_tests_properties(${test} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77
+                         ENVIRONMENT "${environment};${FERRY_TEST_ENVIRONMENT}")
+endfunction()
+
+# ferry_run_on_each_space(<name> <command>...): the ctest entries <name>.<space>.
+function(ferry_run_on_each_space name)
+    foreach(space IN LISTS FERRY_TEST_SPACES)
+        ferry_add_run(${name}.${space} ${space} ${ARGN})
+    endforeach()
+endfunction()
+
+# ferry_add_test(test_<name>.c [ONCE] [INTERNAL] [SOURCES ...] [LIBRARIES ...] [DEFINITIONS ...]
+#                [DEPENDS ...])
+#
+# In tests/<topic>/, builds the CMocka program test_<topic>_<name> and runs it on each space.
+#   ONCE      runs it once, on the host.
+#   INTERNAL  links the library's objects instead of libferry, so hidden functions can be called.
+#   DEPENDS   names targets that the test runs or loads.
+function(ferry_add_test source)
+    cmake_parse_arguments(arg "ONCE;INTERNAL" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS" ${ARGN})
+    cmake_path(ABSOLUTE_PATH source)
+    string(REGEX REPLACE "^.*/([^/]+)/test_([^/]+)\\.c$" "test_\\1_\\2" target "${source}")
+
+    add_executable(${target} "${source}" ${arg_SOURCES})
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib"
+                               "${PROJECT_SOURCE_DIR}/apps")
+    target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+    target_link_libraries(${target} PRIVATE ferry_test_support ${arg_LIBRARIES})
+    if(arg_INTERNAL)
+        target_link_libraries(${target} PRIVATE ferry_objects)
+        # Emulated kernels look up the library's functions by name.
+        set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
+    else()
+        target_link_libraries(${target} PRIVATE Ferry::ferry)
+    endif()
+    if(arg_DEPENDS)
+        add_dependencies(${target} ${arg_DEPENDS})
+    endif()
+
+    set(folder "${PROJECT_BINARY_DIR}/test")
+    if(arg_ONCE)
+        string(APPEND folder /once)
+        ferry_add_run(${target} host ${target})
+    else()
+        ferry_run_on_each_space(${target} ${target})
+    endif()
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${folder}")
+endfunction()

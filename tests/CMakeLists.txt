@@ -1,0 +1,25 @@
+add_library(ferry_test_support OBJECT support/support.c)
+target_include_directories(ferry_test_support PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(ferry_test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(ferry_test_support PUBLIC PkgConfig::FERRY_CMOCKA)
+
+# A folder with a CMakeLists.txt declares its own tests. Elsewhere each test_*.c runs on each space.
+ferry_add_folders(.)
+file(GLOB sources CONFIGURE_DEPENDS */test_*.c)
+foreach(source IN LISTS sources)
+    cmake_path(REPLACE_FILENAME source CMakeLists.txt OUTPUT_VARIABLE own_script)
+    if(NOT EXISTS "${own_script}")
+        ferry_add_test("${source}")
+    endif()
+endforeach()
+
+file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.c")
+foreach(source IN LISTS examples)
+    cmake_path(GET source STEM name)
+    add_executable(example_${name} "${source}")
+    target_link_libraries(example_${name} PRIVATE Ferry::ferry)
+    set_target_properties(example_${name} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
+    ferry_run_on_each_space(example_${name} example_${name})
+endforeach()
