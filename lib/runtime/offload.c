@@ -3,17 +3,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include <string.h>
+
+#include "runtime/symbols.h"
 
 static ferry_impl_offload_api offload_api;
 static bool offload_loaded;
-
-// ISO C has no conversion from dlsym's result to a function pointer.
-static bool bind_offload_symbol(void *library, const char *name, void *function) {
-    void *address = dlsym(library, name);
-    memcpy(function, (const void *)&address, sizeof address);
-    return address != NULL;
-}
 
 static void load_offload_api(void) {
     Dl_info owner;
@@ -21,7 +15,7 @@ static void load_offload_api(void) {
     if (!marker || !dladdr(marker, &owner)) return;
     void *library = dlopen(owner.dli_fname, RTLD_NOW | RTLD_NOLOAD);
     if (!library) return;
-#define BIND(member, name) bind_offload_symbol(library, name, (void *)&offload_api.member)
+#define BIND(member, name) FERRY_BIND(library, name, offload_api.member)
     offload_loaded = BIND(device_count, "omp_get_num_devices") &&
                      BIND(host_device, "omp_get_initial_device") &&
                      BIND(allocate, "omp_target_alloc") && BIND(release, "omp_target_free") &&
