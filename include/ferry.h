@@ -5,7 +5,10 @@
 
 #include <stdio.h>
 
+#include <ferry/copy.h>
 #include <ferry/space.h>
 #include <ferry/status.h>
+#include <ferry/subview.h>
+#include <ferry/view.h>
 
 #endif

@@ -12,11 +12,12 @@
 #define FERRY_IMPL_SECOND_(first, second, ...) second
 
 // An expression of type void that stops the compiler with `message` unless `condition` holds.
+// It needs a function around it. (In a struct, Clang 19 would reject a user's compound literal.)
 #define FERRY_IMPL_REQUIRE(condition, message)        \
-    ((void)sizeof(struct {                            \
+    ((void)sizeof(__extension__({                     \
         _Static_assert(condition, "ferry: " message); \
-        char ferry_impl_member;                       \
-    }))
+        (char)0;                                      \
+    })))
 
 // True for an expression of any integer type.
 #define FERRY_IMPL_IS_INTEGER(x) \

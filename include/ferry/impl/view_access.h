@@ -1,0 +1,82 @@
+// Indexing a view, and handing one to the library.
+#ifndef FERRY_IMPL_VIEW_ACCESS_H
+#define FERRY_IMPL_VIEW_ACCESS_H
+
+#include <ferry/impl/view_types.h>
+
+#define FERRY_IMPL_RANK(view) ((int)(sizeof((view).axes) / sizeof(ferry_impl_axis)))
+
+// Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
+#define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
+#define FERRY_IMPL_AND_IS_INDEX(unused, remaining, x) &&FERRY_IMPL_IS_INDEX(x)
+
+// One index's share of the offset. `context` is (view, index count).
+#define FERRY_IMPL_AT_TERM(context, remaining, index)                                          \
+    +FERRY_IMPL_AXIS_OFFSET(FERRY_IMPL_FIRST context, FERRY_IMPL_SECOND context - (remaining), \
+                            index)
+#define FERRY_IMPL_AXIS_OFFSET(view, axis, index) ((int64_t)(index) * (view).axes[axis].stride)
+
+#define FERRY_IMPL_AT_OFFSET(view, ...)                                                       \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == FERRY_IMPL_COUNT(__VA_ARGS__),               \
+                        "FERRY_AT needs one index for each axis of '" #view "'"),             \
+     FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_INDEX, ~, __VA_ARGS__),           \
+                        "an index of '" #view "' is not an integer"),                         \
+     (view).offset FERRY_IMPL_EACH(FERRY_IMPL_AT_TERM, (view, FERRY_IMPL_COUNT(__VA_ARGS__)), \
+                                   __VA_ARGS__))
+
+FERRY_IMPL_INLINE int64_t ferry_impl_count_elements(const ferry_impl_axis *axes, int rank) {
+    uint64_t count = 1; // An empty view's other extents may overflow on the way to 0.
+    for (int axis = 0; axis < rank; axis++) count *= (uint64_t)axes[axis].extent;
+    return (int64_t)count;
+}
+
+// What the library is told about a view's C type.
+typedef struct {
+    size_t size; // Of an element.
+    size_t alignment;
+    int rank;
+    int kind; // See FERRY_IMPL_EACH_ARITHMETIC; FERRY_IMPL_OPAQUE for other types.
+} ferry_impl_view_type;
+
+enum { FERRY_IMPL_OPAQUE = 'V' };
+
+#define FERRY_IMPL_KIND_CASE(name, T, kind) const T * : (kind),
+#define FERRY_IMPL_KIND(view)                     \
+    _Generic((const __typeof__(*(view).data) *)0, \
+        FERRY_IMPL_EACH_ARITHMETIC(FERRY_IMPL_KIND_CASE) default: FERRY_IMPL_OPAQUE)
+#define FERRY_IMPL_TYPE_OF(view)                                                                   \
+    ((ferry_impl_view_type){sizeof *(view).data, __alignof__(*(view).data), FERRY_IMPL_RANK(view), \
+                            FERRY_IMPL_KIND(view)})
+
+// The address of a copy of `view`, which need not be an lvalue.
+#define FERRY_IMPL_ADDRESS(view) ((__typeof__(view)[1]){view})
+
+// Two arguments: a view's bytes and its type.
+#define FERRY_IMPL_PASS(view) FERRY_IMPL_ADDRESS(view), FERRY_IMPL_TYPE_OF(view)
+
+#define FERRY_IMPL_SAME_ELEMENT(a, b) \
+    __builtin_types_compatible_p(__typeof__(*(a).data), __typeof__(*(b).data))
+#define FERRY_IMPL_REQUIRE_WRITABLE(view) \
+    FERRY_IMPL_REQUIRE(!FERRY_IMPL_IS_CONST((view).data), "the elements of '" #view "' are const")
+
+// Makes `*view` a row-major view of `pointer`, without checks or a library call: for kernels.
+#define FERRY_IMPL_VIEW_OVER(view, pointer, ...)                                   \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_COUNT(__VA_ARGS__), \
+                        "give one extent for each axis of '" #view "'"),           \
+     (view)->data = (pointer), (view)->offset = 0, (view)->space = NULL,           \
+     (view)->id = FERRY_IMPL_ID_WRAPPED,                                           \
+     ferry_impl_row_major(                                                         \
+         (view)->axes, FERRY_IMPL_COUNT(__VA_ARGS__),                              \
+         (const int64_t[]){FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)}))
+#define FERRY_IMPL_AS_INT64(unused, remaining, x) (int64_t)(x),
+
+FERRY_IMPL_INLINE void ferry_impl_row_major(ferry_impl_axis *axes, int rank,
+                                            const int64_t *extents) {
+    int64_t stride = 1;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        axes[axis] = (ferry_impl_axis){extents[axis], stride, 0};
+        stride *= extents[axis];
+    }
+}
+
+#endif

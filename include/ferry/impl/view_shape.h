@@ -1,0 +1,86 @@
+// How the extents and options of FERRY_VIEW_CREATE and its relatives reach the library.
+#ifndef FERRY_IMPL_VIEW_SHAPE_H
+#define FERRY_IMPL_VIEW_SHAPE_H
+
+#include <ferry/impl/view_access.h>
+
+typedef enum {
+    FERRY_IMPL_SHAPE_END,
+    FERRY_IMPL_SHAPE_EXTENT,
+    FERRY_IMPL_SHAPE_BOUNDS,
+    FERRY_IMPL_SHAPE_ROW_MAJOR,
+    FERRY_IMPL_SHAPE_COLUMN_MAJOR,
+    FERRY_IMPL_SHAPE_PREFERRED,
+    FERRY_IMPL_SHAPE_STRIDES,
+    FERRY_IMPL_SHAPE_PADDED,
+    FERRY_IMPL_SHAPE_PINNED,
+    FERRY_IMPL_SHAPE_UNINITIALIZED,
+} ferry_impl_shape_kind;
+
+// One argument. A shape is an array of them that ends with FERRY_IMPL_SHAPE_END.
+typedef struct ferry_impl_shape_item {
+    ferry_impl_shape_kind kind;
+    int64_t begin; // Bounds only.
+    int64_t value; // The extent, the end, the padding, or the number of strides.
+    const int64_t *strides;
+} ferry_impl_shape_item;
+
+typedef struct {
+    int64_t begin, end;
+} ferry_impl_bounds;
+
+static inline ferry_impl_shape_item ferry_impl_extent_item(int64_t extent) {
+    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_EXTENT, 0, extent, NULL};
+}
+
+static inline ferry_impl_shape_item ferry_impl_bounds_item(ferry_impl_bounds bounds) {
+    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_BOUNDS, bounds.begin, bounds.end, NULL};
+}
+
+static inline ferry_impl_shape_item ferry_impl_option_item(ferry_impl_shape_item option) {
+    return option;
+}
+
+#define FERRY_IMPL_OPTION(kind, value, strides) \
+    ((ferry_impl_shape_item){FERRY_IMPL_SHAPE_##kind, 0, value, strides})
+
+// `x` as an int64_t, if it is an integer.
+#define FERRY_IMPL_INTEGER(x) \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(x), "'" #x "' is not an integer"), (int64_t)(x))
+#define FERRY_IMPL_INTEGER_ITEM(unused, remaining, x) FERRY_IMPL_INTEGER(x),
+
+#define FERRY_IMPL_SHAPE_ITEM(unused, remaining, x)    \
+    _Generic((x),                                      \
+        ferry_impl_shape_item: ferry_impl_option_item, \
+        ferry_impl_bounds: ferry_impl_bounds_item,     \
+        default: ferry_impl_extent_item)(x),
+#define FERRY_IMPL_COUNT_EXTENT(unused, remaining, x) \
+    +_Generic((x), ferry_impl_shape_item: 0, default: 1)
+#define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x) \
+    &&FERRY_IMPL_IS_INDEX(                                 \
+        _Generic((x), ferry_impl_shape_item: 0, ferry_impl_bounds: 0, default: (x)))
+
+#define FERRY_IMPL_SHAPE(view, ...)                                                         \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) ==                                         \
+                            0 FERRY_IMPL_EACH(FERRY_IMPL_COUNT_EXTENT, ~, __VA_ARGS__),     \
+                        "give one extent for each axis of '" #view "'"),                    \
+     FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_SHAPE_ITEM, ~, __VA_ARGS__),    \
+                        "an extent of '" #view "' is not an integer"),                      \
+     (const ferry_impl_shape_item[]){FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__) \
+                                         FERRY_IMPL_OPTION(END, 0, NULL)})
+
+// `pointer`, converted as if assigned to the view's `data`, so the compiler checks its type.
+#define FERRY_IMPL_ELEMENTS(view, pointer) ((__typeof__((view).data)){pointer})
+
+FERRY_IMPL_API ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type,
+                                                   ferry_space space, const char *label,
+                                                   const ferry_impl_shape_item *shape);
+FERRY_IMPL_API ferry_status ferry_impl_view_wrap(void *view, ferry_impl_view_type type,
+                                                 ferry_space space, const void *data,
+                                                 const ferry_impl_shape_item *shape);
+FERRY_IMPL_API ferry_status ferry_impl_view_resize(void *view, ferry_impl_view_type type,
+                                                   const ferry_impl_shape_item *shape);
+FERRY_IMPL_API ferry_status ferry_impl_view_destroy(void *view, ferry_impl_view_type type);
+FERRY_IMPL_API const char *ferry_impl_view_label(uint64_t id);
+
+#endif

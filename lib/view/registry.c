@@ -1,0 +1,112 @@
+#include "view/registry.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/error.h"
+
+// An id holds a slot number, from 1, in its low half, and the slot's generation above that.
+enum { GENERATION_SHIFT = 32, GENERATION_MASK = (1 << 28) - 1, FIRST_SLOT_COUNT = 64 };
+
+typedef struct {
+    ferry_impl_allocation allocation;
+    char *label; // Outlives the view until the slot is reused, to name it in errors.
+    uint32_t generation;
+    uint32_t next_free;
+    bool live;
+} registry_slot;
+
+static struct {
+    pthread_mutex_t lock;
+    registry_slot *slots;
+    uint32_t capacity, used;
+    uint32_t first_free; // A slot number, or 0.
+} view_registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// NULL once the slot has passed to another view.
+static registry_slot *slot_of(uint64_t id) {
+    const uint32_t number = (uint32_t)id;
+    if (number == 0 || number > view_registry.used) return NULL;
+    registry_slot *slot = &view_registry.slots[number - 1];
+    return slot->generation == ((id >> GENERATION_SHIFT) & GENERATION_MASK) ? slot : NULL;
+}
+
+// Returns 0 when there is no memory.
+static uint32_t take_slot(void) {
+    const uint32_t reused = view_registry.first_free;
+    if (reused) {
+        view_registry.first_free = view_registry.slots[reused - 1].next_free;
+        return reused;
+    }
+    if (view_registry.used == view_registry.capacity) {
+        const uint32_t capacity = view_registry.used ? 2 * view_registry.used : FIRST_SLOT_COUNT;
+        registry_slot *slots =
+            capacity ? realloc(view_registry.slots, capacity * sizeof *slots) : NULL;
+        if (!slots) return 0;
+        view_registry.slots = slots;
+        view_registry.capacity = capacity;
+    }
+    view_registry.slots[view_registry.used] = (registry_slot){0};
+    return ++view_registry.used;
+}
+
+ferry_status ferry_impl_registry_add(const ferry_impl_allocation *allocation, const char *label,
+                                     uint64_t *id) {
+    char *own_label = strdup(label);
+    pthread_mutex_lock(&view_registry.lock);
+    const uint32_t number = own_label ? take_slot() : 0;
+    if (number) {
+        registry_slot *slot = &view_registry.slots[number - 1];
+        const uint32_t generation = (slot->generation + 1) & GENERATION_MASK;
+        free(slot->label);
+        *slot = (registry_slot){*allocation, own_label, generation, 0, true};
+        *id = (uint64_t)generation << GENERATION_SHIFT | number;
+    }
+    pthread_mutex_unlock(&view_registry.lock);
+    if (number) return FERRY_OK;
+    free(own_label);
+    return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left to record view '%s'", label);
+}
+
+static ferry_status look_up_slot(uint64_t id, ferry_impl_allocation *allocation, bool remove) {
+    ferry_status status = FERRY_OK;
+    pthread_mutex_lock(&view_registry.lock);
+    registry_slot *slot = slot_of(id);
+    if (slot && slot->live) {
+        if (allocation) *allocation = slot->allocation;
+        if (remove) {
+            slot->live = false;
+            slot->next_free = view_registry.first_free;
+            view_registry.first_free = (uint32_t)id;
+        }
+    } else if (slot) {
+        status = FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                            "view '%s' was already destroyed or resized through a copy of it; "
+                            "stop using its other copies and subviews",
+                            slot->label);
+    } else {
+        status = FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                            "the view was never created, or was already destroyed or resized "
+                            "through a copy of it; make it with FERRY_VIEW_CREATE");
+    }
+    pthread_mutex_unlock(&view_registry.lock);
+    return status;
+}
+
+ferry_status ferry_impl_registry_find(uint64_t id, ferry_impl_allocation *allocation) {
+    return look_up_slot(id, allocation, false);
+}
+
+ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allocation) {
+    return look_up_slot(id, allocation, true);
+}
+
+const char *ferry_impl_view_label(uint64_t id) {
+    if (!ferry_impl_is_registered(id)) return id & FERRY_IMPL_ID_WRAPPED ? "(wrapped)" : "(empty)";
+    pthread_mutex_lock(&view_registry.lock);
+    const registry_slot *slot = slot_of(id);
+    const char *label = slot && slot->live ? slot->label : "(destroyed)";
+    pthread_mutex_unlock(&view_registry.lock);
+    return label;
+}

@@ -1,0 +1,30 @@
+// The allocations behind created views. A view holds only an id, so that it stays small, and so
+// that a stale copy of it can be recognised.
+#ifndef FERRY_LIB_VIEW_REGISTRY_H
+#define FERRY_LIB_VIEW_REGISTRY_H
+
+#include "memory/memory.h"
+#include "view/shape.h"
+
+typedef struct {
+    ferry_space space; // Whose allocator made it: for pinned memory, a device.
+    ferry_impl_memory_kind kind;
+    size_t bytes;
+    void *memory; // NULL for an empty view.
+    ferry_impl_layout layout; // For resizing.
+} ferry_impl_allocation;
+
+// Copies both arguments.
+ferry_status ferry_impl_registry_add(const ferry_impl_allocation *allocation, const char *label,
+                                     uint64_t *id);
+
+// Fails if the allocation has been removed. `allocation` may be NULL.
+ferry_status ferry_impl_registry_find(uint64_t id, ferry_impl_allocation *allocation);
+
+// Finds and forgets in one step, so that of two racing threads one gets the memory.
+ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allocation);
+
+// False for empty and wrapped views, and their subviews.
+static inline bool ferry_impl_is_registered(uint64_t id) { return (uint32_t)id != 0; }
+
+#endif
