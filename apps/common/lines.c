@@ -26,21 +26,34 @@ struct app_lines {
     char line[LONGEST_LINE + 1];
 };
 
-bool app_lines_fail(app_lines *lines, const char *format, ...) {
-    if (lines->error[0]) return false;
+__attribute__((format(printf, 3, 0))) static void
+record_error(app_lines *lines, int64_t line, const char *format, va_list arguments) {
+    if (lines->error[0]) return;
     char cause[APP_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
     // The cause may quote the file, whose control characters must not reach a terminal.
     for (char *c = cause; *c; c++)
         if ((unsigned char)*c < ' ') *c = '?';
-    if (lines->number > 0)
-        snprintf(lines->error, sizeof lines->error, "%s:%lld: %s", lines->path,
-                 (long long)lines->number, cause);
+    if (line > 0)
+        snprintf(lines->error, sizeof lines->error, "%s: line %lld: %s", lines->path,
+                 (long long)line, cause);
     else
         snprintf(lines->error, sizeof lines->error, "%s: %s", lines->path, cause);
+}
+
+bool app_lines_fail(app_lines *lines, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record_error(lines, lines->number, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool app_lines_fail_at(app_lines *lines, int64_t line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record_error(lines, line, format, arguments);
+    va_end(arguments);
     return false;
 }
 

@@ -20,9 +20,13 @@ char *app_lines_next(app_lines *lines);
 /// The number of the line last returned, from 1.
 int64_t app_lines_number(const app_lines *lines);
 
-/// Records "PATH:LINE: message", unless there is an error already. Returns false.
+/// Records "PATH: line N: message", unless there is an error already. Returns false.
 __attribute__((format(printf, 2, 3))) bool app_lines_fail(app_lines *lines, const char *format,
                                                           ...);
+
+/// The same for an earlier line, or for the whole file if @p line is 0.
+__attribute__((format(printf, 3, 4))) bool app_lines_fail_at(app_lines *lines, int64_t line,
+                                                             const char *format, ...);
 
 /// The first error, or NULL.
 const char *app_lines_error(const app_lines *lines);
