@@ -7,6 +7,7 @@ set(FERRY_SOVERSION 0)
 
 include(cmake/Options.cmake)
 include(cmake/Offload.cmake)
+include(cmake/Flags.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Library.cmake)
 
@@ -16,11 +17,15 @@ if(FERRY_BUILD_TESTS)
 endif()
 
 ferry_add_folders(lib)
+include(cmake/Install.cmake)
 if(FERRY_BUILD_APPS)
     ferry_add_folders(apps FIRST common)
 endif()
 if(FERRY_BUILD_TESTS)
     add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Packages.cmake)
 endif()
 
 ferry_print_summary()

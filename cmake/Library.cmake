@@ -21,10 +21,31 @@ list(TRANSFORM FERRY_LINK_FLAGS PREPEND SHELL: OUTPUT_VARIABLE link_options)
 target_compile_options(ferry_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${compile_options}>")
 target_link_options(ferry_flags INTERFACE ${link_options})
 target_link_libraries(ferry_flags INTERFACE m)
-target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
 list(JOIN FERRY_NVIDIA_TARGETS "," nvidia_archs)
 list(JOIN FERRY_AMD_TARGETS "," amd_archs)
+
+# Sets nvidia_served and amd_served: preprocessor conditions that hold in a compiler pass whose
+# GPUs can all load the library's own kernels.
+set(nvidia_served 0)
+foreach(arch IN LISTS FERRY_NVIDIA_TARGETS)
+    string(REGEX REPLACE "^sm_([0-9]+)([0-9])$" "\\1" major ${arch})
+    string(REGEX REPLACE "^sm_([0-9]+)$" "\\10" number ${arch})
+    if(FERRY_USES_IR)
+        string(APPEND nvidia_served " || __CUDA_ARCH__ >= ${number}")
+    else()
+        string(APPEND nvidia_served
+               " || (__CUDA_ARCH__ >= ${number} && __CUDA_ARCH__ / 100 == ${major})")
+    endif()
+endforeach()
+set(amd_served 0)
+foreach(arch IN LISTS FERRY_AMD_TARGETS)
+    string(APPEND amd_served " || defined(__${arch}__)")
+endforeach()
+configure_file(cmake/architectures.h.in include/ferry/impl/architectures.h @ONLY)
+
 add_library(ferry_objects OBJECT ${FERRY_CORE_SOURCES})
 target_include_directories(ferry_objects PUBLIC lib)
 target_compile_definitions(ferry_objects PUBLIC
@@ -39,5 +60,7 @@ target_link_libraries(ferry_objects PUBLIC ferry_flags PkgConfig::FERRY_HWLOC Th
 
 add_library(ferry SHARED)
 add_library(Ferry::ferry ALIAS ferry)
-target_link_libraries(ferry PUBLIC ferry_flags PRIVATE $<BUILD_INTERFACE:ferry_objects>)
+target_link_libraries(ferry PUBLIC $<BUILD_INTERFACE:ferry_flags>
+                      PRIVATE $<BUILD_INTERFACE:ferry_objects>)
+target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 ferry_install_library(ferry ferry)

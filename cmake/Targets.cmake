@@ -10,11 +10,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON) # Linking GPU code is slow.
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
 if(FERRY_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
+endif()
+
+if(FERRY_SANITIZE)
+    include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 endif()
 
 # ferry_add_folders(<parent> [FIRST <folder>]): adds each folder that has a CMakeLists.txt.
@@ -55,7 +60,7 @@ function(ferry_add_component name)
 endfunction()
 
 function(ferry_install_library target export_name)
-    # libomptarget cannot register an image again after dlclose.
+    # The library's threads and exit handlers outlive a dlclose, with or without offload.
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name} INSTALL_RPATH "$ORIGIN"
                           VERSION ${PROJECT_VERSION} SOVERSION ${FERRY_SOVERSION})

@@ -6,15 +6,25 @@ if(NOT FERRY_CMOCKA_FOUND)
     message(FATAL_ERROR "Ferry's tests need CMocka; install libcmocka-dev.")
 endif()
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# Whether to run the tests that call a compiler themselves. Sanitizers add nothing to those.
+set(FERRY_TEST_TOOLCHAIN ON)
+if(FERRY_SANITIZE)
+    set(FERRY_TEST_TOOLCHAIN OFF)
+endif()
+
 set(FERRY_TEST_SPACES host serial)
 if(FERRY_EMULATED)
     list(APPEND FERRY_TEST_SPACES emulated32 emulated64)
 endif()
 
-# ferry_add_run(<test> <space> <command>...): one ctest entry, labelled with its space.
+# ferry_add_run(<test> <label> <command>...): one ctest entry. The label is its space, or `toolchain`.
 function(ferry_add_run test label)
     set(environment FERRY_SPACE=${label})
-    if(label MATCHES "^emulated([0-9]+)$")
+    if(label STREQUAL "toolchain")
+        set(environment FERRY_SPACE=host)
+    elseif(label MATCHES "^emulated([0-9]+)$")
         set(environment FERRY_SPACE=emulated FERRY_EMULATED_WARP=${CMAKE_MATCH_1})
     endif()
     add_test(NAME ${test} COMMAND ${ARGN})

@@ -1,5 +1,5 @@
-# Finds the compiler's offload runtime and each GPU vendor's tools. Each function sets `missing`
-# to the cause and remedy when it finds nothing usable, and to "" otherwise.
+# Finds the compiler's offload runtime and each GPU vendor's tools. Each ferry_find_ function sets
+# `missing` to the cause and remedy when it finds nothing usable, and to "" otherwise.
 
 # Sets FERRY_LLVM_LIBDIR, the folder of libomp and libomptarget.
 function(ferry_find_offload_runtime)
@@ -11,8 +11,7 @@ function(ferry_find_offload_runtime)
     endif()
     execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir
                     OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
-    cmake_path(SET FERRY_LLVM_LIBDIR NORMALIZE "${resources}/../..")
-    string(REGEX REPLACE "/$" "" FERRY_LLVM_LIBDIR "${FERRY_LLVM_LIBDIR}")
+    get_filename_component(FERRY_LLVM_LIBDIR "${resources}/../.." ABSOLUTE)
     if(NOT EXISTS "${FERRY_LLVM_LIBDIR}/libomptarget.so")
         set(missing "${FERRY_LLVM_LIBDIR} has no libomptarget.so; install libomp-19-dev")
     elseif(NOT EXISTS "${FERRY_LLVM_LIBDIR}/../bin/clang-linker-wrapper")
@@ -24,47 +23,101 @@ endfunction()
 # Sets FERRY_CUDA_ROOT and FERRY_CUDA_VERSION.
 function(ferry_find_cuda)
     set(roots "${FERRY_CUDA_PATH}")
-    if(NOT roots)
-        find_program(ptxas NAMES ptxas NO_CACHE)
-        if(ptxas)
-            file(REAL_PATH "${ptxas}" ptxas)
-            string(REGEX REPLACE "/bin/ptxas$" "" beside_ptxas "${ptxas}")
+    set(missing "no CUDA toolkit was found")
+    if(roots)
+        set(missing "'${FERRY_CUDA_PATH}' is not a CUDA toolkit")
+    else()
+        find_program(ferry_ptxas NAMES ptxas NO_CACHE)
+        set(beside_ptxas "")
+        if(ferry_ptxas)
+            file(REAL_PATH "${ferry_ptxas}" ferry_ptxas)
+            get_filename_component(beside_ptxas "${ferry_ptxas}/../.." ABSOLUTE)
         endif()
         set(roots ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${beside_ptxas}
-                  /usr/local/cuda /usr/lib/cuda)
+                  /usr/local/cuda)
     endif()
     foreach(root IN LISTS roots)
-        if(EXISTS "${root}/nvvm/libdevice/libdevice.10.bc" AND IS_DIRECTORY "${root}/include")
-            execute_process(COMMAND "${root}/bin/ptxas" --version OUTPUT_VARIABLE banner
-                            ERROR_QUIET)
-            if(banner MATCHES "release ([0-9]+\\.[0-9]+)")
-                set(FERRY_CUDA_ROOT "${root}")
-                set(FERRY_CUDA_VERSION ${CMAKE_MATCH_1})
-                set(missing "")
-                return(PROPAGATE missing FERRY_CUDA_ROOT FERRY_CUDA_VERSION)
-            endif()
+        execute_process(COMMAND "${root}/bin/ptxas" --version OUTPUT_VARIABLE banner ERROR_QUIET)
+        if(EXISTS "${root}/nvvm/libdevice/libdevice.10.bc" AND IS_DIRECTORY "${root}/include"
+           AND banner MATCHES "release ([0-9]+\\.[0-9]+)")
+            set(FERRY_CUDA_ROOT "${root}")
+            set(FERRY_CUDA_VERSION ${CMAKE_MATCH_1})
+            set(missing "")
+            return(PROPAGATE missing FERRY_CUDA_ROOT FERRY_CUDA_VERSION)
         endif()
     endforeach()
-    string(CONCAT missing "no CUDA toolkit was found; set FERRY_CUDA_PATH to a folder that holds "
-                          "bin/ptxas, include and nvvm/libdevice")
+    string(APPEND missing "; set FERRY_CUDA_PATH to a folder that holds bin/ptxas, include and "
+                          "nvvm/libdevice")
     return(PROPAGATE missing)
 endfunction()
 
 # Sets FERRY_ROCM_BITCODE, the folder of the libraries that give AMD kernels libm.
 function(ferry_find_rocm)
     set(roots "${FERRY_ROCM_PATH}")
+    set(missing "'${FERRY_ROCM_PATH}' has no ROCm device libraries")
     if(NOT roots)
         set(roots $ENV{ROCM_PATH} /opt/rocm $ENV{CONDA_PREFIX} /usr)
+        set(missing "no ROCm device libraries were found")
     endif()
     find_path(FERRY_ROCM_BITCODE ocml.bc PATHS ${roots} NO_CACHE NO_DEFAULT_PATH
               PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
                             lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
-    set(missing "")
     if(NOT FERRY_ROCM_BITCODE)
-        string(CONCAT missing "no ROCm device libraries were found; set FERRY_ROCM_PATH to a "
-                              "folder that holds amdgcn/bitcode/ocml.bc")
+        string(APPEND missing "; set FERRY_ROCM_PATH to a folder that holds amdgcn/bitcode/ocml.bc")
     elseif(NOT EXISTS "${FERRY_LLVM_LIBDIR}/../bin/ld.lld")
         set(missing "AMD code is linked by ld.lld; install lld-19")
+    else()
+        set(missing "")
     endif()
     return(PROPAGATE missing FERRY_ROCM_BITCODE)
+endfunction()
+
+# Sets `out` to the architectures that the vendor's tools and Clang's device runtime both cover.
+function(ferry_buildable_archs out backend)
+    file(GLOB archs "${FERRY_LLVM_LIBDIR}/libomptarget-${backend}-*.bc")
+    list(TRANSFORM archs REPLACE "^.*-([a-z0-9_]+)\\.bc$" "\\1")
+    set(buildable "")
+    foreach(arch IN LISTS archs)
+        if(arch MATCHES "^sm_([0-9]+)$")
+            # Before sm_70, the threads of a warp cannot wait for one another.
+            if(CMAKE_MATCH_1 GREATER_EQUAL 70)
+                list(APPEND buildable ${arch})
+            endif()
+        elseif(arch MATCHES "^gfx(.+)$")
+            if(EXISTS "${FERRY_ROCM_BITCODE}/oclc_isa_version_${CMAKE_MATCH_1}.bc")
+                list(APPEND buildable ${arch})
+            endif()
+        endif()
+    endforeach()
+    set(${out} ${buildable} PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the architectures of this machine's GPUs.
+function(ferry_installed_archs out backend)
+    execute_process(COMMAND "${FERRY_LLVM_LIBDIR}/../bin/${backend}-arch" TIMEOUT 30
+                    OUTPUT_VARIABLE listing ERROR_QUIET)
+    string(REGEX MATCHALL "sm_[0-9]+|gfx[0-9a-f]+" archs "${listing}")
+    list(REMOVE_DUPLICATES archs)
+    set(${out} ${archs} PARENT_SCOPE)
+endfunction()
+
+# Builds one kernel that calls libm, because tools can be present and still too new or too old.
+function(ferry_try_kernel vendor)
+    set(missing "")
+    if(NOT "${ARGN}" STREQUAL "${FERRY_${vendor}_FLAGS_THAT_WORK}")
+        set(folder "${PROJECT_BINARY_DIR}/CMakeFiles/ferry")
+        file(WRITE "${folder}/kernel.c" "#include <math.h>\nint main(void) {\ndouble x = 1;\n"
+                                        "#pragma omp target map(x)\nx = exp(x);\n}\n")
+        execute_process(COMMAND "${CMAKE_C_COMPILER}" -fopenmp -O2 ${ARGN} kernel.c -lm
+                        WORKING_DIRECTORY "${folder}" RESULT_VARIABLE failed
+                        OUTPUT_VARIABLE log ERROR_VARIABLE log)
+        if(failed)
+            file(WRITE "${folder}/${vendor}.log" "${log}")
+            string(CONCAT missing "Clang 19 cannot build a kernel with the vendor's tools that were "
+                                  "found; see ${folder}/${vendor}.log")
+        else()
+            set(FERRY_${vendor}_FLAGS_THAT_WORK "${ARGN}" CACHE INTERNAL "")
+        endif()
+    endif()
+    return(PROPAGATE missing)
 endfunction()
