@@ -8,6 +8,7 @@ set(FERRY_SOVERSION 0)
 include(cmake/Options.cmake)
 include(cmake/Offload.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Nvcc.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Library.cmake)
 

@@ -3,7 +3,6 @@
 #   FERRY_NVIDIA_TARGETS, FERRY_AMD_TARGETS   architectures; empty when the vendor is left out
 #   FERRY_NVIDIA_FLAGS, FERRY_AMD_FLAGS       where Clang finds the vendor's tools
 #   FERRY_USES_IR                             whether GPU code is stored as portable IR
-#   FERRY_NVCC                                nvcc's path, or empty
 
 include(${CMAKE_CURRENT_LIST_DIR}/Vendors.cmake)
 
@@ -163,12 +162,4 @@ ferry_settle_vendor(AMD amdgpu FERRY_ROCM_PATH "${FERRY_ROCM_BITCODE}")
 if(FERRY_USES_IR AND NOT FERRY_NVIDIA_TARGETS AND NOT FERRY_AMD_TARGETS)
     message(FATAL_ERROR "FERRY_PORTABLE_IR is on, but the build has no GPU.\n"
                         "nvidia: ${FERRY_NVIDIA_SUMMARY}\namd: ${FERRY_AMD_SUMMARY}")
-endif()
-
-set(FERRY_NVCC "")
-if(FERRY_NVIDIA_TARGETS)
-    find_program(ferry_nvcc nvcc HINTS "${FERRY_CUDA_ROOT}/bin" NO_CACHE)
-    if(ferry_nvcc)
-        set(FERRY_NVCC "${ferry_nvcc}")
-    endif()
 endif()
