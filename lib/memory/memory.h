@@ -10,14 +10,16 @@ typedef enum {
 } ferry_impl_memory_kind;
 
 // Allocates uninitialised memory, aligned to at least 16 bytes. `bytes` must not be 0.
-ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
-                                 void **memory);
+FERRY_IMPL_API ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind,
+                                                size_t bytes, void **memory);
 
 // Takes the arguments that allocated `memory`, which may be NULL.
-void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t bytes, void *memory);
+FERRY_IMPL_API void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
+                                       void *memory);
 
 // Copies bytes that do not overlap, and waits for them to arrive.
-ferry_status ferry_impl_transfer(ferry_space to_space, void *to, ferry_space from_space,
-                                 const void *from, size_t bytes);
+FERRY_IMPL_API ferry_status ferry_impl_transfer(ferry_space to_space, void *to,
+                                                ferry_space from_space, const void *from,
+                                                size_t bytes);
 
 #endif

@@ -5,7 +5,8 @@
 #include <ferry/status.h>
 
 // Sets this thread's message. The arguments may include ferry_last_error().
-__attribute__((format(printf, 1, 2))) void ferry_impl_set_error(const char *format, ...);
+FERRY_IMPL_API __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(const char *format,
+                                                                               ...);
 
 // Sets the message and yields `status`: `return FERRY_FAIL(FERRY_ERR_SHAPE, "...", ...);`
 #define FERRY_FAIL(status, ...) (ferry_impl_set_error(__VA_ARGS__), (status))
@@ -21,6 +22,6 @@ __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(const char *form
 __attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, ...);
 
 // Hands `status` and this thread's message to the error handler.
-void ferry_impl_raise(ferry_status status);
+FERRY_IMPL_API void ferry_impl_raise(ferry_status status);
 
 #endif

@@ -27,7 +27,7 @@ struct ferry_impl_space {
 static inline bool ferry_impl_is_device(ferry_space space) { return space->device >= 0; }
 
 // Fails unless Ferry is running and `space` is not NULL. Every launch calls it: keep it cheap.
-ferry_status ferry_impl_space_check(ferry_space space);
+FERRY_IMPL_API ferry_status ferry_impl_space_check(ferry_space space);
 
 // Has the last ferry_finalize() call `cleanup` once, latest registration first, while spaces still
 // work. Registering the same function again does nothing.
