@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include <ferry/copy.h>
+#include <ferry/parallel.h>
+#include <ferry/reducers.h>
 #include <ferry/space.h>
 #include <ferry/status.h>
 #include <ferry/subview.h>

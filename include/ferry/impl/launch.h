@@ -1,0 +1,225 @@
+// The host's side of a launch, and the only place where Ferry spells its OpenMP directives.
+//
+//     describe the launch, and let the library plan it
+//     omp parallel       all the host's threads, or one thread for a device
+//       for each turn
+//         omp target     captures by value; on the host it is a plain call
+//           the kernel
+//     let the library deliver the results
+#ifndef FERRY_IMPL_LAUNCH_H
+#define FERRY_IMPL_LAUNCH_H
+
+#include <ferry/impl/reducer.h>
+#include <ferry/impl/view_access.h>
+#include <ferry/space.h>
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+
+typedef enum {
+    FERRY_IMPL_PATTERN_FOR,
+    FERRY_IMPL_PATTERN_REDUCE,
+    FERRY_IMPL_PATTERN_SCAN,
+    FERRY_IMPL_PATTERN_TEAMS,
+    FERRY_IMPL_PATTERN_FUSED,
+} ferry_impl_pattern;
+
+// What never changes about one launch statement.
+typedef struct {
+    ferry_impl_pattern pattern;
+    int rank;
+    int line;
+    const char *file;
+} ferry_impl_site;
+
+// A reducer clause, as the library sees it.
+typedef struct {
+    ferry_impl_outputs outputs;
+    size_t size;
+    ferry_impl_join *join;
+    bool is_array;
+    int64_t length;
+    const char *name;
+} ferry_impl_reduction;
+
+// A FERRY_INTO clause.
+typedef struct {
+    const void *variable;
+    const char *name;
+    ferry_space space;
+    void *data;
+    int64_t extent, stride;
+} ferry_impl_destination;
+
+typedef struct {
+    // Set by the clauses.
+    ferry_impl_site site;
+    ferry_space space;
+    const char *label;
+    int64_t indices_per_thread; // 0 leaves it to the library, as for the next.
+    int64_t team_size;
+    int64_t scratch_bytes[2]; // For each team, by level.
+    int reducers, destinations;
+    ferry_status status; // The first failure.
+    // Set by the plan.
+    bool on_device, dispatched;
+    int threads, parts; // On the host.
+    uint32_t blocks, block_size, shared_bytes; // On a device.
+    ferry_impl_work *work;
+    struct ferry_impl_workspace *workspace;
+    // Only the entries counted above are ever set.
+    ferry_impl_reduction reduction[FERRY_IMPL_MAX_REDUCERS];
+    ferry_impl_destination destination[FERRY_IMPL_MAX_REDUCERS];
+} ferry_impl_launch;
+
+// Returns false if there is nothing to run, or if the error handler has returned.
+FERRY_IMPL_API bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
+                                            const ferry_impl_span *spans);
+FERRY_IMPL_API void ferry_impl_launch_end(ferry_impl_launch *launch);
+FERRY_IMPL_API void ferry_impl_launch_into(ferry_impl_launch *launch,
+                                           ferry_impl_destination destination);
+
+FERRY_IMPL_INLINE void ferry_impl_launch_open(ferry_impl_launch *launch, ferry_impl_site site,
+                                              ferry_space space) {
+    __builtin_memset(launch, 0, offsetof(ferry_impl_launch, reduction));
+    launch->site = site;
+    launch->space = space;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_launch_reduces(ferry_impl_launch *launch, int slot,
+                                                 ferry_impl_reduction reduction) {
+    launch->reduction[slot] = reduction;
+    launch->reducers++;
+}
+
+#if defined(_OPENMP)
+FERRY_IMPL_INLINE ferry_impl_turn ferry_impl_first_turn(const ferry_impl_launch *launch) {
+    const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
+    return (ferry_impl_turn){
+        .part = thread,
+        // The threads of a fused launch wait for each other, so none can take two parts.
+        .parts = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED ? threads : launch->parts,
+        .thread = thread,
+        .threads = threads,
+        .on_host = !launch->on_device,
+    };
+}
+
+static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_pattern pattern) {
+    turn->part += turn->threads;
+    if (pattern != FERRY_IMPL_PATTERN_SCAN || turn->part < turn->parts || turn->pass == 1 ||
+        !turn->on_host)
+        return;
+#pragma omp barrier
+    turn->part = turn->thread;
+    turn->pass = 1;
+}
+#define FERRY_IMPL_HAS_OPENMP 1
+#else
+#define FERRY_IMPL_HAS_OPENMP 0
+#endif
+
+// Clang turns `omp target` into a call of __tgt_target_kernel, and this definition takes that call
+// for the file. A Ferry launch passes its own address as the device number, and the library gives
+// it its grid; the user's own target regions go to libomptarget untouched.
+struct ferry_impl_kernel_args;
+FERRY_IMPL_API int ferry_impl_dispatch(void *location, int64_t device, int32_t blocks,
+                                       int32_t threads, void *kernel,
+                                       struct ferry_impl_kernel_args *arguments);
+
+#if defined(__clang__) && defined(_OPENMP) && !FERRY_IMPL_GPU_PASS
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+__attribute__((used)) static int __tgt_target_kernel(void *location, int64_t device, int32_t blocks,
+                                                     int32_t threads, void *kernel,
+                                                     struct ferry_impl_kernel_args *arguments) {
+    return ferry_impl_dispatch(location, device, blocks, threads, kernel, arguments);
+}
+#endif
+
+// The target directive, and the loop that tells whether this pass's code is the one to run. `bound`
+// is the most threads that a block will have.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if defined(__NVPTX__)
+#define FERRY_IMPL_BOUNDS(bound) launch_bounds(bound)
+#else
+#define FERRY_IMPL_BOUNDS(bound) amdgpu_flat_work_group_size(1, bound)
+#endif
+#define FERRY_IMPL_TARGET(bound) \
+    FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(bound) defaultmap(firstprivate) ompx_attribute(__attribute__((FERRY_IMPL_BOUNDS(bound)))))
+#define FERRY_IMPL_RUNS_HERE true
+#elif defined(FERRY_IMPL_EMULATED_PASS)
+#define FERRY_IMPL_TARGET(bound) \
+    FERRY_IMPL_PRAGMA(omp target defaultmap(firstprivate)) while (ferry_impl_emulated_next())
+#define FERRY_IMPL_RUNS_HERE true
+#elif defined(__clang__)
+#define FERRY_IMPL_TARGET(bound) \
+    FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device((intptr_t)&ferry_impl_launch_) defaultmap(firstprivate))
+// A file built without offload falls through to the host's code, which must not touch device data.
+#define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
+#else
+#define FERRY_IMPL_TARGET(bound) FERRY_IMPL_PRAGMA(omp target if(0) defaultmap(firstprivate))
+#define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
+#endif
+
+// clang-format off
+#define FERRY_IMPL_INTO(x, view) \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == 1, "FERRY_INTO needs a view of rank 1"), \
+     FERRY_IMPL_REQUIRE(_Generic((x), __typeof__(*(view).data): 1, __typeof__((view).data): 1, default: 0), \
+                        "the elements of '" #view "' must have the type of '" #x "'"), \
+     ferry_impl_launch_into(&ferry_impl_launch_, (ferry_impl_destination){ \
+         _Generic((x), __typeof__((view).data): (x), default: &(x)), #x, (view).space, (view).data, \
+         (view).axes[0].extent, (view).axes[0].stride}))
+// clang-format on
+
+#define FERRY_IMPL_OPTION_SET(n, ...) FERRY_IMPL_FIRST(__VA_ARGS__),
+#define FERRY_IMPL_REDUCER_DESCRIBE(n, kind, x, operation, extra, ...)                       \
+    ferry_impl_launch_reduces(&ferry_impl_launch_, n,                                        \
+                              (ferry_impl_reduction){kind##_OUTPUTS(n, x, operation, extra), \
+                                                     kind##_SHAPE(n, x, operation, extra), #x}),
+
+// Layers that evaluate the clauses and plan the launch. `setup` is any further expressions.
+#define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                       \
+    FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                            \
+    FERRY_IMPL_SCOPE_IF(                                                                        \
+        (ferry_impl_launch_open(                                                                \
+             &ferry_impl_launch_,                                                               \
+             (ferry_impl_site){pattern, FERRY_IMPL_LENGTH(ranges), __LINE__, __FILE__}, space), \
+         FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DESCRIBE, reducers)                                 \
+             FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,           \
+         ferry_impl_launch_begin(                                                               \
+             &ferry_impl_launch_, &ferry_impl_work_,                                            \
+             (const ferry_impl_span[FERRY_IMPL_LENGTH(ranges) + 1]){                            \
+                 FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN,                                         \
+                                 ranges)[FERRY_IMPL_LENGTH(ranges)] = {0, 0}})))                \
+    FERRY_IMPL_AFTERWARDS(ferry_impl_launch_end(&ferry_impl_launch_))
+
+// Layers that run what follows on every worker. Kernel arguments are ordered by first use, and all
+// passes must agree on that order, so Ferry's own two are always named first.
+#define FERRY_IMPL_FORK(pattern, bound)                                                         \
+    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                           \
+    for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);         \
+         ferry_impl_turn_.part < ferry_impl_turn_.parts;                                        \
+         ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                      \
+        FERRY_IMPL_TARGET(bound)                                                                \
+    FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, FERRY_IMPL_RUNS_HERE) \
+    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =           \
+                       ferry_impl_work_.span)
+
+// Opens a launch statement, after its compile-time checks.
+#define FERRY_IMPL_OPEN_LAUNCH(...)                                                  \
+    FERRY_IMPL_BEGIN_LAYERS                                                          \
+    FERRY_IMPL_CHECKED_SCOPE(                                                        \
+        FERRY_IMPL_REQUIRE(                                                          \
+            FERRY_IMPL_HAS_OPENMP,                                                   \
+            "a file with launches needs -fopenmp; see `pkg-config --cflags ferry`"), \
+        __VA_ARGS__)                                                                 \
+    FERRY_IMPL_LET(ferry_impl_launch ferry_impl_launch_)
+
+#define FERRY_IMPL_CHECK_SPACE(name, space)                           \
+    FERRY_IMPL_REQUIRE(_Generic((space), ferry_space: 1, default: 0), \
+                       "the first argument of " name " must be a ferry_space")
+#define FERRY_IMPL_CHECK_KNOWN(name, known, all) \
+    FERRY_IMPL_REQUIRE((known) == (all), "an argument of " name " is not one of its clauses")
+
+#endif

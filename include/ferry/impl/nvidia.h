@@ -1,0 +1,58 @@
+// The GPU primitives of gpu.h, for NVIDIA.
+#ifndef FERRY_IMPL_NVIDIA_H
+#define FERRY_IMPL_NVIDIA_H
+
+#include <ferry/impl/compiler.h>
+
+#if defined(__NVPTX__)
+#pragma omp begin declare target
+extern __attribute__((address_space(3), aligned(16),
+                      nodebug)) unsigned char ferry_impl_shared_memory[];
+#pragma omp end declare target
+
+FERRY_IMPL_INLINE int ferry_impl_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
+FERRY_IMPL_INLINE int ferry_impl_block_size(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
+FERRY_IMPL_INLINE uint32_t ferry_impl_block(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_ctaid_x();
+}
+FERRY_IMPL_INLINE uint32_t ferry_impl_blocks(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_nctaid_x();
+}
+FERRY_IMPL_INLINE int ferry_impl_warp_width(void) { return 32; }
+
+FERRY_IMPL_INLINE unsigned char *ferry_impl_shared(void) {
+    return (unsigned char *)ferry_impl_shared_memory;
+}
+
+FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word, int source) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)lanes, (int)word, source, 31);
+}
+
+FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
+    return __nvvm_vote_ballot_sync((uint32_t)lanes, vote) & (uint32_t)lanes;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_sync_lanes(uint64_t lanes) {
+    __nvvm_bar_warp_sync((uint32_t)lanes);
+}
+FERRY_IMPL_INLINE void ferry_impl_sync_block(void) { __nvvm_bar_sync(0); }
+
+// membar.gl would also order this fence against all others, which costs time and is not needed.
+FERRY_IMPL_INLINE void ferry_impl_fence(void) {
+    __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
+}
+
+FERRY_IMPL_INLINE void ferry_impl_pause(void) {}
+
+FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
+    uint64_t word;
+    __asm__ volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address));
+    return word;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
+    __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word));
+}
+#endif
+
+#endif

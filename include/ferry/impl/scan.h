@@ -1,0 +1,254 @@
+// A scan runs its body twice for each index: once from the identity, to learn what the index adds,
+// and once more, as `final`, from the join of all earlier indices.
+#ifndef FERRY_IMPL_SCAN_H
+#define FERRY_IMPL_SCAN_H
+
+#include <ferry/impl/lookback.h>
+#include <ferry/impl/reduce.h>
+
+// Values in a block's shared memory: one for each warp, three from the look-back, and the tile.
+enum {
+    FERRY_IMPL_SCAN_WARPS = FERRY_IMPL_BLOCK / 32,
+    FERRY_IMPL_SCAN_HEADER = FERRY_IMPL_SCAN_WARPS + 3
+};
+
+FERRY_IMPL_INLINE size_t ferry_impl_scan_shared_bytes(size_t size, int items) {
+    return FERRY_IMPL_FLAG_BYTES +
+           size * (FERRY_IMPL_SCAN_HEADER + (items > 1 ? (size_t)items * FERRY_IMPL_BLOCK : 0));
+}
+
+#if FERRY_IMPL_GPU_PASS
+// A block takes one tile. The body sees adjacent indices in adjacent lanes, so that its accesses
+// coalesce; in between, shared memory regroups the values so that each thread scans a stretch.
+typedef struct {
+    ferry_impl_board board;
+    int items;
+    int first; // This thread's first index within the tile.
+    int length; // Indices in this tile.
+    int64_t start;
+    void *added; // What each of this thread's indices adds.
+} ferry_impl_scan;
+
+enum {
+    FERRY_IMPL_EARLIER_GROUPS = FERRY_IMPL_SCAN_WARPS,
+    FERRY_IMPL_EARLIER_TILES,
+    FERRY_IMPL_THROUGH_TILE
+};
+
+FERRY_IMPL_INLINE void *ferry_impl_staged(ferry_impl_reducer reducer, int n) {
+    return ferry_impl_nth(reducer, ferry_impl_shared() + FERRY_IMPL_FLAG_BYTES, n);
+}
+
+// Tiles go by ticket, not by block number: a tile may then wait for all those before it, in
+// whatever order the blocks start.
+FERRY_IMPL_INLINE ferry_impl_scan ferry_impl_scan_start(const ferry_impl_work *work, int items,
+                                                        void *added) {
+    if (ferry_impl_thread() == 0) {
+        uint64_t *counter = &work->counters->ticket;
+        const uint64_t ticket =
+            __scoped_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+        if ((uint32_t)ticket == work->tiles - 1)
+            ferry_impl_post(counter, ((ticket >> 32) + 1) << 32);
+        ferry_impl_block_flags()->ticket = ticket;
+    }
+    ferry_impl_sync_block();
+    const uint64_t ticket = ferry_impl_block_flags()->ticket;
+    const int capacity = items * FERRY_IMPL_BLOCK;
+    const int64_t start = (int64_t)(uint32_t)ticket * capacity;
+    return (ferry_impl_scan){
+        .board = {work->status, (uint32_t)ticket, (uint32_t)(ticket >> 32) + 1},
+        .items = items,
+        .first = ferry_impl_warp() * ferry_impl_warp_width() * items + ferry_impl_lane(),
+        .length = work->count - start < capacity ? (int)(work->count - start) : capacity,
+        .start = start,
+        .added = added,
+    };
+}
+
+FERRY_IMPL_INLINE int ferry_impl_scan_place(ferry_impl_scan scan, int item) {
+    return scan.first + item * ferry_impl_warp_width();
+}
+
+// Sets the state for one index, and tells whether the index exists.
+FERRY_IMPL_INLINE bool ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_reducer reducer,
+                                             bool final, int item) {
+    const int place = ferry_impl_scan_place(scan, item);
+    const void *prefix =
+        scan.items > 1 ? ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + place) : scan.added;
+    ferry_impl_move(reducer, reducer.state, final ? prefix : reducer.identity);
+    return place < scan.length;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_scan_leave(ferry_impl_scan scan, ferry_impl_reducer reducer,
+                                             bool final, int item) {
+    if (!final) ferry_impl_move(reducer, ferry_impl_nth(reducer, scan.added, item), reducer.state);
+}
+
+// Joins the totals of the first `warps` warps onto `value`.
+FERRY_IMPL_INLINE void ferry_impl_join_warps(ferry_impl_reducer reducer, void *value, int warps) {
+    for (int warp = 0; warp < FERRY_IMPL_SCAN_WARPS; warp++)
+        if (warp < warps) ferry_impl_apply(reducer.join, value, ferry_impl_staged(reducer, warp));
+}
+
+// Two warps look back at once. Both leave their findings in shared memory. Uses spares 0, 2 and 3.
+FERRY_IMPL_INLINE void ferry_impl_look_back(ferry_impl_board board, ferry_impl_reducer reducer) {
+    void *value = ferry_impl_spare(reducer, 2);
+    const int lane = ferry_impl_lane(), place = (int)(board.tile % FERRY_IMPL_SCAN_GROUP);
+    if (lane >= FERRY_IMPL_SCAN_GROUP) return;
+    if (ferry_impl_warp() == 0) {
+        ferry_impl_move(reducer, value, reducer.identity);
+        ferry_impl_join_warps(reducer, value, FERRY_IMPL_BLOCK / ferry_impl_warp_width());
+        ferry_impl_scan_own_group(board, reducer, value);
+        if (lane == place)
+            ferry_impl_move(reducer, ferry_impl_staged(reducer, FERRY_IMPL_THROUGH_TILE), value);
+        ferry_impl_group_pick(reducer, value, value, place - 1, FERRY_IMPL_SCAN_GROUP);
+        if (lane == 0)
+            ferry_impl_move(reducer, ferry_impl_staged(reducer, FERRY_IMPL_EARLIER_TILES), value);
+    } else if (ferry_impl_warp() == 1) {
+        ferry_impl_join_earlier_groups(board, reducer, value, ferry_impl_spare(reducer, 3));
+        if (lane == 0)
+            ferry_impl_move(reducer, ferry_impl_staged(reducer, FERRY_IMPL_EARLIER_GROUPS), value);
+    }
+}
+
+// For one thread: publishes the join of everything through this tile, to whoever needs it.
+FERRY_IMPL_INLINE void ferry_impl_pass_on(ferry_impl_board board, const ferry_impl_work *work,
+                                          ferry_impl_reducer reducer) {
+    void *running = ferry_impl_spare(reducer, 2);
+    ferry_impl_move(reducer, running, ferry_impl_staged(reducer, FERRY_IMPL_EARLIER_GROUPS));
+    ferry_impl_apply(reducer.join, running, ferry_impl_staged(reducer, FERRY_IMPL_THROUGH_TILE));
+    if (board.tile == work->tiles - 1)
+        ferry_impl_move(reducer, work->slot[0].result, running);
+    else if (board.tile % FERRY_IMPL_SCAN_GROUP == FERRY_IMPL_SCAN_GROUP - 1)
+        ferry_impl_publish(board, FERRY_IMPL_GROUP_RUNNING, running, reducer.size);
+}
+
+// Replaces the total of this thread's stretch by the join of all that comes before the stretch.
+FERRY_IMPL_INLINE void ferry_impl_scan_threads(ferry_impl_board board, const ferry_impl_work *work,
+                                               ferry_impl_reducer reducer, void *value) {
+    const int width = ferry_impl_warp_width();
+    ferry_impl_group_scan(reducer, value, width);
+    if (ferry_impl_lane() == width - 1)
+        ferry_impl_move(reducer, ferry_impl_staged(reducer, ferry_impl_warp()), value);
+    ferry_impl_group_pick(reducer, value, value, ferry_impl_lane() - 1, width);
+    ferry_impl_sync_block();
+    ferry_impl_look_back(board, reducer);
+    ferry_impl_sync_block();
+    if (ferry_impl_thread() == 0) ferry_impl_pass_on(board, work, reducer);
+
+    void *earlier = ferry_impl_spare(reducer, 2);
+    ferry_impl_move(reducer, earlier, ferry_impl_staged(reducer, FERRY_IMPL_EARLIER_GROUPS));
+    ferry_impl_apply(reducer.join, earlier, ferry_impl_staged(reducer, FERRY_IMPL_EARLIER_TILES));
+    ferry_impl_join_warps(reducer, earlier, ferry_impl_warp());
+    ferry_impl_prepend(reducer, earlier, value);
+}
+
+// Between the passes: turns what each index adds into its prefix.
+FERRY_IMPL_INLINE void ferry_impl_scan_tile(ferry_impl_scan scan, const ferry_impl_work *work,
+                                            ferry_impl_reducer reducer) {
+    if (scan.items == 1) {
+        ferry_impl_scan_threads(scan.board, work, reducer, scan.added);
+        return;
+    }
+    void *value = ferry_impl_spare(reducer, 1), *added = ferry_impl_spare(reducer, 2);
+    const uint64_t warp = ferry_impl_group_lanes(ferry_impl_warp_width());
+    const int stretch = FERRY_IMPL_SCAN_HEADER + ferry_impl_thread() * scan.items;
+    FERRY_IMPL_UNROLL
+    for (int item = 0; item < scan.items; item++)
+        ferry_impl_move(
+            reducer,
+            ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + ferry_impl_scan_place(scan, item)),
+            ferry_impl_nth(reducer, scan.added, item));
+    ferry_impl_sync_lanes(warp);
+    ferry_impl_move(reducer, value, ferry_impl_staged(reducer, stretch));
+    for (int item = 1; item < scan.items; item++)
+        ferry_impl_apply(reducer.join, value, ferry_impl_staged(reducer, stretch + item));
+    ferry_impl_scan_threads(scan.board, work, reducer, value);
+    for (int item = 0; item < scan.items; item++) {
+        ferry_impl_move(reducer, added, ferry_impl_staged(reducer, stretch + item));
+        ferry_impl_move(reducer, ferry_impl_staged(reducer, stretch + item), value);
+        ferry_impl_apply(reducer.join, value, added);
+    }
+    ferry_impl_sync_lanes(warp);
+}
+
+// The emulator gains nothing from unrolling, and CI would pay for it.
+#if defined(FERRY_IMPL_EMULATED_PASS)
+#define FERRY_IMPL_SCAN_UNROLL _Pragma("clang loop unroll(disable)")
+#else
+#define FERRY_IMPL_SCAN_UNROLL FERRY_IMPL_UNROLL
+#endif
+
+#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
+    FERRY_IMPL_LET(__typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS( \
+        sizeof ferry_impl_identity_of_##x)])                                                       \
+    FERRY_IMPL_LET(const ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                 \
+                       &ferry_impl_work_, sizeof ferry_impl_added_ / sizeof ferry_impl_added_[0],  \
+                       ferry_impl_added_))                                                         \
+    FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2;                    \
+                                ferry_impl_pass_++ == 0                                            \
+                                    ? ferry_impl_scan_tile(ferry_impl_scan_, &ferry_impl_work_,    \
+                                                           FERRY_IMPL_REDUCER_OF(x))               \
+                                    : (void)0)                                                     \
+        FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_item_ = 0;                                      \
+                                    ferry_impl_item_ <                                             \
+                                    (int)(sizeof ferry_impl_added_ / sizeof ferry_impl_added_[0]); \
+                                    ferry_impl_scan_leave(ferry_impl_scan_,                        \
+                                                          FERRY_IMPL_REDUCER_OF(x),                \
+                                                          ferry_impl_pass_, ferry_impl_item_++))   \
+            FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x),  \
+                                                      ferry_impl_pass_, ferry_impl_item_))         \
+                FERRY_IMPL_AT_POINT(                                                               \
+                    (ferry_impl_point){{ferry_impl_scan_.start + ferry_impl_scan_.first +          \
+                                        (int64_t)ferry_impl_item_ * ferry_impl_warp_width()}},     \
+                    ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
+
+#else
+// Tells whether this turn runs `pass`, and if so sets the state for the start of its part.
+FERRY_IMPL_INLINE bool ferry_impl_scan_enter(const ferry_impl_slot *slot,
+                                             ferry_impl_reducer reducer, ferry_impl_turn turn,
+                                             int pass) {
+    if (pass != turn.pass) return false;
+    if (pass == 0) return turn.part < turn.parts - 1; // Nothing follows the last part.
+    for (int part = 0; part < turn.part; part++)
+        ferry_impl_apply(reducer.join, reducer.state, ferry_impl_partial(slot, part));
+    return true;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_scan_leave(const ferry_impl_slot *slot,
+                                             ferry_impl_reducer reducer, ferry_impl_turn turn) {
+    if (turn.pass == 0)
+        ferry_impl_deposit(slot, reducer, turn);
+    else if (turn.part == turn.parts - 1)
+        ferry_impl_move(reducer, slot->result, reducer.state);
+}
+
+// A turn runs one pass. Unrolling the loop over both makes `final` a constant in each copy.
+#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
+    FERRY_IMPL_AFTERWARDS(                                                                         \
+        ferry_impl_scan_leave(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_))  \
+    FERRY_IMPL_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2; ferry_impl_pass_++)     \
+        FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), \
+                                                  ferry_impl_turn_, ferry_impl_pass_))             \
+            FERRY_IMPL_WALK(, ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
+#endif
+
+#define FERRY_IMPL_FINAL_DECLARE(n, name, ...) \
+    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const bool name = ferry_impl_pass_)
+
+// The variable of a list's first reducer.
+#define FERRY_IMPL_FIRST_VARIABLE(reducers) \
+    FERRY_IMPL_FIRST_VARIABLE_(FERRY_IMPL_UNPACK reducers, (~, ferry_impl_none, ~))
+#define FERRY_IMPL_FIRST_VARIABLE_(...) FERRY_IMPL_VARIABLE_OF(FERRY_IMPL_SECOND(__VA_ARGS__))
+#define FERRY_IMPL_VARIABLE_OF(fields) FERRY_IMPL_SECOND fields
+
+#define FERRY_IMPL_CHECK_SCAN(name, ranges, reducers, finals)                                      \
+    FERRY_IMPL_CHECK_RANGES(name, ranges),                                                         \
+        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(ranges) == 1, name " takes one range"),               \
+        FERRY_IMPL_REQUIRE(                                                                        \
+            FERRY_IMPL_LENGTH(reducers) == 1,                                                      \
+            name " takes one reducer, such as FERRY_SUM(total); scan several values as a struct"), \
+        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(finals) == 1, name " needs a FERRY_FINAL(name)"),     \
+        FERRY_IMPL_CHECK_REDUCERS(name, ranges, reducers)
+
+#endif

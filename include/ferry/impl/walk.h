@@ -1,0 +1,188 @@
+// Which indices a thread takes. On both the host and a GPU they come as a series of runs: `trips`
+// indices that differ in one range alone, so that the innermost loop is a plain counted one.
+#ifndef FERRY_IMPL_WALK_H
+#define FERRY_IMPL_WALK_H
+
+#include <ferry/impl/clauses.h>
+#include <ferry/impl/gpu.h>
+#include <ferry/impl/view_access.h>
+#include <ferry/impl/work.h>
+
+#if FERRY_IMPL_GPU_PASS
+// A run is this thread's share of one tile, and moves along the slowest range.
+typedef struct {
+    int64_t offset[FERRY_IMPL_MAX_RANGES];
+    int trips;
+    uint32_t step, tile;
+} ferry_impl_walk;
+
+FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
+                                                        ferry_impl_turn turn) {
+    (void)work, (void)rank, (void)turn;
+    return (ferry_impl_walk){.tile = ferry_impl_block()};
+}
+
+FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
+                                            int rank) {
+    if (walk->tile >= work->tiles) return false;
+    uint32_t tile = walk->tile, thread = (uint32_t)ferry_impl_thread();
+    bool inside = true;
+    FERRY_IMPL_UNROLL
+    for (int axis = 0; axis < rank - 1; axis++) {
+        const ferry_impl_tiling tiling = work->tiling[axis];
+        const uint32_t rest = (uint32_t)((uint64_t)tile * tiling.multiplier >> tiling.shift);
+        const uint32_t width = 1U << tiling.bits;
+        walk->offset[axis] =
+            (int64_t)((uint64_t)(tile - rest * tiling.tiles) * width + (thread & (width - 1)));
+        inside &= walk->offset[axis] < work->span[axis].extent;
+        tile = rest;
+        thread >>= tiling.bits;
+    }
+    const uint32_t bits = work->tiling[rank - 1].bits;
+    const uint32_t length = (uint32_t)work->repeats << bits;
+    const int64_t first = (int64_t)((uint64_t)tile * length);
+    const int64_t left = work->span[rank - 1].extent - first;
+    const uint32_t here = left < length ? (uint32_t)left : length;
+    walk->step = 1U << bits;
+    walk->offset[rank - 1] = first + thread;
+    walk->trips = inside ? (int)((here + walk->step - 1 - thread) >> bits) : 0;
+    walk->tile += ferry_impl_blocks();
+    return true;
+}
+
+FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int rank, int axis,
+                                                 int trip) {
+    return walk->offset[axis] + (axis == rank - 1 ? (int64_t)trip * walk->step : 0);
+}
+
+typedef int ferry_impl_trip;
+#define FERRY_IMPL_FOR_HINT _Pragma("clang loop unroll(disable)")
+#define FERRY_IMPL_REDUCE_HINT
+
+#else
+// A run is the piece of one row that lies in this thread's part, and moves along the fastest range.
+typedef struct {
+    int64_t offset[FERRY_IMPL_MAX_RANGES];
+    int64_t trips, left;
+} ferry_impl_walk;
+
+// Part `part` of `count` indices that are cut into `parts` nearly equal stretches.
+FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_part(const ferry_impl_span *span, int rank,
+                                                       int64_t count, int part, int parts) {
+    ferry_impl_walk walk = {.left = count};
+    if (parts == 1 || count == 0) return walk;
+    const int64_t share = count / parts, extra = count % parts;
+    int64_t first = share * part + (part < extra ? part : extra);
+    walk.left = share + (part < extra);
+    FERRY_IMPL_UNROLL
+    for (int axis = 0; axis < rank - 1; axis++) {
+        walk.offset[axis] = first % span[axis].extent;
+        first /= span[axis].extent;
+    }
+    walk.offset[rank - 1] = first;
+    return walk;
+}
+
+FERRY_IMPL_INLINE bool ferry_impl_walk_row(ferry_impl_walk *walk, const ferry_impl_span *span,
+                                           int rank) {
+    if (walk->left == 0) return false;
+    if (rank > 1 && walk->trips > 0) {
+        bool carry = true;
+        walk->offset[0] = 0;
+        FERRY_IMPL_UNROLL
+        for (int axis = 1; axis < rank; axis++) {
+            walk->offset[axis] += carry;
+            carry = axis < rank - 1 && walk->offset[axis] == span[axis].extent;
+            if (carry) walk->offset[axis] = 0;
+        }
+    }
+    const int64_t row = span[0].extent - walk->offset[0];
+    walk->trips = rank > 1 && row < walk->left ? row : walk->left;
+    walk->left -= walk->trips;
+    return true;
+}
+
+FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
+                                                        ferry_impl_turn turn) {
+    return ferry_impl_walk_part(work->span, rank, work->count, turn.part, turn.parts);
+}
+
+FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
+                                            int rank) {
+    return ferry_impl_walk_row(walk, work->span, rank);
+}
+
+FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int rank, int axis,
+                                                 int64_t trip) {
+    (void)rank;
+    return walk->offset[axis] + (axis == 0 ? trip : 0);
+}
+
+typedef int64_t ferry_impl_trip;
+#define FERRY_IMPL_FOR_HINT
+#if defined(__clang__)
+// This hint also lets the vectoriser reorder a floating-point sum.
+#define FERRY_IMPL_REDUCE_HINT _Pragma("clang loop vectorize(enable)")
+#else
+#define FERRY_IMPL_REDUCE_HINT
+#endif
+#endif
+
+// One index of a loop nest, as an offset into each range.
+typedef struct {
+    int64_t offset[FERRY_IMPL_MAX_RANGES];
+} ferry_impl_point;
+
+FERRY_IMPL_INLINE ferry_impl_point ferry_impl_walk_point(const ferry_impl_walk *walk, int rank,
+                                                         ferry_impl_trip trip) {
+    ferry_impl_point point = {{0}};
+    FERRY_IMPL_UNROLL
+    for (int axis = 0; axis < rank; axis++)
+        point.offset[axis] = ferry_impl_walk_offset(walk, rank, axis, trip);
+    return point;
+}
+
+// A point's position in the order of a serial loop nest.
+FERRY_IMPL_INLINE int64_t ferry_impl_position_of(ferry_impl_point point,
+                                                 const ferry_impl_span *span, int rank) {
+    int64_t position = 0;
+    FERRY_IMPL_UNROLL
+    for (int axis = rank - 1; axis >= 0; axis--)
+        position = position * span[axis].extent + point.offset[axis];
+    return position;
+}
+
+FERRY_IMPL_INLINE ferry_impl_point ferry_impl_point_at(int64_t position,
+                                                       const ferry_impl_span *span, int rank) {
+    ferry_impl_point point = {{0}};
+    uint64_t rest = (uint64_t)position;
+    for (int axis = 0; axis < rank - 1; axis++) {
+        const uint64_t extent = (uint64_t)span[axis].extent;
+        // A GPU divides 32-bit numbers several times faster.
+        const uint64_t above =
+            (rest | extent) >> 32 ? rest / extent : (uint32_t)rest / (uint32_t)extent;
+        point.offset[axis] = (int64_t)(rest - above * extent);
+        rest = above;
+    }
+    point.offset[rank - 1] = (int64_t)rest;
+    return point;
+}
+
+// Checks and expansions for the fields of FERRY_RANGE.
+#define FERRY_IMPL_RANGE_CHECK(axis, index, begin, end, ...)                   \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(begin) && FERRY_IMPL_IS_INDEX(end), \
+                       "the bounds of the range of '" #index "' must be integers"),
+#define FERRY_IMPL_RANGE_SPAN(axis, index, begin, end, ...) \
+    [axis] = ferry_impl_span_of((int64_t)(begin), (int64_t)(end)),
+#define FERRY_IMPL_RANGE_INDEX(axis, index, ...)           \
+    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const int64_t index = \
+                       ferry_impl_spans_[axis].begin + ferry_impl_point_.offset[axis])
+
+#define FERRY_IMPL_CHECK_RANGES(name, ranges)                                  \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(ranges) >= 1,                         \
+                       name " needs a FERRY_RANGE(index, begin, end)"),        \
+        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(ranges) <= FERRY_IMPL_MAX_RANGES, \
+                           name " takes at most six ranges"),                  \
+        FERRY_IMPL_OVER(FERRY_IMPL_RANGE_CHECK, ranges)(void) 0
+
+#endif

@@ -1,0 +1,93 @@
+// What the library tells a kernel about its launch. A kernel captures it by value, like a view.
+#ifndef FERRY_IMPL_WORK_H
+#define FERRY_IMPL_WORK_H
+
+#include <ferry/impl/compiler.h>
+
+enum {
+    FERRY_IMPL_MAX_RANGES = 6,
+    FERRY_IMPL_MAX_REDUCERS = 12,
+    FERRY_IMPL_BLOCK = 256, // Threads in a GPU block, unless a team asks for more.
+    FERRY_IMPL_MAX_BLOCK = 1024,
+    // A block's shared memory starts with a few flags, then the area through which its warps
+    // exchange values, a piece at a time. Scratch views and array reducers come after that.
+    FERRY_IMPL_FLAG_BYTES = 64,
+    FERRY_IMPL_PIECE_BYTES = 32,
+    FERRY_IMPL_RESERVED_SHARED = FERRY_IMPL_FLAG_BYTES + 32 * FERRY_IMPL_PIECE_BYTES,
+    FERRY_IMPL_MAX_SHARED = 48 * 1024, // libomptarget 19 cannot ask NVIDIA's driver for more.
+    FERRY_IMPL_FUSED_BLOCK = 512,
+    FERRY_IMPL_SCAN_GROUP = 32, // Tiles of a scan that are summed together.
+};
+
+// One range. In an array of them, the fastest range comes first.
+typedef struct {
+    int64_t begin, extent;
+} ferry_impl_span;
+
+// An extent above INT64_MAX comes out negative, which a launch reports.
+FERRY_IMPL_INLINE ferry_impl_span ferry_impl_span_of(int64_t begin, int64_t end) {
+    return (ferry_impl_span){begin, end > begin ? (int64_t)((uint64_t)end - (uint64_t)begin) : 0};
+}
+
+// How GPU blocks cover one range: `tiles` of them, each 2^bits threads wide.
+typedef struct {
+    uint32_t tiles, bits;
+    uint32_t multiplier, shift; // n / tiles == n * multiplier >> shift, for n below 2^31.
+} ferry_impl_tiling;
+
+// Where one reducer's values go.
+typedef struct {
+    unsigned char *partials; // One for each block or host part, `stride` bytes apart.
+    void *result;
+    int64_t stride;
+    int64_t length; // Elements in an array reducer.
+    unsigned char *copies; // An array reducer's per-thread copies; NULL if in shared memory.
+    int64_t shared_offset;
+} ferry_impl_slot;
+
+// Words that blocks meet at. Each kernel leaves them ready for the next.
+typedef struct {
+    uint64_t ticket; // A scan's epoch in the high half, and its next tile in the low half.
+    uint32_t arrived; // Blocks that have stored their partial results.
+    uint32_t barrier;
+} ferry_impl_counters;
+
+typedef struct {
+    int64_t count; // Indices in all the ranges together.
+    ferry_impl_span span[FERRY_IMPL_MAX_RANGES];
+    uint32_t tiles; // Of the whole launch, on a GPU.
+    int32_t repeats; // Indices of a tile that each thread takes, along the slowest range.
+    ferry_impl_tiling tiling[FERRY_IMPL_MAX_RANGES];
+    ferry_impl_counters *counters;
+    uint64_t *status; // What a scan's tiles publish.
+    int64_t team_size;
+    unsigned char *meeting; // Where the blocks, or host threads, of a fused launch exchange values.
+    unsigned char *scratch[2]; // By level; the near level is NULL if it is in shared memory.
+    int64_t scratch_bytes[2]; // For each team.
+    ferry_impl_slot slot[FERRY_IMPL_MAX_REDUCERS];
+} ferry_impl_work;
+
+// One call of the kernel by a host thread. A host launch is cut into a fixed number of parts, so
+// that its result does not depend on how many threads OpenMP grants.
+typedef struct {
+    int part, parts;
+    int pass; // A scan's first pass sums each part, and its second is final.
+    int thread, threads;
+    bool on_host;
+    bool unused[3]; // Padding would defeat the comparison of one launch's arguments with the last.
+} ferry_impl_turn;
+
+// Where the host threads of a fused launch meet.
+typedef struct {
+    uint32_t barrier;
+    char own_cache_line[124];
+    const void *value[]; // What each thread offers.
+} ferry_impl_meeting;
+
+// Indices that each GPU thread of a scan takes. Odd, so that no two lanes share a memory bank.
+#ifndef FERRY_IMPL_SCAN_ITEMS
+#define FERRY_IMPL_SCAN_ITEMS(size) \
+    ((size) <= 4 ? 23 : (size) <= 8 ? 15 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
+#endif
+
+#endif

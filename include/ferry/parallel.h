@@ -1,0 +1,58 @@
+/** @file
+ *  Parallel loops.
+ *
+ *  Each macro takes a space and then clauses, in any order, and is followed by its body.
+ *  - The body captures outer variables by value. It cannot capture a variable-length array.
+ *  - `continue` and `break` both end the current index. `return` does not compile.
+ *  - The loop has finished when its statement ends.
+ *  - Errors go to the handler of ferry_set_error_handler(). */
+#ifndef FERRY_PARALLEL_H
+#define FERRY_PARALLEL_H
+
+#include <ferry/impl/parallel.h>
+#include <ferry/reducers.h>
+
+/** `FERRY_PARALLEL_FOR(space, ranges...)` runs its body once for each index, in no set order. */
+#define FERRY_PARALLEL_FOR(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_PARALLEL_FOR, __VA_ARGS__, )
+
+/** `FERRY_PARALLEL_REDUCE(space, ranges..., reducers...)` also combines a result.
+ *  In the body, each reducer's variable is a private partial result, to be updated with the
+ *  reducer's own operation. Afterwards the variable holds the whole result. */
+#define FERRY_PARALLEL_REDUCE(...) \
+    FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_PARALLEL_REDUCE, __VA_ARGS__, )
+
+/** `FERRY_PARALLEL_SCAN(space, range, reducer, FERRY_FINAL(final))` computes running results.
+ *  The body runs up to twice for each index, and must update the variable the same way each time.
+ *  In the one run where `final` is true, the variable starts as the result over all earlier
+ * indices: store it before the update for an exclusive scan, or after for an inclusive one. Write
+ * to memory only in that run. Afterwards the variable holds the total. */
+#define FERRY_PARALLEL_SCAN(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_PARALLEL_SCAN, __VA_ARGS__, )
+
+/** Declares `const int64_t index`, which takes each value from @p begin up to but excluding @p end.
+ *  The bounds are converted to int64_t and evaluated once, so they cannot use another range's
+ *  index. A loop takes up to six ranges; the last varies fastest. */
+#define FERRY_RANGE(index, begin, end) (ferry_range, index, begin, end)
+
+/** Declares `const bool name`, which is true in a scan's final run of an index. */
+#define FERRY_FINAL(name) (ferry_final, name)
+
+/** Names the launch in messages and profiles. */
+#define FERRY_LABEL(text) (ferry_option, (ferry_impl_launch_.label = (text)))
+
+/** A tuning hint for a for or a reduce: each GPU thread takes @p count indices, and a host loop of
+ *  no more than @p count indices runs on the calling thread alone. */
+#define FERRY_INDICES_PER_THREAD(count) \
+    (ferry_option, (ferry_impl_launch_.indices_per_thread = (int64_t)(count)))
+
+/** Functions between these two are also compiled for every GPU. A function that bodies call needs
+ *  them only if it is defined in another source file. */
+#if defined(_OPENMP) && defined(__clang__)
+#define FERRY_BEGIN_DEVICE_CODE _Pragma("omp begin declare target")
+#define FERRY_END_DEVICE_CODE _Pragma("omp end declare target") /**< See FERRY_BEGIN_DEVICE_CODE. \
+                                                                 */
+#else
+#define FERRY_BEGIN_DEVICE_CODE
+#define FERRY_END_DEVICE_CODE /**< See FERRY_BEGIN_DEVICE_CODE. */
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+#include "emulation/emulator.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "emulation/block.h"
+#include "runtime/error.h"
+
+enum { MOST_EMULATED_UNITS = 256, FAILURE_CAPACITY = 512 };
+
+typedef struct {
+    ferry_impl_emulated_grid grid;
+    uint64_t seed;
+    atomic_uint_fast64_t next_ticket;
+    atomic_int status;
+    char failure[FAILURE_CAPACITY];
+} emulation;
+
+// A seeded permutation of [0, count): mix within the next power of two until the result is inside.
+static uint32_t permuted_block(uint64_t ticket, uint32_t count, uint64_t seed) {
+    const int bits = 64 - __builtin_clzll(count);
+    const uint64_t mask = (UINT64_C(1) << bits) - 1;
+    do {
+        ticket = (ticket * (seed | 1) + (seed >> 32)) & mask;
+        ticket ^= ticket >> (bits / 2 + 1);
+    } while (ticket >= count);
+    return (uint32_t)ticket;
+}
+
+static void record_failure(emulation *run, ferry_status status) {
+    int none = FERRY_OK;
+    if (atomic_compare_exchange_strong(&run->status, &none, (int)status))
+        snprintf(run->failure, sizeof run->failure, "%s", ferry_last_error());
+}
+
+static void *take_blocks(void *context) {
+    emulation *run = context;
+    ferry_impl_multiprocessor *unit = ferry_impl_multiprocessor_create(&run->grid);
+    if (!unit) {
+        record_failure(run, FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory"));
+        return NULL;
+    }
+    for (uint64_t ticket;
+         run->status == FERRY_OK && (ticket = run->next_ticket++) < run->grid.blocks;) {
+        const uint32_t block = permuted_block(ticket, run->grid.blocks, run->seed);
+        const ferry_status status =
+            ferry_impl_multiprocessor_run(unit, block, ferry_impl_scramble(run->seed + block));
+        if (status != FERRY_OK) record_failure(run, status);
+    }
+    ferry_impl_multiprocessor_destroy(unit);
+    return NULL;
+}
+
+// Each launch of a program gets a new order, and each run of the program the same series of them.
+static uint64_t next_seed(void) {
+    static atomic_uint_fast64_t launches;
+    const char *chosen = getenv("FERRY_EMULATED_SEED");
+    return ferry_impl_scramble(ferry_impl_scramble(chosen ? strtoull(chosen, NULL, 0) : 0) +
+                               launches++);
+}
+
+ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
+    emulation run = {.grid = grid, .seed = next_seed()};
+    pthread_t helper[MOST_EMULATED_UNITS];
+    int helpers = 0;
+    while (helpers + 1 < grid.multiprocessors && (uint32_t)helpers + 1 < grid.blocks &&
+           helpers < MOST_EMULATED_UNITS &&
+           pthread_create(&helper[helpers], NULL, take_blocks, &run) == 0)
+        helpers++;
+    take_blocks(&run);
+    while (helpers > 0) pthread_join(helper[--helpers], NULL);
+    return run.status == FERRY_OK ? FERRY_OK
+                                  : FERRY_FAIL((ferry_status)run.status, "%s", run.failure);
+}

@@ -1,0 +1,21 @@
+// Runs a GPU grid on the CPU. Each multiprocessor is a thread that takes one block at a time.
+#ifndef FERRY_LIB_EMULATOR_H
+#define FERRY_LIB_EMULATOR_H
+
+#include <ferry/status.h>
+
+typedef struct {
+    uint32_t blocks;
+    int block_size, warp_width, multiprocessors;
+    size_t shared_bytes;
+    // Called on a fiber. It must run the kernel once for each true ferry_impl_emulated_next().
+    void (*enter)(void *context);
+    void *context;
+    // Each call of `enter` plays one thread only, so none sees what another did to its arguments.
+    bool fresh_entries;
+} ferry_impl_emulated_grid;
+
+// Blocks start in a random order, and warps and lanes run in one, seeded by FERRY_EMULATED_SEED.
+ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid);
+
+#endif

@@ -1,0 +1,121 @@
+// A cache, in device memory, of the structs that launches capture.
+//
+// libomptarget sends captured structs ahead of every kernel, which is a third of the cost of a
+// small launch. A time loop captures the same views and ranges step after step, so they can stay on
+// the device. Kernels only read these copies. Scalars travel in the launch itself and may change.
+#include <stdlib.h>
+#include <string.h>
+
+#include "launch/kernel.h"
+#include "memory/memory.h"
+
+enum {
+    CACHE_SETS = 32,
+    CACHE_WAYS = 4,
+    ENTRY_BYTES = 4096,
+    ARGUMENT_ALIGNMENT = 16,
+    // An upload of our own has to wait, so it costs more than one of libomptarget's.
+    SIGHTINGS_BEFORE_UPLOAD = 3,
+};
+
+typedef struct {
+    uint64_t hash, last_used;
+    size_t bytes;
+    int sightings;
+    bool uploaded;
+} cache_entry;
+
+struct ferry_impl_argument_cache {
+    uint64_t clock;
+    cache_entry entry[CACHE_SETS * CACHE_WAYS];
+    unsigned char contents[CACHE_SETS * CACHE_WAYS][ENTRY_BYTES];
+};
+
+static size_t padded_size(const ferry_impl_kernel_args *arguments, uint32_t n) {
+    return ((size_t)arguments->sizes[n] + ARGUMENT_ALIGNMENT - 1) / ARGUMENT_ALIGNMENT *
+           ARGUMENT_ALIGNMENT;
+}
+
+// Returns the bytes packed, or 0 if they do not fit.
+static size_t pack_aggregates(const ferry_impl_kernel_args *arguments, unsigned char *packed) {
+    size_t bytes = 0;
+    for (uint32_t n = 0; n < arguments->count; n++) {
+        if (!ferry_impl_is_aggregate(arguments, n)) continue;
+        const size_t size = (size_t)arguments->sizes[n], padded = padded_size(arguments, n);
+        if (padded > ENTRY_BYTES - bytes) return 0;
+        memcpy(packed + bytes, arguments->pointers[n], size);
+        memset(packed + bytes + size, 0, padded - size);
+        bytes += padded;
+    }
+    return bytes;
+}
+
+static uint64_t hash_packed(const unsigned char *packed, size_t bytes) {
+    uint64_t hash = bytes;
+    for (size_t at = 0; at < bytes; at += ARGUMENT_ALIGNMENT) {
+        uint64_t words[2];
+        memcpy(words, packed + at, sizeof words);
+        hash = (hash ^ words[0]) * UINT64_C(0x9e3779b97f4a7c15) + words[1];
+        hash ^= hash >> 29;
+    }
+    return hash * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+// Finds the entry that holds `packed`, or else gives it the least recently used of its set.
+static size_t find_cache_entry(struct ferry_impl_argument_cache *cache, const unsigned char *packed,
+                               size_t bytes) {
+    const uint64_t hash = hash_packed(packed, bytes);
+    const size_t first = (hash >> 32) % CACHE_SETS * CACHE_WAYS;
+    size_t oldest = first;
+    for (size_t n = first; n < first + CACHE_WAYS; n++) {
+        const cache_entry *entry = &cache->entry[n];
+        if (entry->hash == hash && entry->bytes == bytes &&
+            memcmp(cache->contents[n], packed, bytes) == 0)
+            return n;
+        if (entry->last_used < cache->entry[oldest].last_used) oldest = n;
+    }
+    cache->entry[oldest] = (cache_entry){.hash = hash, .bytes = bytes};
+    memcpy(cache->contents[oldest], packed, bytes);
+    return oldest;
+}
+
+// The device's copy of `packed`, or NULL if it has none. A failure only costs the saving.
+static unsigned char *cached_copy(ferry_impl_workspace *workspace, const unsigned char *packed,
+                                  size_t bytes) {
+    if (!workspace->arguments) workspace->arguments = calloc(1, sizeof *workspace->arguments);
+    struct ferry_impl_argument_cache *cache = workspace->arguments;
+    void *memory = NULL;
+    if (!cache || ferry_impl_workspace_reserve(workspace, FERRY_IMPL_ARGUMENTS,
+                                               sizeof cache->contents, &memory) != FERRY_OK)
+        return NULL;
+
+    const size_t n = find_cache_entry(cache, packed, bytes);
+    cache_entry *entry = &cache->entry[n];
+    unsigned char *copy = (unsigned char *)memory + n * ENTRY_BYTES;
+    entry->last_used = ++cache->clock;
+    if (!entry->uploaded && ++entry->sightings >= SIGHTINGS_BEFORE_UPLOAD)
+        entry->uploaded = ferry_impl_transfer(workspace->space, copy, ferry_host_space(), packed,
+                                              bytes) == FERRY_OK;
+    return entry->uploaded ? copy : NULL;
+}
+
+void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,
+                                ferry_impl_argument_lists *lists) {
+    if (arguments->count > FERRY_IMPL_MOST_CACHED_ARGUMENTS) return;
+    unsigned char packed[ENTRY_BYTES];
+    const size_t bytes = pack_aggregates(arguments, packed);
+    unsigned char *copy = bytes > 0 ? cached_copy(workspace, packed, bytes) : NULL;
+    if (!copy) return;
+
+    for (uint32_t n = 0; n < arguments->count; n++) {
+        const bool is_cached = ferry_impl_is_aggregate(arguments, n);
+        lists->bases[n] = is_cached ? copy : arguments->bases[n];
+        lists->pointers[n] = is_cached ? copy : arguments->pointers[n];
+        lists->types[n] =
+            is_cached ? FERRY_IMPL_MAP_PARAMETER | FERRY_IMPL_MAP_LITERAL : arguments->types[n];
+        if (is_cached) copy += padded_size(arguments, n);
+    }
+    arguments->bases = lists->bases;
+    arguments->pointers = lists->pointers;
+    arguments->types = lists->types;
+}

@@ -1,0 +1,115 @@
+// Takes each `omp target` call of a file that includes Ferry, on its way to libomptarget.
+#include <pthread.h>
+
+#include <ferry/impl/launch.h>
+
+#include "launch/kernel.h"
+#include "runtime/error.h"
+#include "runtime/offload.h"
+#include "space/space.h"
+#ifdef FERRY_IMPL_HAVE_EMULATED
+#include "emulation/emulator.h"
+#endif
+
+// No real device number is this large, and no address is this small.
+enum { LOWEST_LAUNCH_ADDRESS = 1 << 16 };
+
+// Returns libomptarget's verdict: 0 if the kernel ran.
+static int call_kernel(const ferry_impl_kernel *kernel, int device, uint32_t blocks,
+                       uint32_t block_size, uint32_t shared_bytes) {
+    ferry_impl_kernel_args arguments = kernel->arguments; // libomptarget writes to it.
+    arguments.blocks[0] = blocks;
+    arguments.threads[0] = block_size;
+    arguments.shared_bytes = shared_bytes;
+    return ferry_impl_offload()->run_kernel(kernel->location, device, (int32_t)blocks,
+                                            (int32_t)block_size, kernel->entry, &arguments);
+}
+
+#ifdef FERRY_IMPL_HAVE_EMULATED
+typedef struct {
+    const ferry_impl_kernel *kernel;
+    int device;
+} emulated_call;
+
+static void enter_emulated_kernel(void *context) {
+    const emulated_call *call = context;
+    call_kernel(call->kernel, call->device, 1, 1, 0);
+}
+#endif
+
+ferry_status ferry_impl_run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel) {
+    const ferry_space space = workspace->space;
+    ferry_impl_argument_lists lists;
+    ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
+#ifdef FERRY_IMPL_HAVE_EMULATED
+    if (space->kind == FERRY_IMPL_EMULATED)
+        return ferry_impl_emulate(
+            (ferry_impl_emulated_grid){.blocks = kernel.blocks,
+                                       .block_size = (int)kernel.block_size,
+                                       .shared_bytes = kernel.shared_bytes,
+                                       .warp_width = space->warp_width,
+                                       .multiprocessors = space->multiprocessors,
+                                       .fresh_entries = kernel.is_cooperative,
+                                       .enter = enter_emulated_kernel,
+                                       .context = &(emulated_call){&kernel, space->device}});
+#endif
+    if (call_kernel(&kernel, space->device, kernel.blocks, kernel.block_size,
+                    kernel.shared_bytes) != 0)
+        return FERRY_FAIL(FERRY_ERR_DEVICE,
+                          "libomptarget declined to run it on '%s'; run ferry-info to see why",
+                          space->name);
+    return FERRY_OK;
+}
+
+// Two grids whose blocks wait for each other could each hold half of a device for ever.
+static ferry_status run_cooperative_kernel(ferry_impl_workspace *workspace,
+                                           ferry_impl_kernel kernel) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
+    static bool is_taken[FERRY_IMPL_MAX_SPACES];
+    const int space = workspace->space->index;
+
+    pthread_mutex_lock(&lock);
+    while (is_taken[space]) pthread_cond_wait(&freed, &lock);
+    is_taken[space] = true;
+    pthread_mutex_unlock(&lock);
+    const ferry_status status = ferry_impl_run_kernel(workspace, kernel);
+    pthread_mutex_lock(&lock);
+    is_taken[space] = false;
+    pthread_cond_broadcast(&freed);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *location, void *entry,
+                                    const ferry_impl_kernel_args *arguments) {
+    if (arguments->version != FERRY_IMPL_KERNEL_ARGS_VERSION)
+        return FERRY_FAIL(FERRY_ERR_SPACE,
+                          "this file's compiler passes kernel arguments in version %u, not %d; "
+                          "build it with Clang 19",
+                          arguments->version, FERRY_IMPL_KERNEL_ARGS_VERSION);
+    const ferry_impl_kernel kernel = {location,
+                                      entry,
+                                      *arguments,
+                                      launch->blocks,
+                                      launch->block_size,
+                                      launch->shared_bytes,
+                                      .is_cooperative =
+                                          launch->site.pattern == FERRY_IMPL_PATTERN_FUSED};
+    return kernel.is_cooperative ? run_cooperative_kernel(launch->workspace, kernel)
+                                 : ferry_impl_run_kernel(launch->workspace, kernel);
+}
+
+int ferry_impl_dispatch(void *location, int64_t device, int32_t blocks, int32_t threads,
+                        void *kernel, ferry_impl_kernel_args *arguments) {
+    if (device < LOWEST_LAUNCH_ADDRESS) {
+        const ferry_impl_offload_api *offload = ferry_impl_offload();
+        return offload ? offload->run_kernel(location, device, blocks, threads, kernel, arguments)
+                       : -1;
+    }
+    ferry_impl_launch *launch =
+        (ferry_impl_launch *)(intptr_t)device; // NOLINT(performance-no-int-to-ptr)
+    launch->dispatched = true;
+    launch->status = dispatch_launch(launch, location, kernel, arguments);
+    return 0; // Anything else would have the compiler's code run the body on the host.
+}

@@ -1,0 +1,204 @@
+// The shape of a launch on a GPU. docs/architecture.md gives the reasons for these numbers.
+#include <ferry/impl/scan.h>
+
+#include "launch/plan.h"
+#include "runtime/error.h"
+#include "space/space.h"
+
+enum {
+    RESIDENT_THREADS = 2048, // On one multiprocessor.
+    REDUCING_THREADS =
+        4 * RESIDENT_THREADS, // For each multiprocessor; later waves even out the load.
+    ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
+    FLAT_REPEATS = 4,
+    NESTED_REPEATS = 4,
+    MOST_REPEATS = 1 << 20,
+    ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
+    FAR_SCRATCH_BUDGET = 256 << 20,
+};
+
+// AMD counts a grid in threads, in 32 bits.
+static int64_t most_blocks(const ferry_impl_launch *launch) {
+    return (int64_t)(UINT32_MAX / launch->block_size);
+}
+
+static int64_t blocks_for_threads(const ferry_impl_launch *launch, int64_t per_multiprocessor) {
+    return launch->space->multiprocessors *
+           ferry_impl_divide_up(per_multiprocessor, launch->block_size);
+}
+
+static uint32_t bits_to_cover(int64_t extent) {
+    return extent <= 1 ? 0 : 64 - (uint32_t)__builtin_clzll((uint64_t)extent - 1);
+}
+
+static int64_t array_bytes_per_thread(const ferry_impl_launch *launch) {
+    int64_t bytes = 0;
+    for (int slot = 0; slot < launch->reducers; slot++)
+        if (launch->reduction[slot].is_array)
+            bytes += ferry_impl_copy_stride(&launch->reduction[slot]);
+    return bytes;
+}
+
+// A launch with reducers keeps a partial result for each block, so it has few blocks.
+static int64_t block_limit(const ferry_impl_launch *launch) {
+    if (launch->reducers == 0) return most_blocks(launch);
+    const int64_t limit = blocks_for_threads(launch, REDUCING_THREADS);
+    const int64_t array_bytes = array_bytes_per_thread(launch);
+    if (array_bytes == 0) return limit;
+    return ferry_impl_greatest(
+        1, ferry_impl_least(limit, ARRAY_BUDGET / array_bytes / launch->block_size));
+}
+
+// Shares the block's threads among the ranges: the fastest first, and none gets more than it can
+// use.
+static void shape_tile(ferry_impl_work *work, int rank, uint32_t block_size) {
+    uint32_t left = bits_to_cover(block_size);
+    for (int round = 0; round < 2; round++) {
+        for (int axis = 0; axis < rank; axis++) {
+            uint32_t wanted = bits_to_cover(work->span[axis].extent);
+            if (round == 0 && axis == 0 && wanted > ROW_BITS) wanted = ROW_BITS;
+            const uint32_t taken =
+                (uint32_t)ferry_impl_least(wanted - work->tiling[axis].bits, left);
+            work->tiling[axis].bits += taken;
+            left -= taken;
+        }
+    }
+    work->tiling[rank - 1].bits += left;
+}
+
+static int64_t tiles_along(const ferry_impl_work *work, int axis) {
+    return ferry_impl_divide_up(work->span[axis].extent, INT64_C(1) << work->tiling[axis].bits);
+}
+
+static void set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
+    tiling->tiles = (uint32_t)tiles;
+    tiling->shift = 31 + bits_to_cover(tiles);
+    tiling->multiplier = (uint32_t)ferry_impl_divide_up(INT64_C(1) << tiling->shift, tiles);
+}
+
+// `units` is the number of tiles there would be with one index for each thread.
+static int64_t choose_repeats(const ferry_impl_launch *launch, int64_t units) {
+    const int64_t needed = ferry_impl_divide_up(units, INT32_MAX / 2);
+    if (launch->indices_per_thread > 0)
+        return ferry_impl_greatest(launch->indices_per_thread, needed);
+    if (launch->reducers > 0) return ferry_impl_divide_up(units, block_limit(launch));
+    const int64_t waves = units / blocks_for_threads(launch, RESIDENT_THREADS);
+    const int64_t wanted = launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS;
+    return ferry_impl_greatest(ferry_impl_least(wanted, waves), needed);
+}
+
+static ferry_status too_many_indices(const ferry_impl_launch *launch) {
+    return FERRY_FAIL(FERRY_ERR_LIMIT,
+                      "%lld indices are more than one launch on '%s' can cover; split the loop",
+                      (long long)launch->work->count, launch->space->name);
+}
+
+static ferry_status plan_tiles(ferry_impl_launch *launch) {
+    ferry_impl_work *work = launch->work;
+    const int slowest = launch->site.rank - 1;
+    launch->block_size = FERRY_IMPL_BLOCK;
+    while (array_bytes_per_thread(launch) > ARRAY_BUDGET / launch->block_size &&
+           (int)launch->block_size > launch->space->warp_width)
+        launch->block_size /= 2;
+    launch->blocks = 1;
+    if (work->count == 0) return FERRY_OK;
+
+    shape_tile(work, launch->site.rank, launch->block_size);
+    int64_t inner_tiles = 1;
+    for (int axis = 0; axis < slowest; axis++) {
+        inner_tiles *= tiles_along(work, axis);
+        if (inner_tiles > INT32_MAX) return too_many_indices(launch);
+        set_divisor(&work->tiling[axis], tiles_along(work, axis));
+    }
+    const int64_t outer_units = tiles_along(work, slowest);
+    const int64_t repeats = choose_repeats(launch, inner_tiles * outer_units);
+    work->repeats = (int32_t)ferry_impl_least(repeats, MOST_REPEATS);
+    const int64_t tiles = inner_tiles * ferry_impl_divide_up(outer_units, work->repeats);
+    if (tiles > INT32_MAX) return too_many_indices(launch);
+    work->tiles = (uint32_t)tiles;
+
+    // A few blocks over the limit are better than a few blocks with twice the work.
+    const int64_t limit = block_limit(launch);
+    const bool nearly_fits =
+        launch->reducers > 0 && array_bytes_per_thread(launch) == 0 && tiles <= 2 * limit;
+    launch->blocks = (uint32_t)(nearly_fits ? tiles : ferry_impl_least(tiles, limit));
+    return FERRY_OK;
+}
+
+static ferry_status plan_scan_tiles(ferry_impl_launch *launch) {
+    const size_t size = launch->reduction[0].size;
+    const int items = FERRY_IMPL_SCAN_ITEMS(size);
+    launch->block_size = FERRY_IMPL_BLOCK;
+    const int64_t tiles =
+        ferry_impl_divide_up(launch->work->count, (int64_t)items * FERRY_IMPL_BLOCK);
+    if (tiles > INT32_MAX || (launch->space->kind == FERRY_IMPL_AMD && tiles > most_blocks(launch)))
+        return too_many_indices(launch);
+    launch->blocks = launch->work->tiles = (uint32_t)ferry_impl_greatest(tiles, 1);
+    launch->shared_bytes = (uint32_t)ferry_impl_scan_shared_bytes(size, items);
+    return FERRY_OK;
+}
+
+// A warp for each index, unless the teams share scratch or are too few to fill the device.
+static int64_t default_team_size(const ferry_impl_launch *launch) {
+    const int64_t warps =
+        (int64_t)launch->space->multiprocessors * RESIDENT_THREADS / launch->space->warp_width;
+    const bool has_scratch = launch->scratch_bytes[0] > 0 || launch->scratch_bytes[1] > 0;
+    return has_scratch || launch->work->count < warps / 2 ? FERRY_IMPL_BLOCK
+                                                          : launch->space->warp_width;
+}
+
+static void plan_teams(ferry_impl_launch *launch) {
+    const int64_t warp = launch->space->warp_width;
+    int64_t size = launch->team_size > 0 ? launch->team_size : default_team_size(launch);
+    size = size <= warp ? INT64_C(1) << bits_to_cover(size) : ferry_impl_round_up(size, warp);
+    int64_t block_size = size <= warp ? FERRY_IMPL_BLOCK : size;
+    // The teams of a block divide its shared memory. Have fewer of them, and then wider ones.
+    while (block_size / size * launch->scratch_bytes[0] > FERRY_IMPL_NEAR_SCRATCH_LIMIT) {
+        if (block_size > warp)
+            block_size /= 2;
+        else
+            size *= 2;
+    }
+    const int64_t teams = block_size / size;
+    launch->work->team_size = size;
+    launch->block_size = (uint32_t)block_size;
+    launch->shared_bytes += (uint32_t)(teams * launch->scratch_bytes[0]);
+
+    int64_t blocks = ferry_impl_divide_up(launch->work->count, teams);
+    if (launch->indices_per_thread > 0)
+        blocks = ferry_impl_divide_up(blocks, launch->indices_per_thread);
+    blocks = ferry_impl_least(blocks, block_limit(launch));
+    if (launch->scratch_bytes[1] > 0) {
+        blocks = ferry_impl_least(blocks, blocks_for_threads(launch, RESIDENT_THREADS));
+        blocks = ferry_impl_least(blocks, FAR_SCRATCH_BUDGET / launch->scratch_bytes[1] / teams);
+    }
+    launch->blocks = (uint32_t)ferry_impl_greatest(blocks, 1);
+}
+
+// Every block must be resident. The kernel's launch bound makes one fit on each multiprocessor,
+// however many registers its body wants.
+static void plan_fused(ferry_impl_launch *launch) {
+    int64_t blocks = ferry_impl_least(launch->space->multiprocessors, FERRY_IMPL_FUSED_BLOCK);
+    if (launch->team_size > 0)
+        blocks = ferry_impl_least(blocks,
+                                  ferry_impl_divide_up(launch->team_size, FERRY_IMPL_FUSED_BLOCK));
+    launch->block_size = FERRY_IMPL_FUSED_BLOCK;
+    launch->blocks = (uint32_t)blocks;
+}
+
+ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {
+    if (launch->site.pattern != FERRY_IMPL_PATTERN_FOR)
+        launch->shared_bytes = FERRY_IMPL_RESERVED_SHARED;
+    switch (launch->site.pattern) {
+    case FERRY_IMPL_PATTERN_SCAN:
+        return plan_scan_tiles(launch);
+    case FERRY_IMPL_PATTERN_TEAMS:
+        plan_teams(launch);
+        return FERRY_OK;
+    case FERRY_IMPL_PATTERN_FUSED:
+        plan_fused(launch);
+        return FERRY_OK;
+    default:
+        return plan_tiles(launch);
+    }
+}

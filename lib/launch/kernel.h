@@ -1,0 +1,57 @@
+// One kernel call, in the form that Clang 19 passes to libomptarget.
+#ifndef FERRY_LIB_KERNEL_H
+#define FERRY_LIB_KERNEL_H
+
+#include "launch/workspace.h"
+
+enum { FERRY_IMPL_KERNEL_ARGS_VERSION = 3 };
+
+// libomptarget's KernelArgsTy, which is part of its binary interface.
+typedef struct ferry_impl_kernel_args {
+    uint32_t version, count;
+    void **bases, **pointers;
+    int64_t *sizes, *types;
+    void **names, **mappers;
+    uint64_t trip_count, flags;
+    uint32_t blocks[3], threads[3];
+    uint32_t shared_bytes;
+} ferry_impl_kernel_args;
+
+// Bits of an argument's type.
+enum {
+    FERRY_IMPL_MAP_TO = 0x1,
+    FERRY_IMPL_MAP_PARAMETER = 0x20,
+    FERRY_IMPL_MAP_PRIVATE = 0x80,
+    FERRY_IMPL_MAP_LITERAL = 0x100,
+};
+
+// True for a struct or array that was captured by value.
+static inline bool ferry_impl_is_aggregate(const ferry_impl_kernel_args *arguments, uint32_t n) {
+    const int64_t copied = FERRY_IMPL_MAP_TO | FERRY_IMPL_MAP_PRIVATE;
+    return (arguments->types[n] & copied) == copied;
+}
+
+typedef struct {
+    void *location, *entry;
+    ferry_impl_kernel_args arguments;
+    uint32_t blocks, block_size, shared_bytes;
+    bool is_cooperative; // Its blocks wait for each other, so all must be resident.
+} ferry_impl_kernel;
+
+// Runs a kernel on the workspace's device, and waits for it.
+ferry_status ferry_impl_run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel);
+
+enum { FERRY_IMPL_MOST_CACHED_ARGUMENTS = 96 };
+
+// Room for rewritten arguments.
+typedef struct {
+    void *bases[FERRY_IMPL_MOST_CACHED_ARGUMENTS], *pointers[FERRY_IMPL_MOST_CACHED_ARGUMENTS];
+    int64_t types[FERRY_IMPL_MOST_CACHED_ARGUMENTS];
+} ferry_impl_argument_lists;
+
+// If the device already holds the bytes of the captured aggregates, makes `arguments` point there,
+// through `lists`. Otherwise leaves them for libomptarget to send.
+void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,
+                                ferry_impl_argument_lists *lists);
+
+#endif

@@ -1,0 +1,129 @@
+// The beginning and end of every launch statement.
+#include <string.h>
+
+#include "launch/plan.h"
+#include "launch/workspace.h"
+#include "runtime/error.h"
+#include "space/space.h"
+
+enum { LARGEST_SCAN_VALUE = 1024 };
+
+// Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
+// overflow.
+#define LARGEST_REQUEST (INT64_C(1) << 48)
+
+static const char *const pattern_names[] = {
+    [FERRY_IMPL_PATTERN_FOR] = "FERRY_PARALLEL_FOR",
+    [FERRY_IMPL_PATTERN_REDUCE] = "FERRY_PARALLEL_REDUCE",
+    [FERRY_IMPL_PATTERN_SCAN] = "FERRY_PARALLEL_SCAN",
+    [FERRY_IMPL_PATTERN_TEAMS] = "FERRY_PARALLEL_TEAMS",
+    [FERRY_IMPL_PATTERN_FUSED] = "FERRY_FUSED",
+};
+
+static void raise_for_launch(const ferry_impl_launch *launch, ferry_status status) {
+    const ferry_impl_site *site = &launch->site;
+    if (launch->label)
+        ferry_impl_set_error("%s:%d: %s '%s': %s", site->file, site->line,
+                             pattern_names[site->pattern], launch->label, ferry_last_error());
+    else
+        ferry_impl_set_error("%s:%d: %s: %s", site->file, site->line, pattern_names[site->pattern],
+                             ferry_last_error());
+    ferry_impl_raise(status);
+}
+
+static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *spans, int rank) {
+    bool overflows = false, is_empty = false;
+    work->count = 1;
+    for (int axis = 0; axis < rank; axis++) {
+        work->span[axis] = spans[axis];
+        is_empty |= spans[axis].extent == 0;
+        overflows |= spans[axis].extent < 0 ||
+                     __builtin_mul_overflow(work->count, spans[axis].extent, &work->count);
+    }
+    if (is_empty) work->count = 0;
+    if (overflows && !is_empty)
+        return FERRY_FAIL(FERRY_ERR_LIMIT,
+                          "its ranges hold more than 2^63 - 1 indices; check their bounds");
+    return FERRY_OK;
+}
+
+static ferry_status check_reducers(const ferry_impl_launch *launch) {
+    for (int slot = 0; slot < launch->reducers; slot++) {
+        const ferry_impl_reduction *reduction = &launch->reduction[slot];
+        if (reduction->length < 0 || reduction->length > LARGEST_REQUEST / (int64_t)reduction->size)
+            return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the array '%s' cannot have length %lld",
+                              reduction->name, (long long)reduction->length);
+        if (reduction->length > 0 && !reduction->outputs.variable)
+            return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                              "the array '%s' is NULL; point it at %lld elements of host memory",
+                              reduction->name, (long long)reduction->length);
+        if (launch->site.pattern == FERRY_IMPL_PATTERN_SCAN && reduction->size > LARGEST_SCAN_VALUE)
+            return FERRY_FAIL(FERRY_ERR_LIMIT, "'%s' has %zu bytes, and a scan takes at most %d",
+                              reduction->name, reduction->size, LARGEST_SCAN_VALUE);
+    }
+    return ferry_impl_check_destinations(launch);
+}
+
+static void plan_host_threads(ferry_impl_launch *launch) {
+    const bool is_fused = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED;
+    const int64_t wanted = is_fused ? launch->team_size : launch->work->count;
+    // libomp rebuilds its team whenever the size changes, so a launch takes all threads or one.
+    const bool is_small =
+        is_fused ? wanted == 1 : wanted <= ferry_impl_greatest(launch->indices_per_thread, 1);
+    launch->threads = launch->parts = is_small ? 1 : launch->space->threads;
+}
+
+static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span *spans,
+                                bool *has_work) {
+    FERRY_TRY(launch->status);
+    FERRY_TRY(ferry_impl_space_check(launch->space));
+    if (launch->indices_per_thread < 0)
+        return FERRY_FAIL(
+            FERRY_ERR_ARGUMENT,
+            "FERRY_INDICES_PER_THREAD is %lld; give a positive count, or 0 for the default",
+            (long long)launch->indices_per_thread);
+    FERRY_TRY(count_indices(launch->work, spans, launch->site.rank));
+    if (launch->reducers > 0 || launch->destinations > 0) FERRY_TRY(check_reducers(launch));
+    // With reducers an empty launch still runs, because only its kernel knows their identities.
+    *has_work = launch->work->count > 0 || launch->reducers > 0;
+    if (!*has_work) return FERRY_OK;
+
+    launch->on_device = ferry_impl_is_device(launch->space);
+    launch->threads = launch->parts = 1;
+    if (launch->on_device)
+        FERRY_TRY(ferry_impl_plan_grid(launch));
+    else
+        plan_host_threads(launch);
+    return ferry_impl_plan_memory(launch);
+}
+
+static void close_launch(ferry_impl_launch *launch, ferry_status status) {
+    if (launch->workspace) ferry_impl_workspace_return(launch->workspace);
+    if (status != FERRY_OK) raise_for_launch(launch, status);
+}
+
+bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
+                             const ferry_impl_span *spans) {
+    memset(work, 0, sizeof *work);
+    launch->work = work;
+    bool has_work = false;
+    const ferry_status status = plan_launch(launch, spans, &has_work);
+    if (status == FERRY_OK && has_work) return true;
+    close_launch(launch, status);
+    return false;
+}
+
+static ferry_status conclude_launch(const ferry_impl_launch *launch) {
+    if (launch->on_device && !launch->dispatched)
+        return FERRY_FAIL(
+            FERRY_ERR_SPACE,
+            "this file was compiled without offload, so it cannot run on '%s'; build it with clang "
+            "and `pkg-config --cflags --libs ferry`, or use the host space",
+            launch->space->name);
+    FERRY_TRY(launch->status);
+    return ferry_impl_deliver_results(launch);
+}
+
+void ferry_impl_launch_end(ferry_impl_launch *launch) {
+    close_launch(launch, conclude_launch(launch));
+}

@@ -1,0 +1,40 @@
+// Turning a launch's clauses into the numbers and addresses that its kernel reads.
+#ifndef FERRY_LIB_PLAN_H
+#define FERRY_LIB_PLAN_H
+
+#include <ferry/impl/launch.h>
+
+enum { FERRY_IMPL_NEAR_SCRATCH_LIMIT = 46 * 1024 };
+
+static inline int64_t ferry_impl_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t ferry_impl_greatest(int64_t a, int64_t b) { return a > b ? a : b; }
+
+// Rounds up. `divisor` is positive and `count` is not negative.
+static inline int64_t ferry_impl_divide_up(int64_t count, int64_t divisor) {
+    return count / divisor + (count % divisor != 0);
+}
+static inline int64_t ferry_impl_round_up(int64_t count, int64_t multiple) {
+    return ferry_impl_divide_up(count, multiple) * multiple;
+}
+
+// The bytes between one copy of a reducer's state and the next, on a device.
+static inline int64_t ferry_impl_copy_stride(const ferry_impl_reduction *reduction) {
+    return (int64_t)reduction->size * ferry_impl_greatest(reduction->length, 1);
+}
+
+// Chooses the grid of a launch on a device, and how its blocks cover the ranges.
+ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch);
+
+// Gives the reducers, scans and teams of a launch their memory. Its grid or parts are known.
+ferry_status ferry_impl_plan_memory(ferry_impl_launch *launch);
+
+// Checks the FERRY_INTO clauses.
+ferry_status ferry_impl_check_destinations(const ferry_impl_launch *launch);
+
+// Where the kernel itself can store a reducer's result for a FERRY_INTO, or NULL.
+void *ferry_impl_direct_destination(const ferry_impl_launch *launch, int slot);
+
+// After the kernel: sets the user's variables and views.
+ferry_status ferry_impl_deliver_results(const ferry_impl_launch *launch);
+
+#endif

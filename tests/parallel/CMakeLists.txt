@@ -1,0 +1,3 @@
+ferry_add_test(test_for.c SOURCES elsewhere.c)
+ferry_add_test(test_reduce.c)
+ferry_add_test(test_scan.c)

@@ -1,0 +1,206 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "support/support.h"
+
+#include "elsewhere.h"
+
+typedef FERRY_VIEW(int, 1) counts;
+
+static counts zeroed_counts(int64_t length) {
+    counts view;
+    assert_ok(FERRY_VIEW_CREATE(&view, space, "counts", length));
+    return view;
+}
+
+// Destroys the view. The caller frees the copy.
+static int *take_counts(counts view) {
+    int *values = calloc((size_t)FERRY_EXTENT(view, 0) + 1, sizeof *values);
+    counts host;
+    assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), values, FERRY_EXTENT(view, 0)));
+    assert_ok(FERRY_COPY(host, view));
+    assert_ok(FERRY_VIEW_DESTROY(&view));
+    return values;
+}
+
+static void assert_all_counts(counts view, int expected) {
+    const int64_t length = FERRY_EXTENT(view, 0);
+    int *values = take_counts(view);
+    for (int64_t i = 0; i < length; i++) assert_int_equal(values[i], expected);
+    free(values);
+}
+
+static void visits_each_index_once(void **state) {
+    (void)state;
+    const int64_t lengths[] = {1, 2, 31, 255, 256, 257, 1000, 70001};
+    for (size_t n = 0; n < sizeof lengths / sizeof *lengths; n++) {
+        counts visits = zeroed_counts(lengths[n]);
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, -7, lengths[n] - 7),
+                           FERRY_INDICES_PER_THREAD(n % 4)) {
+            FERRY_AT(visits, i + 7)++;
+        }
+        assert_all_counts(visits, 1);
+    }
+}
+
+static void covers_random_boxes(void **state) {
+    (void)state;
+    random_state random = {1};
+    for (int round = 0; round < 40; round++) {
+        const int rank = round % 2 ? 3 : 6;
+        int64_t begin[6], end[6], count = 1;
+        for (int axis = 0; axis < rank; axis++) {
+            const int64_t extent =
+                random_between(&random, 1, axis == round / 2 % rank ? 300 : 18 / rank);
+            begin[axis] = random_between(&random, -50, 50);
+            end[axis] = begin[axis] + extent;
+            count *= extent;
+        }
+        counts visits = zeroed_counts(count);
+        if (rank == 3) {
+            FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, begin[0], end[0]),
+                               FERRY_RANGE(j, begin[1], end[1]), FERRY_RANGE(k, begin[2], end[2])) {
+                const int64_t row = (i - begin[0]) * (end[1] - begin[1]) + j - begin[1];
+                FERRY_AT(visits, row * (end[2] - begin[2]) + k - begin[2])++;
+            }
+        } else {
+            FERRY_PARALLEL_FOR(space, FERRY_RANGE(a, begin[0], end[0]),
+                               FERRY_RANGE(b, begin[1], end[1]), FERRY_RANGE(c, begin[2], end[2]),
+                               FERRY_RANGE(d, begin[3], end[3]), FERRY_RANGE(e, begin[4], end[4]),
+                               FERRY_RANGE(f, begin[5], end[5])) {
+                const int64_t index[] = {a, b, c, d, e, f};
+                int64_t position = 0;
+                for (int axis = 0; axis < 6; axis++)
+                    position = position * (end[axis] - begin[axis]) + index[axis] - begin[axis];
+                FERRY_AT(visits, position)++;
+            }
+        }
+        assert_all_counts(visits, 1);
+    }
+}
+
+static void converts_bounds_first_and_evaluates_them_once(void **state) {
+    (void)state;
+    counts visits = zeroed_counts(3);
+    int begin = -1;
+    size_t end = 2;
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, begin--, end++)) {
+        FERRY_AT(visits, i + 1)++;
+    }
+    assert_all_counts(visits, 1);
+    assert_int_equal(begin, -2);
+    assert_int_equal(end, 3);
+}
+
+static void reaches_the_ends_of_int64(void **state) {
+    (void)state;
+    const int64_t begins[] = {INT64_MIN, INT64_MAX - 5};
+    for (int n = 0; n < 2; n++) {
+        counts visits = zeroed_counts(5);
+        const int64_t begin = begins[n];
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, begin, begin + 5)) {
+            FERRY_AT(visits, i - begin)++;
+        }
+        assert_all_counts(visits, 1);
+    }
+}
+
+static void reversed_range_runs_nothing(void **state) {
+    (void)state;
+    counts visits = zeroed_counts(1);
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 100, 95), FERRY_RANGE(j, 100, 105)) {
+        FERRY_AT(visits, 0) = 1;
+    }
+    assert_all_counts(visits, 0);
+}
+
+static void break_and_continue_end_one_index(void **state) {
+    (void)state;
+    counts marks = zeroed_counts(3000);
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 3000), FERRY_INDICES_PER_THREAD(4)) {
+        FERRY_AT(marks, i) = 1;
+        if (i % 3 == 0) break;
+        if (i % 3 == 1) continue;
+        FERRY_AT(marks, i) = 2;
+    }
+    int *values = take_counts(marks);
+    for (int i = 0; i < 3000; i++) assert_int_equal(values[i], i % 3 == 2 ? 2 : 1);
+    free(values);
+}
+
+static int file_scale = 3;
+static const int file_table[] = {10, 20};
+
+static void captures_by_value(void **state) {
+    (void)state;
+    counts out = zeroed_counts(100);
+    struct {
+        char tag;
+        double weight;
+    } record = {'a', 0.5};
+    int scalar = 7, array[2] = {100, 200};
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 100)) {
+#if 1
+        FERRY_AT(out, i) = (int)(record.weight * 2) + file_scale + file_table[1] + array[1];
+#endif
+        scalar = 0, array[0] = 0, record.tag = 'b';
+    }
+    assert_all_counts(out, 224);
+    assert_int_equal(scalar, 7);
+    assert_int_equal(array[0], 100);
+    assert_int_equal(record.tag, 'a');
+}
+
+// The device keeps copies of captured structs that recur. Here they recur, change and are evicted.
+static void sees_each_change_to_a_captured_struct(void **state) {
+    (void)state;
+    counts sums = zeroed_counts(2);
+    int expected = 0;
+    for (int step = 0; step < 1500; step++) {
+        struct {
+            int amount, spoiled;
+        } captured = {step / 5 % 200, 0};
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 2)) {
+            FERRY_AT(sums, i) += captured.amount + (i == 0 ? captured.spoiled++ : 0);
+        }
+        expected += captured.amount;
+    }
+    assert_all_counts(sums, expected);
+}
+
+static int square(int x) { return x * x; }
+
+static void calls_libm_and_functions_of_any_file(void **state) {
+    (void)state;
+    counts out = zeroed_counts(50);
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 50)) {
+        const double x = (double)i, one = pow(sin(x), 2) + pow(cos(x), 2);
+        FERRY_AT(out, i) = (int)lround(exp(log(one * 5))) + square(4) + cube_elsewhere(2);
+    }
+    assert_all_counts(out, 29);
+}
+
+static void reports_errors_with_the_label_and_line(void **state) {
+    (void)state;
+    ferry_space none = NULL;
+    record_launch_errors();
+    FERRY_PARALLEL_FOR(none, FERRY_LABEL("lost"), FERRY_RANGE(i, 0, 1)) {
+    }
+    assert_contains(ferry_last_error(), "test_for.c:");
+    assert_launch_failed(FERRY_ERR_ARGUMENT, "FERRY_PARALLEL_FOR 'lost'");
+
+    record_launch_errors();
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, INT64_C(1) << 40),
+                       FERRY_RANGE(j, INT64_MIN, INT64_MAX)) {
+    }
+    assert_launch_failed(FERRY_ERR_LIMIT, "2^63");
+}
+
+SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_random_boxes),
+           cmocka_unit_test(converts_bounds_first_and_evaluates_them_once),
+           cmocka_unit_test(reaches_the_ends_of_int64),
+           cmocka_unit_test(reversed_range_runs_nothing),
+           cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value),
+           cmocka_unit_test(sees_each_change_to_a_captured_struct),
+           cmocka_unit_test(calls_libm_and_functions_of_any_file),
+           cmocka_unit_test(reports_errors_with_the_label_and_line))
