@@ -5,12 +5,14 @@
 
 #include <stdio.h>
 
+#include <ferry/atomic.h>
 #include <ferry/copy.h>
 #include <ferry/parallel.h>
 #include <ferry/reducers.h>
 #include <ferry/space.h>
 #include <ferry/status.h>
 #include <ferry/subview.h>
+#include <ferry/team.h>
 #include <ferry/view.h>
 
 #endif

@@ -127,7 +127,7 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
 
 static ferry_status plan_scan_tiles(ferry_impl_launch *launch) {
     const size_t size = launch->reduction[0].size;
-    const int items = FERRY_IMPL_SCAN_ITEMS(size);
+    const int items = (int)launch->indices_per_thread;
     launch->block_size = FERRY_IMPL_BLOCK;
     const int64_t tiles =
         ferry_impl_divide_up(launch->work->count, (int64_t)items * FERRY_IMPL_BLOCK);

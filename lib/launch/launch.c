@@ -8,10 +8,6 @@
 
 enum { LARGEST_SCAN_VALUE = 1024 };
 
-// Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
-// overflow.
-#define LARGEST_REQUEST (INT64_C(1) << 48)
-
 static const char *const pattern_names[] = {
     [FERRY_IMPL_PATTERN_FOR] = "FERRY_PARALLEL_FOR",
     [FERRY_IMPL_PATTERN_REDUCE] = "FERRY_PARALLEL_REDUCE",
@@ -50,7 +46,8 @@ static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *
 static ferry_status check_reducers(const ferry_impl_launch *launch) {
     for (int slot = 0; slot < launch->reducers; slot++) {
         const ferry_impl_reduction *reduction = &launch->reduction[slot];
-        if (reduction->length < 0 || reduction->length > LARGEST_REQUEST / (int64_t)reduction->size)
+        if (reduction->length < 0 ||
+            reduction->length > FERRY_IMPL_LARGEST_REQUEST / (int64_t)reduction->size)
             return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the array '%s' cannot have length %lld",
                               reduction->name, (long long)reduction->length);
         if (reduction->length > 0 && !reduction->outputs.variable)

@@ -6,6 +6,10 @@
 
 enum { FERRY_IMPL_NEAR_SCRATCH_LIMIT = 46 * 1024 };
 
+// Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
+// overflow.
+#define FERRY_IMPL_LARGEST_REQUEST (INT64_C(1) << 48)
+
 static inline int64_t ferry_impl_least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t ferry_impl_greatest(int64_t a, int64_t b) { return a > b ? a : b; }
 

@@ -55,7 +55,7 @@ FERRY_IMPL_INLINE void ferry_impl_shuffle(void *to, const void *from, size_t siz
     }
 }
 
-FERRY_IMPL_INLINE uint32_t ferry_impl_count_in(uint32_t *counter, uint32_t amount) {
+FERRY_IMPL_INLINE uint64_t ferry_impl_count_in(uint64_t *counter, uint64_t amount) {
     return __scoped_atomic_fetch_add(counter, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 #endif

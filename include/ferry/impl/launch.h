@@ -61,7 +61,7 @@ typedef struct {
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.
     int reducers, destinations;
-    ferry_status status; // The first failure.
+    ferry_status status; // Not FERRY_OK once a clause or the kernel has failed.
     // Set by the plan.
     bool on_device, dispatched;
     int threads, parts; // On the host.

@@ -53,7 +53,9 @@
         FERRY_IMPL_CHECK_SCAN("FERRY_PARALLEL_SCAN", ranges, reducers, finals),               \
         FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_SCAN", space),                                 \
         FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_SCAN", 3 + FERRY_IMPL_LENGTH(options), count)) \
-    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_SCAN, space, ranges, reducers, options, ((void)0))     \
+    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_SCAN, space, ranges, reducers, options,                \
+                    (ferry_impl_launch_.indices_per_thread =                                  \
+                         FERRY_IMPL_SCAN_ITEMS(ferry_impl_launch_.reduction[0].size)))        \
     FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_SCAN, FERRY_IMPL_BLOCK)                                \
     FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DECLARE, reducers)                                     \
     FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                 \

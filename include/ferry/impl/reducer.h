@@ -9,7 +9,7 @@
 #include <ferry/impl/joins.h>
 #include <ferry/impl/walk.h>
 
-enum { FERRY_IMPL_SPARES = 4 };
+enum { FERRY_IMPL_SPARES = 5 };
 
 // One thread's copy of a reducer.
 typedef struct {

@@ -45,8 +45,7 @@ FERRY_IMPL_INLINE ferry_impl_scan ferry_impl_scan_start(const ferry_impl_work *w
                                                         void *added) {
     if (ferry_impl_thread() == 0) {
         uint64_t *counter = &work->counters->ticket;
-        const uint64_t ticket =
-            __scoped_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+        const uint64_t ticket = ferry_impl_count_in(counter, 1);
         if ((uint32_t)ticket == work->tiles - 1)
             ferry_impl_post(counter, ((ticket >> 32) + 1) << 32);
         ferry_impl_block_flags()->ticket = ticket;

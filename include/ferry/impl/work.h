@@ -48,8 +48,8 @@ typedef struct {
 // Words that blocks meet at. Each kernel leaves them ready for the next.
 typedef struct {
     uint64_t ticket; // A scan's epoch in the high half, and its next tile in the low half.
-    uint32_t arrived; // Blocks that have stored their partial results.
-    uint32_t barrier;
+    uint64_t barrier; // Its top bit flips each time that all blocks have come to it.
+    uint64_t arrived; // Blocks that have stored their partial results.
 } ferry_impl_counters;
 
 typedef struct {
@@ -79,8 +79,8 @@ typedef struct {
 
 // Where the host threads of a fused launch meet.
 typedef struct {
-    uint32_t barrier;
-    char own_cache_line[124];
+    uint64_t barrier;
+    char own_cache_line[120];
     const void *value[]; // What each thread offers.
 } ferry_impl_meeting;
 
