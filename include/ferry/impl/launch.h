@@ -129,10 +129,11 @@ FERRY_IMPL_API int ferry_impl_dispatch(void *location, int64_t device, int32_t b
                                        struct ferry_impl_kernel_args *arguments);
 
 #if defined(__clang__) && defined(_OPENMP) && !FERRY_IMPL_GPU_PASS
+// nodebug: Clang 19 gives its calls no location, and would discard the file's debug information.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-__attribute__((used)) static int __tgt_target_kernel(void *location, int64_t device, int32_t blocks,
-                                                     int32_t threads, void *kernel,
-                                                     struct ferry_impl_kernel_args *arguments) {
+__attribute__((used, nodebug)) static int
+__tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t threads, void *kernel,
+                    struct ferry_impl_kernel_args *arguments) {
     return ferry_impl_dispatch(location, device, blocks, threads, kernel, arguments);
 }
 #endif
