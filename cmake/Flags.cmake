@@ -1,16 +1,15 @@
 # The flags of any code that holds kernels: Ferry's own, and through the CMake package and
-# pkg-config, its users'. Each list item is one option with its argument, which must stay together.
+# pkg-config, its users'. Each list item is shell text: one option, with its argument if it has one.
 #
-#   FERRY_COMPILE_FLAGS, FERRY_LINK_FLAGS             for the compiler that built Ferry
-#   FERRY_HOST_COMPILE_FLAGS, FERRY_HOST_LINK_FLAGS   for any compiler, without offload
-#   FERRY_HAS_OFFLOAD                                 whether the build has an offload target
+#   FERRY_COMPILE_FLAGS, FERRY_LINK_FLAGS   for the compiler that built Ferry
+#   FERRY_GCC_FLAGS, FERRY_CLANG_FLAGS      for compiling and linking without offload
+#   FERRY_HAS_OFFLOAD                       whether the build has an offload target
 
-set(FERRY_HOST_COMPILE_FLAGS -fopenmp)
-set(FERRY_HOST_LINK_FLAGS -fopenmp)
-if(FERRY_LLVM_LIBDIR)
-    # LLVM's libgomp.so there is libomp, so a gcc program shares one pool of threads with Ferry.
-    list(APPEND FERRY_HOST_LINK_FLAGS "-L${FERRY_LLVM_LIBDIR}" "-Wl,-rpath,${FERRY_LLVM_LIBDIR}")
-endif()
+# Where gcc has GPU back ends installed, it would build every kernel for them too.
+set(FERRY_GCC_FLAGS -fopenmp -foffload=disable)
+
+# Clang warns about every `omp simd` loop that it leaves scalar.
+set(FERRY_CLANG_FLAGS -fopenmp -Wno-pass-failed)
 
 set(triples "")
 set(offload_flags "")
@@ -22,8 +21,8 @@ foreach(vendor NVIDIA AMD)
     if(FERRY_${vendor}_TARGETS)
         list(JOIN FERRY_${vendor}_TARGETS "," archs)
         list(APPEND triples ${triple})
-        list(APPEND offload_flags "-Xopenmp-target=${triple} --offload-arch=${archs}"
-             ${FERRY_${vendor}_FLAGS})
+        string(REPLACE " " "\\ " tools "${FERRY_${vendor}_FLAGS}")
+        list(APPEND offload_flags "-Xopenmp-target=${triple} --offload-arch=${archs}" ${tools})
     endif()
 endforeach()
 if(FERRY_EMULATED)
@@ -32,8 +31,15 @@ if(FERRY_EMULATED)
 endif()
 list(REMOVE_DUPLICATES offload_flags)
 
-set(FERRY_COMPILE_FLAGS ${FERRY_HOST_COMPILE_FLAGS})
-set(FERRY_LINK_FLAGS ${FERRY_HOST_LINK_FLAGS})
+set(FERRY_COMPILE_FLAGS ${FERRY_CLANG_FLAGS})
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(FERRY_COMPILE_FLAGS ${FERRY_GCC_FLAGS})
+endif()
+set(FERRY_LINK_FLAGS ${FERRY_COMPILE_FLAGS})
+if(FERRY_LLVM_LIBDIR)
+    list(APPEND FERRY_LINK_FLAGS "-Wl,-rpath,${FERRY_LLVM_LIBDIR}")
+endif()
+
 set(FERRY_HAS_OFFLOAD OFF)
 if(triples)
     set(FERRY_HAS_OFFLOAD ON)
@@ -43,11 +49,9 @@ if(triples)
     # libomptarget cannot register a shared library's kernels again after dlclose.
     list(APPEND FERRY_LINK_FLAGS ${offload_flags} -Wl,-z,nodelete)
 endif()
-if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
-    # Clang warns about every `omp simd` loop that it leaves scalar.
-    list(APPEND FERRY_COMPILE_FLAGS -Wno-pass-failed)
-endif()
 if(FERRY_AMD_TARGETS)
+    # Hardware floating-point atomics. Clang 19's driver drops the option for OpenMP.
+    list(APPEND FERRY_COMPILE_FLAGS "-Xclang -munsafe-fp-atomics")
     # Clang 19's AMD back end crashes when it links below -O2. Unlike -O2, this option of the
     # offload linker leaves the user's own level alone when one command compiles and links.
     list(APPEND FERRY_LINK_FLAGS -Wl,--opt-level=O3)

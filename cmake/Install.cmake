@@ -9,7 +9,7 @@ get_property(FERRY_COMPONENTS GLOBAL PROPERTY FERRY_COMPONENTS)
 configure_file(cmake/FerryConfig.cmake.in staging/FerryConfig.cmake @ONLY)
 write_basic_package_version_file(staging/FerryConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT FerryTargets NAMESPACE Ferry:: DESTINATION "${package_dir}")
-install(FILES "${PROJECT_BINARY_DIR}/staging/FerryConfig.cmake"
+install(FILES cmake/FerryFlags.cmake "${PROJECT_BINARY_DIR}/staging/FerryConfig.cmake"
               "${PROJECT_BINARY_DIR}/staging/FerryConfigVersion.cmake" DESTINATION "${package_dir}")
 
 # Writes <name>.pc twice: to be installed, with paths relative to itself so that the installation
@@ -31,11 +31,16 @@ function(ferry_add_pkg_config name description)
 endfunction()
 
 set(library_flags "-L\${libdir}" "-Wl,-rpath,\${libdir}" -lferry -lm)
+set(anchor "")
+if(FERRY_HAS_OFFLOAD)
+    set(anchor "\${libdir}/ferry-anchor.o")
+endif()
 ferry_add_pkg_config(ferry "${PROJECT_DESCRIPTION}"
-                     CFLAGS ${FERRY_COMPILE_FLAGS} LIBS ${library_flags} ${FERRY_LINK_FLAGS})
-ferry_add_pkg_config(ferry-host "Ferry for any C compiler, with kernels on the host only"
-                     CFLAGS ${FERRY_HOST_COMPILE_FLAGS}
-                     LIBS ${library_flags} ${FERRY_HOST_LINK_FLAGS})
+                     CFLAGS ${FERRY_COMPILE_FLAGS} LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
+ferry_add_pkg_config(ferry-host-gcc "Ferry for gcc, with kernels on the host only"
+                     CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS})
+ferry_add_pkg_config(ferry-host-clang "Ferry for Clang, with kernels on the host only"
+                     CFLAGS ${FERRY_CLANG_FLAGS} LIBS ${library_flags} ${FERRY_CLANG_FLAGS})
 foreach(component IN LISTS FERRY_COMPONENTS)
     get_property(options TARGET ferry_${component} PROPERTY INTERFACE_COMPILE_OPTIONS)
     string(GENEX_STRIP "${options}" options)

@@ -1,5 +1,7 @@
 # libferry: patterns/, and every folder of lib/ that is not an optional component.
 
+include(${CMAKE_CURRENT_LIST_DIR}/FerryFlags.cmake)
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FERRY_HWLOC QUIET IMPORTED_TARGET hwloc>=2.0)
@@ -16,11 +18,7 @@ endforeach()
 
 # What any code that holds kernels is built with.
 add_library(ferry_flags INTERFACE)
-list(TRANSFORM FERRY_COMPILE_FLAGS PREPEND SHELL: OUTPUT_VARIABLE compile_options)
-list(TRANSFORM FERRY_LINK_FLAGS PREPEND SHELL: OUTPUT_VARIABLE link_options)
-target_compile_options(ferry_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${compile_options}>")
-target_link_options(ferry_flags INTERFACE ${link_options})
-target_link_libraries(ferry_flags INTERFACE m)
+ferry_impl_require_flags(ferry_flags "${FERRY_COMPILE_FLAGS}" "${FERRY_LINK_FLAGS}")
 target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
@@ -64,3 +62,14 @@ target_link_libraries(ferry PUBLIC $<BUILD_INTERFACE:ferry_flags>
                       PRIVATE $<BUILD_INTERFACE:ferry_objects>)
 target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 ferry_install_library(ferry ferry)
+
+if(FERRY_HAS_OFFLOAD)
+    set(FERRY_ANCHOR "${PROJECT_BINARY_DIR}/lib/ferry-anchor.o")
+    add_library(ferry_anchor OBJECT cmake/anchor.c)
+    target_link_libraries(ferry_anchor PRIVATE ferry_flags)
+    target_link_libraries(ferry INTERFACE $<BUILD_INTERFACE:$<TARGET_OBJECTS:ferry_anchor>>)
+    add_dependencies(ferry ferry_anchor)
+    add_custom_command(TARGET ferry POST_BUILD BYPRODUCTS "${FERRY_ANCHOR}" VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:ferry_anchor> "${FERRY_ANCHOR}")
+    install(FILES "${FERRY_ANCHOR}" TYPE LIB)
+endif()
