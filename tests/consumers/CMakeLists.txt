@@ -1,0 +1,16 @@
+if(NOT FERRY_TEST_TOOLCHAIN)
+    return()
+endif()
+
+set(ways find_package pkg_config fetch_content packages host_only gcc_library single_header)
+if(FERRY_LLVM_LIBDIR)
+    list(APPEND ways missing_architecture)
+endif()
+set(space host)
+if(FERRY_EMULATED)
+    set(space emulated)
+endif()
+foreach(way IN LISTS ways)
+    ferry_add_run(consumer_${way} toolchain "${CMAKE_CURRENT_SOURCE_DIR}/check" ${way}
+                  "${PROJECT_BINARY_DIR}" ${space})
+endforeach()

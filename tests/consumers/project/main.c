@@ -1,0 +1,3 @@
+#include "kernels.h"
+
+int main(void) { return run_kernels(); }
