@@ -40,10 +40,11 @@ install_packages() {
 
 # build_in FOLDER [CMAKE_OPTION...]: configures and builds. TARGETS may name what to build.
 build_in() {
-    local folder=$1 targets
+    local folder=$1 targets first_time=()
     shift
     read -ra targets <<<"${TARGETS:-all}"
-    cmake -S . -B "$folder" -G Ninja -DCMAKE_C_COMPILER=clang-19 "$@"
+    [[ -f $folder/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_C_COMPILER=clang-19)
+    cmake -S . -B "$folder" "${first_time[@]}" "$@"
     cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}"
 }
 
