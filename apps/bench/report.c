@@ -1,0 +1,60 @@
+#include "bench/report.h"
+
+#include <stdio.h>
+
+#include "common/json.h"
+
+static bool as_json;
+static app_json json;
+
+void bench_report_begin(const char *space, bool wants_json) {
+    as_json = wants_json;
+    if (as_json) {
+        json = app_json_begin(stdout);
+        app_json_string(&json, "space", space);
+        app_json_begin_array(&json, "cases");
+        return;
+    }
+    printf("ferry-bench on %s: median times; a ratio above 1 means that Ferry is faster\n", space);
+    printf("%-34s %11s %8s  %-12s %11s %6s\n", "case", "Ferry, us", "GB/s", "baseline", "us",
+           "ratio");
+}
+
+static void report_as_json(const bench_result *result) {
+    app_json_begin_object(&json, NULL);
+    app_json_string(&json, "name", result->name);
+    app_json_real(&json, "seconds", result->ferry_seconds);
+    if (result->bytes > 0) app_json_real(&json, "bytes", result->bytes);
+    app_json_string(&json, "baseline", result->baseline);
+    if (result->baseline) {
+        app_json_real(&json, "baseline_seconds", result->baseline_seconds);
+        app_json_real(&json, "ratio", result->baseline_seconds / result->ferry_seconds);
+        app_json_bool(&json, "agrees", result->agrees);
+    }
+    app_json_end_object(&json);
+}
+
+static void report_as_row(const bench_result *result) {
+    printf("%-34s %11.2f ", result->name, result->ferry_seconds * 1e6);
+    if (result->bytes > 0)
+        printf("%8.1f  ", result->bytes / result->ferry_seconds * 1e-9);
+    else
+        printf("%8s  ", "");
+    if (result->baseline)
+        printf("%-12s %11.2f %6.3f%s\n", result->baseline, result->baseline_seconds * 1e6,
+               result->baseline_seconds / result->ferry_seconds,
+               result->agrees ? "" : "  WRONG RESULT");
+    else
+        puts("none here, so not checked");
+    fflush(stdout);
+}
+
+void bench_report(const bench_result *result) {
+    (as_json ? report_as_json : report_as_row)(result);
+}
+
+void bench_report_end(void) {
+    if (!as_json) return;
+    app_json_end_array(&json);
+    app_json_end(&json);
+}
