@@ -61,6 +61,10 @@ add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PUBLIC $<BUILD_INTERFACE:ferry_flags>
                       PRIVATE $<BUILD_INTERFACE:ferry_objects>)
 target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+if(FERRY_EMULATED)
+    # The library's own emulated kernels call into it, and their image is linked before it exists.
+    target_link_options(ferry_objects INTERFACE "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu -Wl,-z,undefs")
+endif()
 ferry_install_library(ferry ferry)
 
 if(FERRY_HAS_OFFLOAD)

@@ -7,7 +7,11 @@
 
 #include <ferry/atomic.h>
 #include <ferry/copy.h>
+#include <ferry/memory.h>
+#include <ferry/npy.h>
+#include <ferry/pair.h>
 #include <ferry/parallel.h>
+#include <ferry/print.h>
 #include <ferry/reducers.h>
 #include <ferry/space.h>
 #include <ferry/status.h>

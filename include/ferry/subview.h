@@ -15,7 +15,7 @@
     (FERRY_IMPL_CHECK_SUBVIEW(part, whole, __VA_ARGS__),                                    \
      ferry_impl_subview(                                                                    \
          part, FERRY_IMPL_RANK(*(part)), FERRY_IMPL_ADDRESS(whole), FERRY_IMPL_RANK(whole), \
-         sizeof *(whole).data,                                                              \
+         FERRY_IMPL_ELEMENT_SIZE(whole),                                                    \
          (const ferry_impl_slice[]){FERRY_IMPL_EACH(FERRY_IMPL_SELECTOR, ~, __VA_ARGS__)}))
 
 /** Keeps the axis as it is, lower bound included. */

@@ -21,12 +21,9 @@
 #define FERRY_DEFINE_VIEW(T) FERRY_IMPL_DEFINE_VIEW_NAMED(FERRY_IMPL_BARE_NAME(T), T)
 
 /** The same view with const elements. */
-#define FERRY_CONST(view)                   \
-    ((union {                               \
-         __typeof__(view) from;             \
-         __typeof__(*(view).const_view) to; \
-     }){view}                               \
-         .to)
+#define FERRY_CONST(view)                              \
+    (*(__typeof__((view).const_view))__builtin_memcpy( \
+        &(__typeof__(*(view).const_view)){0}, FERRY_IMPL_ADDRESS(view), sizeof(__typeof__(view))))
 
 /** @}
  *  @name Elements and shape
@@ -75,6 +72,20 @@
 #define FERRY_VIEW_CREATE(view, space, label, ...)                          \
     ferry_impl_view_create(view, FERRY_IMPL_TYPE_OF(*(view)), space, label, \
                            FERRY_IMPL_SHAPE(view, __VA_ARGS__))
+
+/** `FERRY_VIEW_CREATE_LIKE(&view, space, label, model, options...)` creates a view with the bounds
+ *  of the view `model`, for instance its mirror on the host. Without a layout option, it is
+ *  column-major if `model` is, and otherwise row-major. No elements are copied. */
+#define FERRY_VIEW_CREATE_LIKE(view, space, label, ...)  \
+    ferry_impl_view_create_like(                         \
+        view, FERRY_IMPL_TYPE_OF(*(view)), space, label, \
+        FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(END, 0, NULL)))
+
+/** Gives a created view new extents or bounds. Elements whose indices remain keep their values, and
+ *  the others are zero. The label, space, layout, padding and pinning stay, unless options follow.
+ *  The memory moves, so earlier copies and subviews become invalid. */
+#define FERRY_VIEW_RESIZE(view, ...) \
+    ferry_impl_view_resize(view, FERRY_IMPL_TYPE_OF(*(view)), FERRY_IMPL_SHAPE(view, __VA_ARGS__))
 
 /** Makes a view of the caller's memory, which must belong to @p space and outlive the view.
  *  @p pointer is the address of the first element. Extents and layout options follow, as in

@@ -3,22 +3,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "memory/pool.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
 #include "space/space.h"
 
 enum { HOST_ALIGNMENT = 128 };
 
+static void *try_to_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes) {
+    if (!ferry_impl_is_device(space)) {
+        void *block = NULL;
+        return posix_memalign(&block, HOST_ALIGNMENT, bytes) == 0 ? block : NULL;
+    }
+    if (kind == FERRY_IMPL_PINNED)
+        return ferry_impl_offload()->allocate_pinned(bytes, space->device);
+    return ferry_impl_offload()->allocate(bytes, space->device);
+}
+
 ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
                                  void **memory) {
-    void *block = NULL;
-    if (!ferry_impl_is_device(space)) {
-        if (posix_memalign(&block, HOST_ALIGNMENT, bytes) != 0) block = NULL;
-    } else if (kind == FERRY_IMPL_PINNED) {
-        block = ferry_impl_offload()->allocate_pinned(bytes, space->device);
-    } else {
-        block = ferry_impl_offload()->allocate(bytes, space->device);
-    }
+    void *block = try_to_allocate(space, kind, bytes);
+    if (!block && ferry_impl_pool_drain(space)) block = try_to_allocate(space, kind, bytes);
     if (!block)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "space '%s' has no room for %zu more bytes%s",
                           space->name, bytes, kind == FERRY_IMPL_PINNED ? " of pinned memory" : "");

@@ -69,37 +69,47 @@ ferry_status ferry_impl_registry_add(const ferry_impl_allocation *allocation, co
     return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left to record view '%s'", label);
 }
 
-static ferry_status look_up_slot(uint64_t id, ferry_impl_allocation *allocation, bool remove) {
-    ferry_status status = FERRY_OK;
+// On success the registry is left locked.
+static ferry_status lock_live_slot(uint64_t id, registry_slot **slot) {
     pthread_mutex_lock(&view_registry.lock);
-    registry_slot *slot = slot_of(id);
-    if (slot && slot->live) {
-        if (allocation) *allocation = slot->allocation;
-        if (remove) {
-            slot->live = false;
-            slot->next_free = view_registry.first_free;
-            view_registry.first_free = (uint32_t)id;
-        }
-    } else if (slot) {
-        status = FERRY_FAIL(FERRY_ERR_ARGUMENT,
-                            "view '%s' was already destroyed or resized through a copy of it; "
-                            "stop using its other copies and subviews",
-                            slot->label);
-    } else {
-        status = FERRY_FAIL(FERRY_ERR_ARGUMENT,
-                            "the view was never created, or was already destroyed or resized "
-                            "through a copy of it; make it with FERRY_VIEW_CREATE");
-    }
+    *slot = slot_of(id);
+    if (*slot && (*slot)->live) return FERRY_OK;
+    if (*slot)
+        ferry_impl_set_error("view '%s' was already destroyed or resized through a copy of it; "
+                             "stop using its other copies and subviews",
+                             (*slot)->label);
+    else
+        ferry_impl_set_error("the view was never created, or was already destroyed or resized "
+                             "through a copy of it; make it with FERRY_VIEW_CREATE");
     pthread_mutex_unlock(&view_registry.lock);
-    return status;
+    return FERRY_ERR_ARGUMENT;
 }
 
 ferry_status ferry_impl_registry_find(uint64_t id, ferry_impl_allocation *allocation) {
-    return look_up_slot(id, allocation, false);
+    registry_slot *slot = NULL;
+    FERRY_TRY(lock_live_slot(id, &slot));
+    if (allocation) *allocation = slot->allocation;
+    pthread_mutex_unlock(&view_registry.lock);
+    return FERRY_OK;
 }
 
 ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allocation) {
-    return look_up_slot(id, allocation, true);
+    registry_slot *slot = NULL;
+    FERRY_TRY(lock_live_slot(id, &slot));
+    *allocation = slot->allocation;
+    slot->live = false;
+    slot->next_free = view_registry.first_free;
+    view_registry.first_free = (uint32_t)id;
+    pthread_mutex_unlock(&view_registry.lock);
+    return FERRY_OK;
+}
+
+ferry_status ferry_impl_registry_mark(uint64_t id, unsigned clear, unsigned set, unsigned *sides) {
+    registry_slot *slot = NULL;
+    FERRY_TRY(lock_live_slot(id, &slot));
+    *sides = slot->allocation.changed_sides = (slot->allocation.changed_sides & ~clear) | set;
+    pthread_mutex_unlock(&view_registry.lock);
+    return FERRY_OK;
 }
 
 const char *ferry_impl_view_label(uint64_t id) {

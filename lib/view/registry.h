@@ -3,15 +3,13 @@
 #ifndef FERRY_LIB_VIEW_REGISTRY_H
 #define FERRY_LIB_VIEW_REGISTRY_H
 
-#include "memory/memory.h"
+#include "memory/pool.h"
 #include "view/shape.h"
 
 typedef struct {
-    ferry_space space; // Whose allocator made it: for pinned memory, a device.
-    ferry_impl_memory_kind kind;
-    size_t bytes;
-    void *memory; // NULL for an empty view.
+    ferry_impl_block block; // Its memory is NULL for an empty view.
     ferry_impl_layout layout; // For resizing.
+    unsigned changed_sides; // On a pair's host view: a bit for each ferry_side.
 } ferry_impl_allocation;
 
 // Copies both arguments.
@@ -23,6 +21,9 @@ ferry_status ferry_impl_registry_find(uint64_t id, ferry_impl_allocation *alloca
 
 // Finds and forgets in one step, so that of two racing threads one gets the memory.
 ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allocation);
+
+// Clears and then sets bits of `changed_sides` in one step, and gives the result.
+ferry_status ferry_impl_registry_mark(uint64_t id, unsigned clear, unsigned set, unsigned *sides);
 
 // False for empty and wrapped views, and their subviews.
 static inline bool ferry_impl_is_registered(uint64_t id) { return (uint32_t)id != 0; }

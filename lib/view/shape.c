@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/error.h"
 #include "space/space.h"
@@ -13,6 +14,18 @@ ferry_impl_extents_text ferry_impl_describe_extents(const ferry_impl_axis *axes,
         length += (size_t)snprintf(extents.text + length, sizeof extents.text - length,
                                    "%s%" PRId64, axis ? " x " : "", axes[axis].extent);
     return extents;
+}
+
+bool ferry_impl_is_column_major(const ferry_impl_axis *axes, int rank) {
+    int64_t previous = 0;
+    int moving = 0;
+    for (int axis = 0; axis < rank; axis++) {
+        if (axes[axis].extent <= 1) continue;
+        if (llabs(axes[axis].stride) <= previous) return false;
+        previous = llabs(axes[axis].stride);
+        moving++;
+    }
+    return moving > 1;
 }
 
 static ferry_status read_axis_item(const ferry_impl_shape_item *item, int number, const char *label,

@@ -26,6 +26,9 @@ ferry_status ferry_impl_shape_resolve(const ferry_impl_shape_item *items, ferry_
                                       ferry_impl_view_type type, ferry_space space,
                                       const char *label, ferry_impl_shape *shape);
 
+// Whether there are several axes longer than 1, and their strides grow from first to last.
+bool ferry_impl_is_column_major(const ferry_impl_axis *axes, int rank);
+
 // Extents as "4 x 5 x 6".
 typedef struct {
     char text[FERRY_IMPL_MAX_RANK * 24];

@@ -3,13 +3,15 @@
 
 #include <ferry/subview.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "copy/move.h"
 #include "runtime/error.h"
 #include "space/space.h"
 #include "view/registry.h"
 
 enum { ALLOCATOR_ALIGNMENT = 16 };
+
+static _Atomic ferry_space latest_view_device;
 
 static ferry_impl_any_view view_of_shape(const ferry_impl_shape *shape, ferry_space space) {
     ferry_impl_any_view view = {.offset = shape->offset, .space = space};
@@ -17,84 +19,95 @@ static ferry_impl_any_view view_of_shape(const ferry_impl_shape *shape, ferry_sp
     return view;
 }
 
-// The space whose allocator locks pages: the one given, or the device in use.
+// The space that memory is locked for: the device given, the default one, or the last to get a
+// view.
 static ferry_space pinning_space(ferry_space space) {
-    const ferry_space usual = ferry_default_space();
-    return !ferry_impl_is_device(space) && ferry_impl_is_device(usual) ? usual : space;
-}
-
-static ferry_status zero_bytes(ferry_space space, void *memory, size_t bytes) {
-    void *zeros = calloc(bytes, 1);
-    const ferry_status status =
-        ferry_impl_transfer(space, memory, ferry_host_space(), zeros, bytes);
-    free(zeros);
-    return status;
-}
-
-static void release_allocation(const ferry_impl_allocation *allocation) {
-    ferry_impl_release(allocation->space, allocation->kind, allocation->bytes, allocation->memory);
+    if (ferry_impl_is_device(space)) return space;
+    if (ferry_impl_is_device(ferry_default_space())) return ferry_default_space();
+    const ferry_space latest = latest_view_device;
+    return latest ? latest : space;
 }
 
 // Gives `view` its memory, which the caller releases on failure.
 static ferry_status obtain_elements(ferry_impl_any_view *view, ferry_impl_view_type type,
-                                    const ferry_impl_shape *shape,
-                                    ferry_impl_allocation *allocation) {
+                                    ferry_space space, const ferry_impl_shape *shape,
+                                    ferry_impl_block *block) {
+    const bool pinned = shape->layout.pinned;
+    block->space = pinned ? pinning_space(space) : space;
     if (shape->bytes == 0) return FERRY_OK;
     const size_t slack = type.alignment > ALLOCATOR_ALIGNMENT ? type.alignment : 0;
-    allocation->bytes = (size_t)shape->bytes + slack;
-    FERRY_TRY(ferry_impl_allocate(allocation->space, allocation->kind, allocation->bytes,
-                                  &allocation->memory));
-    char *lowest = allocation->memory;
+    FERRY_TRY(ferry_impl_block_acquire(block->space, pinned, (size_t)shape->bytes + slack, block));
+    char *lowest = block->memory;
     if (slack) lowest += (0 - (uintptr_t)lowest) % slack;
     view->data = lowest + shape->first_byte;
-    if (shape->layout.uninitialized) return FERRY_OK;
-    return zero_bytes(view->space, lowest, (size_t)shape->bytes);
+    // In parallel, so that each host page is first touched by the thread that will use it.
+    if (!shape->layout.uninitialized)
+        ferry_impl_fill_bytes(view->space, lowest, shape->bytes, &(char){0}, 1);
+    return FERRY_OK;
 }
 
 ferry_status ferry_impl_view_allocate(ferry_impl_any_view *view, ferry_impl_view_type type,
                                       ferry_space space, const char *label,
                                       const ferry_impl_shape *shape) {
     const bool pinned = shape->layout.pinned;
-    ferry_impl_allocation allocation = {.space = pinned ? pinning_space(space) : space,
-                                        .kind = pinned ? FERRY_IMPL_PINNED : FERRY_IMPL_RESIDENT,
-                                        .layout = shape->layout};
+    ferry_impl_allocation allocation = {.layout = shape->layout};
     ferry_impl_any_view made =
         view_of_shape(shape, pinned && ferry_impl_is_device(space) ? ferry_host_space() : space);
-    ferry_status status = obtain_elements(&made, type, shape, &allocation);
+    ferry_status status = obtain_elements(&made, type, space, shape, &allocation.block);
     if (status == FERRY_OK) status = ferry_impl_registry_add(&allocation, label, &made.id);
     if (status != FERRY_OK) {
-        release_allocation(&allocation);
+        ferry_impl_block_release(&allocation.block);
         return FERRY_FAIL(status, "cannot create view '%s' of %s elements: %s", label,
                           ferry_impl_describe_extents(shape->axes, type.rank).text,
                           ferry_last_error());
     }
+    if (ferry_impl_is_device(space)) latest_view_device = space;
     if (pinned) made.id |= FERRY_IMPL_ID_PINNED;
     *view = made;
     return FERRY_OK;
 }
 
-static ferry_status require_view_address(const void *view) {
+ferry_status ferry_impl_require_address(const void *view) {
     if (view) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the view's address is NULL; pass &view");
 }
 
-ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type, ferry_space space,
-                                    const char *label, const ferry_impl_shape_item *shape) {
-    if (!label) label = "(unlabelled)";
-    FERRY_TRY(require_view_address(view));
+ferry_status ferry_impl_view_create_as(void *view, ferry_impl_view_type type, ferry_space space,
+                                       const char *label, const ferry_impl_shape_item *shape,
+                                       ferry_impl_layout layout) {
+    if (!label) label = FERRY_IMPL_NO_LABEL;
+    FERRY_TRY(ferry_impl_require_address(view));
     FERRY_TRY(ferry_impl_space_check(space));
     ferry_impl_shape resolved;
-    FERRY_TRY(
-        ferry_impl_shape_resolve(shape, FERRY_IMPL_DEFAULT_LAYOUT, type, space, label, &resolved));
+    FERRY_TRY(ferry_impl_shape_resolve(shape, layout, type, space, label, &resolved));
     ferry_impl_any_view made;
     FERRY_TRY(ferry_impl_view_allocate(&made, type, space, label, &resolved));
     ferry_impl_view_write(view, type.rank, &made);
     return FERRY_OK;
 }
 
+ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type, ferry_space space,
+                                    const char *label, const ferry_impl_shape_item *shape) {
+    return ferry_impl_view_create_as(view, type, space, label, shape, FERRY_IMPL_DEFAULT_LAYOUT);
+}
+
+ferry_status ferry_impl_view_create_like(void *view, ferry_impl_view_type type, ferry_space space,
+                                         const char *label, const ferry_impl_axis *model,
+                                         const ferry_impl_shape_item *options) {
+    ferry_impl_shape_item items[FERRY_IMPL_MAX_RANK + FERRY_IMPL_MAX_OPTIONS + 1] = {{0}};
+    int count = 0;
+    for (; count < type.rank; count++)
+        items[count] = ferry_impl_bounds_item(
+            (ferry_impl_bounds){model[count].lower, model[count].lower + model[count].extent});
+    for (; options->kind != FERRY_IMPL_SHAPE_END; options++) items[count++] = *options;
+    ferry_impl_layout layout = FERRY_IMPL_DEFAULT_LAYOUT;
+    if (ferry_impl_is_column_major(model, type.rank)) layout.order = FERRY_IMPL_SHAPE_COLUMN_MAJOR;
+    return ferry_impl_view_create_as(view, type, space, label, items, layout);
+}
+
 ferry_status ferry_impl_view_wrap(void *view, ferry_impl_view_type type, ferry_space space,
                                   const void *data, const ferry_impl_shape_item *shape) {
-    FERRY_TRY(require_view_address(view));
+    FERRY_TRY(ferry_impl_require_address(view));
     FERRY_TRY(ferry_impl_space_check(space));
     ferry_impl_shape resolved;
     FERRY_TRY(ferry_impl_shape_resolve(shape, FERRY_IMPL_DEFAULT_LAYOUT, type, space,
@@ -132,7 +145,7 @@ static ferry_status refuse_late_destroy(uint64_t id) {
 }
 
 ferry_status ferry_impl_view_destroy(void *view, ferry_impl_view_type type) {
-    FERRY_TRY(require_view_address(view));
+    FERRY_TRY(ferry_impl_require_address(view));
     const ferry_impl_any_view old = ferry_impl_view_read(view, type.rank);
     if (old.id & FERRY_IMPL_ID_PART)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
@@ -143,7 +156,7 @@ ferry_status ferry_impl_view_destroy(void *view, ferry_impl_view_type type) {
         if (!ferry_default_space()) return refuse_late_destroy(old.id);
         ferry_impl_allocation allocation;
         FERRY_TRY(ferry_impl_registry_remove(old.id, &allocation));
-        release_allocation(&allocation);
+        ferry_impl_block_release(&allocation.block);
     }
     memset(view, 0, FERRY_IMPL_VIEW_BYTES(type.rank));
     return FERRY_OK;

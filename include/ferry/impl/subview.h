@@ -14,12 +14,6 @@ typedef struct {
     enum { FERRY_IMPL_SELECT_ALL, FERRY_IMPL_SELECT_SLICE, FERRY_IMPL_SELECT_INDEX } kind;
 } ferry_impl_slice;
 
-#ifdef __clang__
-#define FERRY_IMPL_UNROLL_AXES _Pragma("unroll")
-#else
-#define FERRY_IMPL_UNROLL_AXES _Pragma("GCC unroll 8")
-#endif
-
 // Sets the thread's message. Takes scalars, so that the caller's views stay in registers.
 FERRY_IMPL_API __attribute__((cold)) void ferry_impl_bad_selector(uint64_t id, int axis,
                                                                   int64_t lower, int64_t extent,

@@ -4,7 +4,10 @@
 
 #include <ferry/impl/view_types.h>
 
-#define FERRY_IMPL_RANK(view) ((int)(sizeof((view).axes) / sizeof(ferry_impl_axis)))
+// In a target region Clang 19 rejects members of anything but a variable, even `(&view)->axes`
+// under sizeof. It does not look inside __typeof__.
+#define FERRY_IMPL_RANK(view) ((int)(sizeof(__typeof__((view).axes)) / sizeof(ferry_impl_axis)))
+#define FERRY_IMPL_ELEMENT_SIZE(view) sizeof(__typeof__(*(view).data))
 
 // Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
 #define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
@@ -24,6 +27,13 @@
      (view).offset FERRY_IMPL_EACH(FERRY_IMPL_AT_TERM, (view, FERRY_IMPL_COUNT(__VA_ARGS__)), \
                                    __VA_ARGS__))
 
+// Unrolled, a loop over axes leaves a view in registers.
+#ifdef __clang__
+#define FERRY_IMPL_UNROLL_AXES _Pragma("unroll")
+#else
+#define FERRY_IMPL_UNROLL_AXES _Pragma("GCC unroll 8")
+#endif
+
 FERRY_IMPL_INLINE int64_t ferry_impl_count_elements(const ferry_impl_axis *axes, int rank) {
     uint64_t count = 1; // An empty view's other extents may overflow on the way to 0.
     for (int axis = 0; axis < rank; axis++) count *= (uint64_t)axes[axis].extent;
@@ -35,18 +45,13 @@ typedef struct {
     size_t size; // Of an element.
     size_t alignment;
     int rank;
-    int kind; // See FERRY_IMPL_EACH_ARITHMETIC; FERRY_IMPL_OPAQUE for other types.
+    int kind; // See FERRY_IMPL_OPAQUE.
 } ferry_impl_view_type;
 
-enum { FERRY_IMPL_OPAQUE = 'V' };
-
-#define FERRY_IMPL_KIND_CASE(name, T, kind) const T * : (kind),
-#define FERRY_IMPL_KIND(view)                     \
-    _Generic((const __typeof__(*(view).data) *)0, \
-        FERRY_IMPL_EACH_ARITHMETIC(FERRY_IMPL_KIND_CASE) default: FERRY_IMPL_OPAQUE)
-#define FERRY_IMPL_TYPE_OF(view)                                                                   \
-    ((ferry_impl_view_type){sizeof *(view).data, __alignof__(*(view).data), FERRY_IMPL_RANK(view), \
-                            FERRY_IMPL_KIND(view)})
+#define FERRY_IMPL_KIND(view) ((int)sizeof *(view).element_kind)
+#define FERRY_IMPL_TYPE_OF(view)                                                      \
+    ((ferry_impl_view_type){FERRY_IMPL_ELEMENT_SIZE(view), __alignof__(*(view).data), \
+                            FERRY_IMPL_RANK(view), FERRY_IMPL_KIND(view)})
 
 // The address of a copy of `view`, which need not be an lvalue.
 #define FERRY_IMPL_ADDRESS(view) ((__typeof__(view)[1]){view})
@@ -59,17 +64,9 @@ enum { FERRY_IMPL_OPAQUE = 'V' };
 #define FERRY_IMPL_REQUIRE_WRITABLE(view) \
     FERRY_IMPL_REQUIRE(!FERRY_IMPL_IS_CONST((view).data), "the elements of '" #view "' are const")
 
-// Makes `*view` a row-major view of `pointer`, without checks or a library call: for kernels.
-#define FERRY_IMPL_VIEW_OVER(view, pointer, ...)                                   \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_COUNT(__VA_ARGS__), \
-                        "give one extent for each axis of '" #view "'"),           \
-     (view)->data = (pointer), (view)->offset = 0, (view)->space = NULL,           \
-     (view)->id = FERRY_IMPL_ID_WRAPPED,                                           \
-     ferry_impl_row_major(                                                         \
-         (view)->axes, FERRY_IMPL_COUNT(__VA_ARGS__),                              \
-         (const int64_t[]){FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)}))
 #define FERRY_IMPL_AS_INT64(unused, remaining, x) (int64_t)(x),
 
+// Lays out a row-major view without checks or a library call, for kernels.
 FERRY_IMPL_INLINE void ferry_impl_row_major(ferry_impl_axis *axes, int rank,
                                             const int64_t *extents) {
     int64_t stride = 1;

@@ -69,12 +69,29 @@ static inline ferry_impl_shape_item ferry_impl_option_item(ferry_impl_shape_item
      (const ferry_impl_shape_item[]){FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__) \
                                          FERRY_IMPL_OPTION(END, 0, NULL)})
 
+enum { FERRY_IMPL_MAX_OPTIONS = 4 }; // A layout, padding, pinned and uninitialised.
+
+// Two arguments: the model's axes, and the options, of which the last is END.
+#define FERRY_IMPL_LIKE(view, model, ...)                                            \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_RANK(model),          \
+                        "'" #view "' and '" #model "' differ in rank"),              \
+     FERRY_IMPL_REQUIRE(FERRY_IMPL_COUNT(__VA_ARGS__) <= FERRY_IMPL_MAX_OPTIONS + 1, \
+                        "'" #view "' is given too many options"),                    \
+     FERRY_IMPL_ADDRESS(model)->axes),                                               \
+        (const ferry_impl_shape_item[]) {                                            \
+        __VA_ARGS__                                                                  \
+    }
+
 // `pointer`, converted as if assigned to the view's `data`, so the compiler checks its type.
 #define FERRY_IMPL_ELEMENTS(view, pointer) ((__typeof__((view).data)){pointer})
 
 FERRY_IMPL_API ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type,
                                                    ferry_space space, const char *label,
                                                    const ferry_impl_shape_item *shape);
+FERRY_IMPL_API ferry_status ferry_impl_view_create_like(void *view, ferry_impl_view_type type,
+                                                        ferry_space space, const char *label,
+                                                        const ferry_impl_axis *model,
+                                                        const ferry_impl_shape_item *options);
 FERRY_IMPL_API ferry_status ferry_impl_view_wrap(void *view, ferry_impl_view_type type,
                                                  ferry_space space, const void *data,
                                                  const ferry_impl_shape_item *shape);

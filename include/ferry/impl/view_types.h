@@ -1,8 +1,9 @@
 // The structs behind FERRY_VIEW, and how an element type's spelling finds them.
 //
-// Each element type has a family: a struct, never instantiated, whose members point to its sixteen
-// view types (eight ranks, const or not). For `particle` the generated names are
-// ferry_impl_view_particle_1, ferry_impl_view_const_particle_1, ... and ferry_impl_family_particle.
+// Each element type has a family: a struct, never instantiated, whose members point to its view and
+// pair types of each rank. For `particle` the generated names are ferry_impl_view_particle_1,
+// ferry_impl_view_const_particle_1, ferry_impl_pair_particle_1 and so on. The family itself is
+// ferry_impl_FERRY_DEFINE_VIEW_of_particle, so that a compiler that misses it names the remedy.
 #ifndef FERRY_IMPL_VIEW_TYPES_H
 #define FERRY_IMPL_VIEW_TYPES_H
 
@@ -22,58 +23,71 @@ typedef struct {
 #define FERRY_IMPL_ID_WRAPPED (UINT64_C(1) << 62) // The caller's memory.
 #define FERRY_IMPL_ID_PINNED (UINT64_C(1) << 61) // Host memory that kernels can reach.
 
+// An element's kind is NumPy's letter for it: 'b'oolean, signed 'i'nteger, 'u'nsigned, 'f'loating,
+// 'c'omplex, or this one for all other types.
+enum { FERRY_IMPL_OPAQUE = 'V' };
+
 // No byte is padding, because launches compare captured bytes. `offset` is minus the sum of
-// lower * stride. `const_view` is never read: it carries a type for FERRY_CONST.
-#define FERRY_IMPL_VIEW_STRUCT(tag, const_tag, element, rank) \
-    struct tag {                                              \
-        element *data;                                        \
-        int64_t offset;                                       \
-        ferry_space space;                                    \
-        union {                                               \
-            uint64_t id;                                      \
-            struct const_tag *const_view;                     \
-        };                                                    \
-        ferry_impl_axis axes[rank];                           \
+// lower * stride. The members that share `id` are never read: they are there for their types.
+#define FERRY_IMPL_VIEW_STRUCT(tag, const_tag, element, kind, rank) \
+    struct tag {                                                    \
+        element *data;                                              \
+        int64_t offset;                                             \
+        ferry_space space;                                          \
+        union {                                                     \
+            uint64_t id;                                            \
+            struct const_tag *const_view;                           \
+            char (*element_kind)[kind];                             \
+        };                                                          \
+        ferry_impl_axis axes[rank];                                 \
     }
 
 // Every view's bytes are a prefix of this one's.
-typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char,
+typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char, FERRY_IMPL_OPAQUE,
                                FERRY_IMPL_MAX_RANK) ferry_impl_any_view;
 
 #define FERRY_IMPL_VIEW_BYTES(rank) \
     (offsetof(ferry_impl_any_view, axes) + (size_t)(rank) * sizeof(ferry_impl_axis))
 
-#define FERRY_IMPL_EACH_RANK(f, name, T)                                                \
-    f(name, T, 1) f(name, T, 2) f(name, T, 3) f(name, T, 4) f(name, T, 5) f(name, T, 6) \
-        f(name, T, 7) f(name, T, 8)
-#define FERRY_IMPL_DEFINE_RANK(name, T, rank)                                                      \
+// clang-format off
+#define FERRY_IMPL_EACH_RANK(f, ...)                                        \
+    f(1, __VA_ARGS__) f(2, __VA_ARGS__) f(3, __VA_ARGS__) f(4, __VA_ARGS__) \
+    f(5, __VA_ARGS__) f(6, __VA_ARGS__) f(7, __VA_ARGS__) f(8, __VA_ARGS__)
+
+// f(name, type, kind) for each arithmetic type.
+#define FERRY_IMPL_EACH_ARITHMETIC(f)                                                       \
+    f(boolean, _Bool, 'b')         f(char, char, (char)-1 > 0 ? 'u' : 'i')                  \
+    f(schar, signed char, 'i')     f(uchar, unsigned char, 'u')                             \
+    f(short, short, 'i')           f(ushort, unsigned short, 'u')                           \
+    f(int, int, 'i')               f(uint, unsigned, 'u')                                   \
+    f(long, long, 'i')             f(ulong, unsigned long, 'u')                             \
+    f(llong, long long, 'i')       f(ullong, unsigned long long, 'u')                       \
+    f(float, float, 'f')           f(cfloat, float _Complex, 'c')                           \
+    f(double, double, 'f')         f(cdouble, double _Complex, 'c')                         \
+    f(ldouble, long double, 'f')   f(cldouble, long double _Complex, 'c')
+// clang-format on
+
+#define FERRY_IMPL_DEFINE_RANK(rank, name, T, kind)                                                \
     FERRY_IMPL_VIEW_STRUCT(ferry_impl_view_const_##name##_##rank,                                  \
-                           ferry_impl_view_const_##name##_##rank, const __typeof__(T), rank);      \
+                           ferry_impl_view_const_##name##_##rank, const __typeof__(T), kind,       \
+                           rank);                                                                  \
     FERRY_IMPL_VIEW_STRUCT(ferry_impl_view_##name##_##rank, ferry_impl_view_const_##name##_##rank, \
-                           __typeof__(T), rank);
-#define FERRY_IMPL_FAMILY_MEMBER(name, T, rank) \
-    struct ferry_impl_view_##name##_##rank *view_of_rank_##rank;
-#define FERRY_IMPL_DEFINE_FAMILY(name, T)                       \
-    FERRY_IMPL_EACH_RANK(FERRY_IMPL_DEFINE_RANK, name, T)       \
+                           __typeof__(T), kind, rank);                                             \
+    struct ferry_impl_pair_##name##_##rank {                                                       \
+        struct ferry_impl_view_##name##_##rank host, device;                                       \
+    };
+#define FERRY_IMPL_FAMILY_MEMBER(rank, name)                     \
+    struct ferry_impl_view_##name##_##rank *view_of_rank_##rank; \
+    struct ferry_impl_pair_##name##_##rank *pair_of_rank_##rank;
+#define FERRY_IMPL_DEFINE_FAMILY(name, T, kind)                 \
+    FERRY_IMPL_EACH_RANK(FERRY_IMPL_DEFINE_RANK, name, T, kind) \
     struct ferry_impl_ranks_1_to_8_of_##name {                  \
         const __typeof__(T) *element;                           \
-        FERRY_IMPL_EACH_RANK(FERRY_IMPL_FAMILY_MEMBER, name, T) \
+        FERRY_IMPL_EACH_RANK(FERRY_IMPL_FAMILY_MEMBER, name)    \
     };
 
-// f(name, type, kind) for each arithmetic type. Kinds are NumPy's: boolean, signed and unsigned
-// integer, floating and complex.
-#define FERRY_IMPL_EACH_ARITHMETIC(f)                                                              \
-    f(boolean, _Bool, 'b') f(char, char, (char)-1 < 0 ? 'i' : 'u') f(schar, signed char, 'i')      \
-        f(uchar, unsigned char, 'u') f(short, short, 'i') f(ushort, unsigned short, 'u')           \
-            f(int, int, 'i') f(uint, unsigned, 'u') f(long, long, 'i')                             \
-                f(ulong, unsigned long, 'u') f(llong, long long, 'i')                              \
-                    f(ullong, unsigned long long, 'u') f(float, float, 'f') f(double, double, 'f') \
-                        f(ldouble, long double, 'f') f(cfloat, float _Complex, 'c')                \
-                            f(cdouble, double _Complex, 'c')                                       \
-                                f(cldouble, long double _Complex, 'c')
-
 // The trailing underscore keeps these names apart from users' typedefs, such as `uint`.
-#define FERRY_IMPL_DEFINE_ARITHMETIC(name, T, kind) FERRY_IMPL_DEFINE_FAMILY(name##_, T)
+#define FERRY_IMPL_DEFINE_ARITHMETIC(name, T, kind) FERRY_IMPL_DEFINE_FAMILY(name##_, T, kind)
 FERRY_IMPL_EACH_ARITHMETIC(FERRY_IMPL_DEFINE_ARITHMETIC)
 
 // A null pointer to the family of T if T is arithmetic, else to `struct otherwise`.
@@ -88,9 +102,9 @@ struct ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW;
 
 #define FERRY_IMPL_NAME_FAMILY(name, T)               \
     typedef __typeof__(*FERRY_IMPL_ARITHMETIC_FAMILY( \
-        T, ferry_impl_ranks_1_to_8_of_##name)) ferry_impl_family_##name
+        T, ferry_impl_ranks_1_to_8_of_##name)) ferry_impl_FERRY_DEFINE_VIEW_of_##name
 #define FERRY_IMPL_DEFINE_VIEW(name, T) \
-    FERRY_IMPL_DEFINE_FAMILY(name, T) FERRY_IMPL_NAME_FAMILY(name, T)
+    FERRY_IMPL_DEFINE_FAMILY(name, T, FERRY_IMPL_OPAQUE) FERRY_IMPL_NAME_FAMILY(name, T)
 #define FERRY_IMPL_DEFINE_VIEW_NAMED(name, T) FERRY_IMPL_DEFINE_VIEW(name, T)
 
 #define FERRY_IMPL_STANDARD_TYPEDEF(unused, position, T) FERRY_IMPL_NAME_FAMILY(T, T);
@@ -120,12 +134,12 @@ FERRY_IMPL_EACH(FERRY_IMPL_STANDARD_TYPEDEF, ~, int_least8_t, int_least16_t, int
     FERRY_IMPL_PROBE(FERRY_IMPL_KEYWORD_, FERRY_IMPL_BARE_NAME(T), FERRY_IMPL_FAMILY_BY_NAME)(T)
 #define FERRY_IMPL_FAMILY_BY_TYPE(T) \
     FERRY_IMPL_ARITHMETIC_FAMILY(T, ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW)
-#define FERRY_IMPL_FAMILY_BY_NAME(T)                                                 \
-    _Generic((const __typeof__(T) *)0,                                               \
-        __typeof__(FERRY_IMPL_NAMED_FAMILY(T).element): &FERRY_IMPL_NAMED_FAMILY(T), \
+#define FERRY_IMPL_FAMILY_BY_NAME(T)                                                   \
+    _Generic((const __typeof__(T) *)0,                                                 \
+        __typeof__(&*FERRY_IMPL_NAMED_FAMILY(T).element): &FERRY_IMPL_NAMED_FAMILY(T), \
         default: (struct ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW *)0)
 #define FERRY_IMPL_NAMED_FAMILY(T) \
-    (*(FERRY_IMPL_CAT(ferry_impl_family_, FERRY_IMPL_BARE_NAME(T)) *)0)
+    (*(__typeof__(FERRY_IMPL_CAT(ferry_impl_FERRY_DEFINE_VIEW_of_, FERRY_IMPL_BARE_NAME(T))) *)0)
 #define FERRY_IMPL_KEYWORD__Bool ~, FERRY_IMPL_FAMILY_BY_TYPE,
 #define FERRY_IMPL_KEYWORD__Complex ~, FERRY_IMPL_FAMILY_BY_TYPE,
 #define FERRY_IMPL_KEYWORD_bool ~, FERRY_IMPL_FAMILY_BY_TYPE,

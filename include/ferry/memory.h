@@ -1,0 +1,45 @@
+/** @file
+ *  Where views get their memory: each space's pool, and behind it an allocator that you may
+ *  replace. The last ferry_finalize() empties the pools and restores all the defaults. */
+#ifndef FERRY_MEMORY_H
+#define FERRY_MEMORY_H
+
+#include <ferry/space.h>
+
+/** Supplies a space's memory for views. Any thread may call these functions. With `pinned` they
+ *  deal in host memory that is page-locked for the space. */
+typedef struct {
+    /** Returns @p bytes (never 0), aligned to at least 16, or NULL if there is no room. */
+    void *(*allocate)(ferry_space space, size_t bytes, bool pinned, void *context);
+    /** Takes back @p memory, with the arguments that allocated it. */
+    void (*release)(ferry_space space, void *memory, size_t bytes, bool pinned, void *context);
+    void *context; /**< Passed to both. */
+} ferry_allocator;
+
+/** Ferry's own allocator, for hooks that only watch or limit it. */
+FERRY_IMPL_API ferry_allocator ferry_default_allocator(void);
+
+/** Has new views in @p space use a copy of @p allocator; NULL restores the default. It empties the
+ *  pool. Views that exist go back, when destroyed, to the allocator that made them. */
+FERRY_IMPL_API ferry_status ferry_space_set_allocator(ferry_space space,
+                                                      const ferry_allocator *allocator);
+
+/** Lets @p space keep up to @p bytes of destroyed views' memory for new ones; SIZE_MAX sets no
+ *  limit. The default is 4 MiB on a GPU and 0 elsewhere. Any excess is released at once, and all of
+ *  it whenever Ferry finds the space full. */
+FERRY_IMPL_API ferry_status ferry_pool_set_limit(ferry_space space, size_t bytes);
+
+/** Releases what the pool of @p space holds, for instance before another library allocates. */
+FERRY_IMPL_API ferry_status ferry_pool_trim(ferry_space space);
+
+/** A space's memory for views, in bytes. Pinned memory counts for the space it is locked for. */
+typedef struct {
+    size_t in_use; /**< Held by views now. */
+    size_t peak; /**< The most that views have held. */
+    size_t pooled; /**< Waiting in the pool. */
+} ferry_memory_usage;
+
+/** Reads the usage of @p space. */
+FERRY_IMPL_API ferry_status ferry_space_memory_usage(ferry_space space, ferry_memory_usage *usage);
+
+#endif

@@ -1,0 +1,52 @@
+/** @file
+ *  Pairs: a host view and a device view of the same data, copied only when one has changed.
+ *
+ *  Sync a side before using it, and say when you have changed it. Copies of a pair share that
+ *  record. On a host space the two views are one allocation and nothing is ever copied, but the
+ *  rules and the errors are the same. All but FERRY_PAIR_IS_STALE return a ferry_status. */
+#ifndef FERRY_PAIR_H
+#define FERRY_PAIR_H
+
+#include <ferry/impl/pair.h>
+#include <ferry/view.h>
+
+/** One of a pair's two views. */
+typedef enum {
+    FERRY_HOST_SIDE, /**< The member `host`. */
+    FERRY_DEVICE_SIDE, /**< The member `device`. */
+} ferry_side;
+
+/** A struct with the members `host` and `device`, each a `FERRY_VIEW(T, rank)`. */
+#define FERRY_PAIR(T, rank) __typeof__(*FERRY_IMPL_FAMILY(T)->FERRY_IMPL_CAT(pair_of_rank_, rank))
+
+/** As FERRY_VIEW_CREATE, with `device` in @p space. Both sides get the same layout; FERRY_PINNED
+ *  pins the host's. Release the pair with FERRY_PAIR_DESTROY, not view by view. */
+#define FERRY_PAIR_CREATE(pair, space, label, ...)                               \
+    ferry_impl_pair_create(pair, FERRY_IMPL_TYPE_OF((pair)->host), space, label, \
+                           FERRY_IMPL_SHAPE(&(pair)->host, __VA_ARGS__))
+
+/** As FERRY_VIEW_RESIZE, on both sides. A change that has not been synced is still pending. */
+#define FERRY_PAIR_RESIZE(pair, ...)                               \
+    ferry_impl_pair_resize(pair, FERRY_IMPL_TYPE_OF((pair)->host), \
+                           FERRY_IMPL_SHAPE(&(pair)->host, __VA_ARGS__))
+
+/** As FERRY_VIEW_DESTROY, on both sides. */
+#define FERRY_PAIR_DESTROY(pair) ferry_impl_pair_destroy(pair, FERRY_IMPL_TYPE_OF((pair)->host))
+
+/** Records that @p side has changed.
+ *  @retval FERRY_ERR_STATE So has the other. Both are remembered, so that neither is overwritten:
+ *  syncs fail until FERRY_PAIR_KEEP chooses one. */
+#define FERRY_PAIR_CHANGED(pair, side) ferry_impl_pair_changed((pair).host.id, side)
+
+/** Brings @p side up to date, copying only if the other side has changed.
+ *  @retval FERRY_ERR_STATE Both sides have changed; nothing is copied. */
+#define FERRY_PAIR_SYNC(pair, side) ferry_impl_pair_sync(FERRY_IMPL_PASS_PAIR(pair), side)
+
+/** Records that @p side has changed, and gives up any change to the other. Use it after overwriting
+ *  every element, which needs no sync first. */
+#define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.id, side)
+
+/** True if the other side has a change that @p side has not been synced with. */
+#define FERRY_PAIR_IS_STALE(pair, side) ferry_impl_pair_is_stale((pair).host.id, side)
+
+#endif

@@ -1,0 +1,168 @@
+// The three kernels behind every copy and fill. They branch on sizes and types at run time,
+// because each further kernel would be compiled for every target, or at every program's start.
+#include <ferry.h>
+#include <string.h>
+
+#include "copy/convert.h"
+#include "copy/move.h"
+#include "space/space.h"
+
+typedef uint64_t wide_word __attribute__((vector_size(FERRY_IMPL_PATTERN_BYTES)));
+
+enum {
+    LONGEST_RUN = 8,
+    RUN_BYTES = 64,
+    LEAST_ITEMS_FOR_RUNS = 1 << 16,
+    LEAST_PARALLEL_FILL_BYTES = 256 << 10,
+    MOST_ITEMS_PER_LAUNCH = INT32_MAX, // So that threads find their place by 32-bit division.
+};
+
+// Each thread finds its place in the axes, and from there moves a run of items.
+typedef struct {
+    char *to;
+    const char *from;
+    int64_t rank;
+    ferry_impl_plan_axis run;
+    ferry_impl_plan_axis axes[FERRY_IMPL_PLAN_AXES]; // Innermost first.
+} device_walk;
+
+typedef struct {
+    char *to;
+    const char *from;
+} walk_place;
+
+FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread) {
+    walk_place place = {walk->to, walk->from};
+    FERRY_IMPL_UNROLL_AXES
+    for (int number = 0; number < FERRY_IMPL_PLAN_AXES; number++) {
+        const ferry_impl_plan_axis axis = walk->axes[number];
+        const bool outermost = number == walk->rank - 1;
+        const uint32_t rest = outermost ? 0 : thread / (uint32_t)axis.extent;
+        const uint32_t index = thread - rest * (uint32_t)axis.extent;
+        place.to += index * axis.to;
+        place.from += index * axis.from;
+        if (outermost) break;
+        thread = rest;
+    }
+    return place;
+}
+
+// All the loads come before the stores, so that they are in flight together.
+#define MOVE_RUN(Word, place, run)                                                                 \
+    do {                                                                                           \
+        enum {                                                                                     \
+            MOST = sizeof(Word) * LONGEST_RUN > RUN_BYTES ? RUN_BYTES / sizeof(Word) : LONGEST_RUN \
+        };                                                                                         \
+        Word words[MOST] = {0};                                                                    \
+        for (int k = 0; k < MOST; k++)                                                             \
+            if (k < (run).extent) words[k] = FERRY_IMPL_AS(Word, (place).from + k * (run).from);   \
+        for (int k = 0; k < MOST; k++)                                                             \
+            if (k < (run).extent) FERRY_IMPL_AS(Word, (place).to + k * (run).to) = words[k];       \
+    } while (0)
+
+static void launch_move(ferry_space space, device_walk walk, int64_t threads, int size) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy")) {
+        const walk_place place = find_place(&walk, (uint32_t)thread);
+        if (size == 16) MOVE_RUN(wide_word, place, walk.run);
+        if (size == 8) MOVE_RUN(uint64_t, place, walk.run);
+        if (size == 4) MOVE_RUN(uint32_t, place, walk.run);
+        if (size == 2) MOVE_RUN(uint16_t, place, walk.run);
+        if (size == 1) MOVE_RUN(uint8_t, place, walk.run);
+    }
+}
+
+static void launch_convert(ferry_space space, device_walk walk, int64_t threads,
+                           ferry_impl_item to_item, ferry_impl_item from_item) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry convert")) {
+        const walk_place place = find_place(&walk, (uint32_t)thread);
+        for (int k = 0; k < walk.run.extent; k++)
+            ferry_impl_convert(place.to + k * walk.run.to, to_item, place.from + k * walk.run.from,
+                               from_item);
+    }
+}
+
+// `threads` is the plan of where each thread starts.
+static void launch_walk(const ferry_impl_plan *threads, ferry_impl_plan_axis run) {
+    device_walk walk = {.to = threads->to, .from = threads->from, .run = run};
+    for (int axis = threads->rank - 1; axis >= 0; axis--)
+        walk.axes[walk.rank++] = threads->axes[axis];
+    const int64_t count = ferry_impl_plan_count(threads);
+    if (ferry_impl_plan_converts(threads))
+        launch_convert(threads->to_space, walk, count, threads->to_item, threads->from_item);
+    else
+        launch_move(threads->to_space, walk, count, threads->to_item.size);
+}
+
+static int longest_axis(const ferry_impl_plan *plan) {
+    int longest = 0;
+    for (int axis = 1; axis < plan->rank; axis++)
+        if (plan->axes[axis].extent > plan->axes[longest].extent) longest = axis;
+    return longest;
+}
+
+// Neighbouring threads write neighbouring items. In a transposition each thread's run follows the
+// source, so that it uses all of every sector it reads; otherwise runs are spread far apart.
+static void launch_runs(const ferry_impl_plan *plan) {
+    const int source_axis = ferry_impl_plan_source_axis(plan);
+    const bool transposes = source_axis != plan->rank - 1;
+    const int number = transposes ? source_axis : longest_axis(plan);
+    const ferry_impl_plan_axis axis = plan->axes[number];
+    const int64_t length = ferry_impl_least(
+        axis.extent, ferry_impl_least(LONGEST_RUN, RUN_BYTES / plan->to_item.size));
+    const int64_t runs = axis.extent / length;
+    const int64_t between = transposes ? length : 1;
+    const int64_t within = transposes ? 1 : runs;
+
+    ferry_impl_plan part = *plan;
+    part.axes[number] = (ferry_impl_plan_axis){runs, between * axis.to, between * axis.from};
+    launch_walk(&part, (ferry_impl_plan_axis){length, within * axis.to, within * axis.from});
+    if (axis.extent % length == 0) return;
+    part.to += runs * length * axis.to;
+    part.from += runs * length * axis.from;
+    part.axes[number].extent = 1;
+    launch_walk(&part, (ferry_impl_plan_axis){axis.extent % length, axis.to, axis.from});
+}
+
+void ferry_impl_move_on_device(const ferry_impl_plan *plan) {
+    const int64_t chunks = ferry_impl_plan_chunk_count(plan, MOST_ITEMS_PER_LAUNCH);
+    for (int64_t number = 0; number < chunks; number++) {
+        const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
+        if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
+            launch_walk(&chunk, (ferry_impl_plan_axis){1, 0, 0});
+        else
+            launch_runs(&chunk);
+    }
+}
+
+// Fills one aligned word, of which the first and the last may lie partly outside the memory.
+FERRY_IMPL_INLINE void fill_word(char *memory, int64_t bytes, int64_t word, uint64_t low,
+                                 uint64_t high) {
+    const int64_t first =
+        word * FERRY_IMPL_PATTERN_BYTES - (int64_t)((uintptr_t)memory % sizeof(wide_word));
+    if (first >= 0 && first + FERRY_IMPL_PATTERN_BYTES <= bytes) {
+        FERRY_IMPL_AS(wide_word, memory + first) = (wide_word){low, high};
+        return;
+    }
+    for (int byte = 0; byte < FERRY_IMPL_PATTERN_BYTES; byte++) // Every target is little-endian.
+        if (first + byte >= 0 && first + byte < bytes)
+            memory[first + byte] = (char)((byte < 8 ? low : high) >> byte % 8 * 8);
+}
+
+void ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes, const void *value,
+                           size_t size) {
+    const int64_t skipped = (int64_t)((uintptr_t)memory % sizeof(wide_word));
+    uint64_t halves[2];
+    for (size_t byte = 0; byte < sizeof halves; byte++)
+        ((char *)halves)[(byte + (size_t)skipped) % sizeof halves] =
+            ((const char *)value)[byte % size];
+    const uint64_t low = halves[0];
+    const uint64_t high = halves[1];
+    const int64_t words = ferry_impl_pieces(skipped + bytes, sizeof(wide_word));
+    if (!ferry_impl_is_device(space) && bytes < LEAST_PARALLEL_FILL_BYTES) {
+        for (int64_t word = 0; word < words; word++) fill_word(memory, bytes, word, low, high);
+        return;
+    }
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(word, 0, words), FERRY_LABEL("ferry fill")) {
+        fill_word(memory, bytes, word, low, high);
+    }
+}

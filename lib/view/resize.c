@@ -1,0 +1,51 @@
+#include <ferry/copy.h>
+#include <ferry/subview.h>
+
+#include "runtime/error.h"
+#include "view/registry.h"
+#include "view/view.h"
+
+ferry_status ferry_impl_copy_shared_indices(ferry_impl_any_view to, ferry_impl_any_view from,
+                                            ferry_impl_view_type type) {
+    ferry_impl_slice shared[FERRY_IMPL_MAX_RANK] = {{0}};
+    for (int axis = 0; axis < type.rank; axis++) {
+        const int64_t begins[] = {FERRY_BEGIN(to, axis), FERRY_BEGIN(from, axis)};
+        const int64_t ends[] = {FERRY_END(to, axis), FERRY_END(from, axis)};
+        shared[axis] = FERRY_SLICE(begins[begins[1] > begins[0]], ends[ends[1] < ends[0]]);
+    }
+    FERRY_TRY(ferry_impl_subview(&to, type.rank, &to, type.rank, type.size, shared));
+    FERRY_TRY(ferry_impl_subview(&from, type.rank, &from, type.rank, type.size, shared));
+    return ferry_impl_view_copy(&to, type, &from, type);
+}
+
+ferry_status ferry_impl_view_heritage(const ferry_impl_any_view *old, ferry_impl_layout *layout,
+                                      ferry_space *space) {
+    if (!ferry_impl_is_registered(old->id) || old->id & FERRY_IMPL_ID_PART)
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                          "%s '%s' owns no memory to resize; resize a view that Ferry created",
+                          old->id & FERRY_IMPL_ID_PART ? "a subview of" : "view",
+                          ferry_impl_view_label(old->id));
+    ferry_impl_allocation allocation;
+    FERRY_TRY(ferry_impl_registry_find(old->id, &allocation));
+    *layout = allocation.layout;
+    layout->uninitialized = false;
+    if (layout->order == FERRY_IMPL_SHAPE_STRIDES) layout->order = FERRY_IMPL_SHAPE_ROW_MAJOR;
+    *space = allocation.block.space;
+    return FERRY_OK;
+}
+
+ferry_status ferry_impl_view_resize(void *view, ferry_impl_view_type type,
+                                    const ferry_impl_shape_item *shape) {
+    FERRY_TRY(ferry_impl_require_address(view));
+    ferry_impl_any_view old = ferry_impl_view_read(view, type.rank);
+    ferry_impl_layout layout;
+    ferry_space space = NULL;
+    FERRY_TRY(ferry_impl_view_heritage(&old, &layout, &space));
+    ferry_impl_any_view made = {0};
+    FERRY_TRY(ferry_impl_view_create_as(&made, type, space, ferry_impl_view_label(old.id), shape,
+                                        layout));
+    const ferry_status status = ferry_impl_copy_shared_indices(made, old, type);
+    if (status == FERRY_OK) ferry_impl_view_write(view, type.rank, &made);
+    (void)ferry_impl_view_destroy(status == FERRY_OK ? &old : &made, type);
+    return status;
+}

@@ -1,0 +1,87 @@
+#include "support/support.h"
+
+static int device_element(FERRY_PAIR(int, 1) pair, int64_t index) {
+    int value = -1;
+    FERRY_VIEW(int, 1) one, result;
+    assert_ok(FERRY_SUBVIEW(&one, pair.device, FERRY_SLICE(index, index + 1)));
+    assert_ok(FERRY_VIEW_WRAP(&result, ferry_host_space(), &value, 1));
+    assert_ok(FERRY_COPY(result, one));
+    return value;
+}
+
+static void a_sync_copies_only_after_a_change(void **state) {
+    (void)state;
+    FERRY_PAIR(int, 1) pair;
+    assert_ok(FERRY_PAIR_CREATE(&pair, space, "pair", 4));
+    const bool shared = FERRY_VIEW_SPACE(pair.host) == space;
+    assert_int_equal(pair.host.data == pair.device.data, shared);
+
+    FERRY_AT(pair.host, 2) = 5;
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE));
+    assert_int_equal(device_element(pair, 2), shared ? 5 : 0);
+
+    const FERRY_PAIR(int, 1) copy = pair;
+    assert_ok(FERRY_PAIR_CHANGED(copy, FERRY_HOST_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE));
+    assert_true(FERRY_PAIR_IS_STALE(pair, FERRY_DEVICE_SIDE));
+    assert_false(FERRY_PAIR_IS_STALE(pair, FERRY_HOST_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE));
+    assert_false(FERRY_PAIR_IS_STALE(copy, FERRY_DEVICE_SIDE));
+    assert_int_equal(device_element(pair, 2), 5);
+
+    assert_ok(FERRY_FILL(pair.device, 9));
+    assert_ok(FERRY_PAIR_CHANGED(pair, FERRY_DEVICE_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE));
+    assert_int_equal(FERRY_AT(pair.host, 2), 9);
+
+    assert_ok(FERRY_PAIR_DESTROY(&pair));
+    assert_fails(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE), FERRY_ERR_ARGUMENT, "empty");
+    assert_fails(FERRY_PAIR_SYNC(copy, FERRY_HOST_SIDE), FERRY_ERR_ARGUMENT, "destroyed");
+}
+
+static void changing_both_sides_is_an_error_until_one_is_kept(void **state) {
+    (void)state;
+    FERRY_PAIR(int, 1) pair;
+    assert_ok(FERRY_PAIR_CREATE(&pair, space, "torn", 4, FERRY_PINNED));
+    assert_ptr_equal(FERRY_VIEW_SPACE(pair.device), space);
+    assert_ok(FERRY_FILL(pair.device, 1));
+    assert_ok(FERRY_PAIR_CHANGED(pair, FERRY_DEVICE_SIDE));
+    assert_ok(FERRY_FILL(pair.host, 2));
+    assert_fails(FERRY_PAIR_CHANGED(pair, FERRY_HOST_SIDE), FERRY_ERR_STATE,
+                 "both sides of pair 'torn'");
+    assert_fails(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE), FERRY_ERR_STATE, "FERRY_PAIR_KEEP");
+    assert_int_equal(FERRY_AT(pair.host, 0), 2);
+    assert_fails(FERRY_PAIR_KEEP(pair, 2), FERRY_ERR_ARGUMENT, "no side 2");
+    assert_ok(FERRY_PAIR_KEEP(pair, FERRY_HOST_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE));
+    assert_int_equal(device_element(pair, 3), 2);
+    assert_ok(FERRY_PAIR_DESTROY(&pair));
+}
+
+static void resizing_keeps_a_pending_change(void **state) {
+    (void)state;
+    FERRY_PAIR(int, 1) pair;
+    assert_ok(FERRY_PAIR_CREATE(&pair, space, "growing", 2));
+    assert_ok(FERRY_FILL(pair.device, 7));
+    assert_ok(FERRY_PAIR_CHANGED(pair, FERRY_DEVICE_SIDE));
+    assert_ok(FERRY_PAIR_RESIZE(&pair, 3, FERRY_PINNED));
+    assert_ptr_equal(FERRY_VIEW_SPACE(pair.device), space);
+    assert_ok(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE));
+    assert_memory_equal(pair.host.data, ((int[]){7, 7, 0}), 3 * sizeof(int));
+    assert_ok(FERRY_PAIR_DESTROY(&pair));
+}
+
+static void both_sides_share_a_layout(void **state) {
+    (void)state;
+    FERRY_PAIR(double, 2) pair;
+    assert_ok(FERRY_PAIR_CREATE(&pair, space, "table", 3, 5, FERRY_PREFERRED_LAYOUT));
+    assert_int_equal(FERRY_STRIDE(pair.host, 0), FERRY_STRIDE(pair.device, 0));
+    assert_ok(FERRY_PAIR_RESIZE(&pair, 4, 5, FERRY_PREFERRED_LAYOUT));
+    assert_int_equal(FERRY_STRIDE(pair.host, 0), FERRY_STRIDE(pair.device, 0));
+    assert_ok(FERRY_PAIR_DESTROY(&pair));
+}
+
+SUITE_MAIN(cmocka_unit_test(a_sync_copies_only_after_a_change),
+           cmocka_unit_test(changing_both_sides_is_an_error_until_one_is_kept),
+           cmocka_unit_test(resizing_keeps_a_pending_change),
+           cmocka_unit_test(both_sides_share_a_layout))
