@@ -44,6 +44,8 @@ ferry_add_pkg_config(ferry-host-clang "Ferry for Clang, with kernels on the host
 foreach(component IN LISTS FERRY_COMPONENTS)
     get_property(options TARGET ferry_${component} PROPERTY INTERFACE_COMPILE_OPTIONS)
     string(GENEX_STRIP "${options}" options)
+    get_property(plain_options TARGET ferry_${component} PROPERTY FERRY_PKG_CONFIG_CFLAGS)
+    list(APPEND options ${plain_options})
     ferry_add_pkg_config(ferry-${component} "Ferry's ${component} component" REQUIRES ferry
                          CFLAGS ${options} LIBS "-L\${libdir}" -lferry_${component})
 endforeach()

@@ -1,0 +1,97 @@
+/** @file
+ *  Migration: copying a structure of pointers to a space and back, with no description of it.
+ *
+ *  This is an optional component. Link `Ferry::migrate`, or use the pkg-config module
+ *  `ferry-migrate`: either adds the debug information from which Ferry reads your types, and the
+ *  allocation tracking from which it reads lengths.
+ *
+ *  A root is a pointer or an array. Everything that the roots reach is copied: memory from malloc
+ *  and its relatives, global variables, string literals, and registered memory. A root may also
+ *  point to one struct on the calling thread's stack. Anything else is refused with its path.
+ *
+ *  Until a migration ends, its originals must not be freed. Bringing changes back overwrites
+ *  whatever the host wrote to them meanwhile. */
+#ifndef FERRY_MIGRATE_H
+#define FERRY_MIGRATE_H
+
+#include <ferry/impl/migrate.h>
+
+/** Runs the following block with each root naming a copy, in @p space, of all that it reaches.
+ *
+ *      FERRY_MIGRATE(space, tree, table) {
+ *          FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, n)) { ... tree->left->key ... }
+ *      }
+ *
+ *  Roots are variable names. In the block they are constant pointers, which only kernels on
+ *  @p space may follow. Changes come back however the block is left: at its end, or by `break`,
+ *  `continue`, `goto` or `return`; only longjmp() loses them.
+ *
+ *  Failures go to the error handler and leave the originals as they were. If the copy cannot be
+ *  made and the handler returns, the block is skipped. */
+#define FERRY_MIGRATE(space, ...) FERRY_IMPL_MIGRATE(__COUNTER__, space, true, __VA_ARGS__)
+
+/** Like FERRY_MIGRATE, but nothing comes back: changes to the copy are discarded. */
+#define FERRY_MIGRATE_READ_ONLY(space, ...) \
+    FERRY_IMPL_MIGRATE(__COUNTER__, space, false, __VA_ARGS__)
+
+/** A copy that stays in its space until it is destroyed. */
+typedef struct ferry_impl_migration *ferry_migration;
+
+/** Copies all that the roots reach to @p space, and sets `*migration`. Roots may be expressions.
+ *  @return A ferry_status. The caller releases the copy with ferry_migration_destroy(). */
+#define FERRY_MIGRATION_CREATE(migration, space, ...) \
+    ferry_impl_migration_create(migration, space, FERRY_IMPL_ROOTS(__VA_ARGS__))
+
+/** The copy of what the host's @p pointer points to, as a pointer of the same type, or NULL if
+ *  that was not migrated. Roots are found at once; other pointers take a search of the copy. */
+#define FERRY_MIGRATED(migration, pointer) \
+    ((FERRY_IMPL_DECAYED(pointer))ferry_impl_migrated(migration, pointer))
+
+/** Overwrites the originals with the copy's present content. The copy stays usable.
+ *  @retval FERRY_ERR_ARGUMENT A kernel stored a pointer that leads out of the copy, or changed a
+ *          constant, or the host freed an original. Nothing was written. */
+FERRY_IMPL_API ferry_status ferry_migration_fetch(ferry_migration migration);
+
+/** The bytes that the copy occupies in its space. */
+FERRY_IMPL_API size_t ferry_migration_bytes(ferry_migration migration);
+
+/** Releases the copy without fetching it, and sets `*migration`, which may be NULL, to NULL. */
+FERRY_IMPL_API ferry_status ferry_migration_destroy(ferry_migration *migration);
+
+/** @name Marking fields
+ *  A mark applies to every object of the struct @p type in all later migrations of the process.
+ *  @p field is written as for `offsetof`. Each macro returns a ferry_status, may be repeated, and
+ *  may precede ferry_init().
+ *  @{ */
+
+/** The field's bits travel unchanged and are not followed: for callbacks, files, and pointers that
+ *  are already valid in the space. */
+#define FERRY_FIELD_SKIP(type, field) FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_SKIP)
+
+/** The field holds @p actual, or an array of it: `FERRY_FIELD_AS(node, data, struct person *)`. */
+#define FERRY_FIELD_AS(type, field, actual) \
+    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_AS, .content = FERRY_IMPL_WITNESS(actual))
+
+/** The union member @p field is the live one when the integer field @p tag equals @p value. Mark
+ *  each member that holds pointers; under any other tag the union is plain data. */
+#define FERRY_FIELD_WHEN(type, field, tag, value)                                    \
+    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_WHEN, .tag_value = (value), \
+                    .content = FERRY_IMPL_WITNESS(FERRY_IMPL_FIELD(type, field)),    \
+                    FERRY_IMPL_MARK_INTEGER(type, tag))
+
+/** Of the array that @p field points to, only as many elements as the integer field @p length says
+ *  are initialised. The spare capacity is copied too, and kernels may fill it. */
+#define FERRY_FIELD_LENGTH(type, field, length)                  \
+    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_LENGTH, \
+                    FERRY_IMPL_MARK_INTEGER(type, length))
+
+/** @} */
+
+/** Lets migrations copy memory that malloc did not provide, such as a mapping or a local array.
+ *  @retval FERRY_ERR_ARGUMENT The range is empty, or overlaps tracked or registered memory. */
+FERRY_IMPL_API ferry_status ferry_migrate_register(void *memory, size_t bytes);
+
+/** Undoes ferry_migrate_register(). Call it before the memory goes away. */
+FERRY_IMPL_API ferry_status ferry_migrate_unregister(void *memory);
+
+#endif

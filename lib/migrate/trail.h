@@ -1,0 +1,21 @@
+// How the walk reached each pointer, for messages such as "mesh->cells[3].owner".
+#ifndef FERRY_LIB_MIGRATE_TRAIL_H
+#define FERRY_LIB_MIGRATE_TRAIL_H
+
+#include "migrate/types.h"
+
+typedef struct {
+    size_t previous; // The step whose pointer leads to this one's object.
+    const char *root; // For a first step, its name; the other fields are then unused.
+    c_type *type; // Of the object that holds the pointer.
+    size_t offset; // Of the pointer in that object.
+    ptrdiff_t index; // Of the object, counted from where the previous pointer leads.
+    bool in_array;
+} trail_step;
+
+typedef ARRAY_OF(trail_step) trail;
+
+// Sets the message to "'PATH' PROBLEM", for the path that ends with the step numbered `last`.
+ferry_status trail_refuse(const trail *steps, size_t last, const char *problem);
+
+#endif
