@@ -20,6 +20,18 @@
 #define FERRY_IMPL_GPU_PASS 0
 #endif
 
+// Clang's <math.h> for GPUs declares functions named min and max, so it cannot follow a user's
+// macros of those names. Read it here, with them set aside.
+#if (defined(__NVPTX__) || defined(__AMDGCN__)) && (defined(min) || defined(max))
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+#include <math.h>
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#endif
+
 // Marks a function that the shared library exports.
 #define FERRY_IMPL_API __attribute__((visibility("default")))
 
