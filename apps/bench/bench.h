@@ -25,6 +25,7 @@ typedef struct {
     bench_baseline host, nvidia; // The one for the space is used. Either may be left out.
     void (*reset)(void *data); // Optional: restores the inputs and spoils the outputs.
     bool resets_every_run; // Otherwise only before the checked runs. Resets are never timed.
+    bool baseline_runs_once; // It is so slow that its checked run is its only sample.
     double (*digest)(void *data); // A summary of the outputs, on which both sides must agree.
     double tolerance; // Relative, for the digests.
     double bytes; // Moved by one run, or 0 if the time says more.

@@ -56,15 +56,18 @@ static double time_runs(const bench_case *comparison, void (*run)(void *), int r
     return (app_seconds() - start) / runs;
 }
 
-static double digest_of_run(const bench_case *comparison, void (*run)(void *)) {
+static double digest_of_run(const bench_case *comparison, void (*run)(void *), double *seconds) {
     if (comparison->reset) comparison->reset(comparison->data);
+    const double start = app_seconds();
     run(comparison->data);
+    *seconds = app_seconds() - start;
     return comparison->digest(comparison->data);
 }
 
-static bool sides_agree(const bench_case *comparison, bench_baseline baseline, const char *name) {
-    const double ours = digest_of_run(comparison, comparison->ferry),
-                 theirs = digest_of_run(comparison, baseline.run);
+static bool sides_agree(const bench_case *comparison, bench_baseline baseline, const char *name,
+                        double seconds[2]) {
+    const double ours = digest_of_run(comparison, comparison->ferry, &seconds[0]),
+                 theirs = digest_of_run(comparison, baseline.run, &seconds[1]);
     if (isfinite(ours) && fabs(ours - theirs) <= comparison->tolerance * fabs(theirs)) return true;
     app_warn("%s: Ferry's result sums up to %.17g, and %s's to %.17g", name, ours, baseline.name,
              theirs);
@@ -113,10 +116,12 @@ void bench_compare(const bench_case *comparison) {
                                     : setting.on_nvidia ? comparison->nvidia
                                                         : (bench_baseline){0};
 
-    const bool agrees = !baseline.run || sides_agree(comparison, baseline, name);
-    if (!baseline.run && comparison->reset) comparison->reset(comparison->data);
     double median[2] = {0};
-    time_sides(comparison, (void (*const[2])(void *)){comparison->ferry, baseline.run}, median);
+    const bool agrees = !baseline.run || sides_agree(comparison, baseline, name, median);
+    if (!baseline.run && comparison->reset) comparison->reset(comparison->data);
+    void (*const timed[2])(void *) = {comparison->ferry,
+                                      comparison->baseline_runs_once ? NULL : baseline.run};
+    time_sides(comparison, timed, median);
     bench_report(&(bench_result){name, baseline.run ? baseline.name : NULL, median[0], median[1],
                                  comparison->bytes, agrees});
     cases_run++;

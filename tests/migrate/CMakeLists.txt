@@ -20,6 +20,7 @@ ferry_add_test(test_tracking.c ONCE LIBRARIES migrate_fixtures)
 if(TARGET ferry-nbody)
     ferry_run_on_each_space(nbody ferry-nbody --bodies 1500 --steps 2)
     ferry_run_on_each_space(nbody_direct ferry-nbody --bodies 200 --steps 1 --theta 0)
+    ferry_run_on_each_space(bench_migrate ferry-bench-migrate --quick)
 endif()
 
 if(FERRY_TEST_TOOLCHAIN)
