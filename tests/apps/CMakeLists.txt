@@ -10,6 +10,10 @@ target_link_libraries(ferry_test_programs PUBLIC ferry_app_common)
 ferry_add_test(test_common.c ONCE LIBRARIES ferry_test_programs)
 ferry_add_test(test_matrix_market.c ONCE SOURCES ../../apps/cg/matrix_market.c
                LIBRARIES ferry_test_programs)
+foreach(app cg md npb stream)
+    ferry_add_test(test_${app}.c LIBRARIES ferry_test_programs DEPENDS ferry-${app})
+endforeach()
+target_link_libraries(test_apps_md PRIVATE ferry_app_md)
 
 if(CMAKE_C_COMPILER_ID STREQUAL Clang)
     set(apps "${PROJECT_SOURCE_DIR}/apps")

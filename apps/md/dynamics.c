@@ -1,0 +1,72 @@
+// Forces, time steps and measurements.
+#include "md/md.h"
+
+// 1 / r^2 within the cutoff, and 0 beyond it, where every term then vanishes.
+static inline double inverse_square(md_vector separation) {
+    double r2 = md_square(separation);
+    return (r2 < MD_CUTOFF * MD_CUTOFF) / r2;
+}
+
+void md_compute_forces(const md_system *md) {
+    md_atoms atoms = md->atoms;
+    md_vectors forces = md->forces;
+    FERRY_VIEW(int32_t, 1) neighbour_count = md->neighbour_count;
+    FERRY_VIEW(int32_t, 2) neighbours = md->neighbours;
+    double box = md->box;
+    FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count)) {
+        md_vector here = FERRY_AT(atoms, i).position, force = {0};
+        for (int32_t k = 0; k < FERRY_AT(neighbour_count, i); k++) {
+            md_atom other = FERRY_AT(atoms, FERRY_AT(neighbours, i, k));
+            md_vector d = md_separation(here, other.position, box);
+            double s2 = inverse_square(d), s6 = s2 * s2 * s2;
+            force = md_add_scaled(force, 48 * s6 * (s6 - 0.5) * s2, d);
+        }
+        FERRY_AT(forces, i) = force;
+    }
+}
+
+// Changes the velocities over one time, and then the positions over another.
+static void kick_and_drift(const md_system *md, double kick, double drift) {
+    md_atoms atoms = md->atoms;
+    md_vectors velocities = md->velocities, forces = md->forces;
+    FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("integrate"), FERRY_RANGE(i, 0, md->count)) {
+        md_vector velocity = md_add_scaled(FERRY_AT(velocities, i), kick, FERRY_AT(forces, i));
+        md_vector position = md_add_scaled(FERRY_AT(atoms, i).position, drift, velocity);
+        FERRY_AT(velocities, i) = velocity;
+        FERRY_AT(atoms, i).position = position;
+    }
+}
+
+// The half kick that ends one step and the one that begins the next are given together.
+void md_advance(md_system *md, int64_t steps) {
+    for (int64_t done = 0; done < steps; done++) {
+        kick_and_drift(md, done == 0 ? MD_TIME_STEP / 2 : MD_TIME_STEP, MD_TIME_STEP);
+        if (++md->step % MD_REBUILD_INTERVAL == 0) md_rebuild(md);
+        md_compute_forces(md);
+    }
+    kick_and_drift(md, MD_TIME_STEP / 2, 0);
+}
+
+md_thermo md_measure(const md_system *md) {
+    md_system state = *md;
+    double squares, energy, virial;
+    FERRY_PARALLEL_REDUCE(md->space, FERRY_LABEL("measure"), FERRY_RANGE(i, 0, md->count),
+                          FERRY_SUM(squares), FERRY_SUM(energy), FERRY_SUM(virial)) {
+        md_vector here = FERRY_AT(state.atoms, i).position;
+        squares += md_square(FERRY_AT(state.velocities, i));
+        for (int32_t k = 0; k < FERRY_AT(state.neighbour_count, i); k++) {
+            md_atom other = FERRY_AT(state.atoms, FERRY_AT(state.neighbours, i, k));
+            double s2 = inverse_square(md_separation(here, other.position, state.box));
+            double s6 = s2 * s2 * s2;
+            energy += 2 * s6 * (s6 - 1); // Each atom takes half of the pair's share.
+            virial += 24 * s6 * (s6 - 0.5);
+        }
+    }
+    double count = (double)md->count;
+    return (md_thermo){
+        .temperature = squares / (3 * count - 3),
+        .pair_energy = energy / count,
+        .total_energy = (energy + squares / 2) / count,
+        .pressure = (squares + virial) / (3 * md->box * md->box * md->box),
+    };
+}
