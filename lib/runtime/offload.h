@@ -7,8 +7,13 @@
 #include <stdint.h>
 
 struct ferry_impl_kernel_args;
+struct ferry_impl_offload_descriptor;
 
 typedef struct {
+    void (*retain)(void);
+    void (*register_module)(const struct ferry_impl_offload_descriptor *descriptor);
+    void (*unregister_module)(const struct ferry_impl_offload_descriptor *descriptor);
+    int (*is_present)(const void *pointer, int device);
     int (*device_count)(void);
     int (*host_device)(void);
     void *(*allocate)(size_t bytes, int device);

@@ -14,6 +14,14 @@ static inline bool ferry_impl_bind_symbol(void *library, const char *name, void 
     return address != NULL;
 }
 
+// A handle on the loaded library that defines `symbol`, or NULL.
+static inline void *ferry_impl_open_owner_of(const char *symbol) {
+    Dl_info owner;
+    void *address = dlsym(RTLD_DEFAULT, symbol);
+    return address && dladdr(address, &owner) ? dlopen(owner.dli_fname, RTLD_NOW | RTLD_NOLOAD)
+                                              : NULL;
+}
+
 #define FERRY_BIND(library, name, pointer) ferry_impl_bind_symbol(library, name, (void *)&(pointer))
 
 #endif

@@ -1,94 +1,186 @@
+// Starts and stops Ferry, and hands out its spaces.
 #include "space/space.h"
 
 #include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "driver/driver.h"
+#include <ferry/machine.h>
+
+#include "runtime/environment.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
-#include "runtime/symbols.h"
-#include "space/probe.h"
+#include "space/session.h"
+#include "space/settings.h"
+#include "topology/launcher.h"
+#include "topology/threads.h"
 
-static struct ferry_impl_space spaces[] = {
-    {FERRY_IMPL_HOST, 0, -1, 1, 1, 1, "host"},
-    {FERRY_IMPL_SERIAL, 1, -1, 1, 1, 1, "serial"},
-    {FERRY_IMPL_EMULATED, 2, 0, 1, 3, 32, "emulated"},
-    {FERRY_IMPL_NVIDIA, 3, -1, 1, 1, 32, "nvidia"},
-};
-static ferry_space chosen;
-static int users, cleanup_count;
-static void (*cleanups[32])(void);
+enum { MOST_CLEANUPS = 64 };
 
-static void register_nvptx(void) {
-    const char *names[] = {"LLVMInitializeNVPTXTargetInfo", "LLVMInitializeNVPTXTarget",
-                           "LLVMInitializeNVPTXTargetMC", "LLVMInitializeNVPTXAsmPrinter"};
-    void (*initialise)(void);
-    for (int n = 0; n < 4; n++)
-        if (FERRY_BIND(RTLD_DEFAULT, names[n], initialise)) initialise();
-}
+struct ferry_impl_space ferry_impl_host_space = {.kind = FERRY_IMPL_HOST,
+                                                 .index = 0,
+                                                 .device = -1,
+                                                 .threads = 1,
+                                                 .multiprocessors = 1,
+                                                 .warp_width = 1,
+                                                 .name = "host"};
+struct ferry_impl_space ferry_impl_serial_space = {.kind = FERRY_IMPL_SERIAL,
+                                                   .index = 1,
+                                                   .device = -1,
+                                                   .threads = 1,
+                                                   .multiprocessors = 1,
+                                                   .warp_width = 1,
+                                                   .name = "serial"};
 
-static ferry_status open_nvidia(struct ferry_impl_space *space) {
-    const ferry_impl_driver *driver = &ferry_impl_cuda_driver;
-    const ferry_impl_offload_api *offload = ferry_impl_offload();
-    int count = 0;
-    if (space->device >= 0) return FERRY_OK;
-    FERRY_TRY(driver->start(&count));
-    register_nvptx();
-    for (int device = 0; offload && device < offload->device_count(); device++) {
-        void *memory = offload->allocate(1, device);
-        const int ordinal = driver->owner_of(memory);
-        offload->release(memory, device);
-        if (ordinal != 0) continue;
-        FERRY_TRY(ferry_impl_run_probe(device, FERRY_IMPL_NVIDIA));
-        ferry_impl_gpu_facts facts;
-        driver->describe(ordinal, &facts);
-        driver->set_spin(ordinal, true);
-        space->device = device;
-        space->multiprocessors = facts.multiprocessors;
-        return FERRY_OK;
+// Recursive, because the clean-ups that ferry_finalize() runs may look spaces up.
+static pthread_mutex_t session_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static ferry_impl_session current_session;
+static long session_users;
+static _Atomic(ferry_space) default_space; // NULL when Ferry is not running.
+
+// Other modules register while holding their own locks, so this one is never held across a call.
+static pthread_mutex_t cleanup_lock = PTHREAD_MUTEX_INITIALIZER;
+static void (*session_cleanups[MOST_CLEANUPS])(void);
+static int session_cleanup_count;
+
+static void start_host_threads(const ferry_config *config, const ferry_impl_cpuset *share,
+                               bool binds) {
+    const ferry_impl_topology *topology = ferry_impl_this_machine();
+    const ferry_impl_process *process = &current_session.process;
+    int threads = config->threads ? config->threads : ferry_impl_threads_asked_of_openmp();
+    ferry_impl_cpuset cpus = threads ? *share : ferry_impl_worthwhile_cpus(topology, share);
+    // More threads than the share has CPUs would only be crowded together by it.
+    if (threads > ferry_impl_cpuset_count(&cpus)) cpus = process->own;
+    if (!threads) {
+        threads = ferry_impl_count_threads(topology, process, &cpus, ferry_impl_cpu_quota(""));
+        if (threads > omp_get_num_procs()) threads = omp_get_num_procs();
     }
-    return FERRY_FAIL(FERRY_ERR_SPACE, "this program has no image for an NVIDIA GPU that is here");
+    if (threads > omp_get_thread_limit()) threads = omp_get_thread_limit();
+    ferry_impl_host_space.threads = threads;
+    current_session.host_cpus = cpus;
+    current_session.host_cpu_list = ferry_impl_cpuset_format(&cpus);
+    if (binds) ferry_impl_bind_threads(topology, process, &cpus, threads);
 }
 
-ferry_status ferry_space_find(const char *name, ferry_space *space) {
-    const char *warp = getenv("FERRY_EMULATED_WARP");
-    spaces[2].warp_width = warp && !strcmp(warp, "64") ? 64 : 32;
-    if (!strcmp(name, "auto")) name = open_nvidia(&spaces[3]) == FERRY_OK ? "nvidia" : "host";
-    if (!strcmp(name, "nvidia")) FERRY_TRY(open_nvidia(&spaces[3]));
-    for (int s = 0; s < (ferry_impl_offload() ? 4 : 2); s++)
-        if (!strcmp(name, spaces[s].name)) return *space = &spaces[s], FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_SPACE, "there is no space '%s'", name);
+static void end_session(void) {
+    ferry_impl_unbind_threads();
+    ferry_impl_reconfigure_devices(NULL);
+    free(current_session.host_cpu_list);
+    free((void *)current_session.process.peers);
+    current_session = (ferry_impl_session){0};
+}
+
+static ferry_status begin_session(const ferry_config *config) {
+    bool binds = true;
+    FERRY_TRY(ferry_impl_switch_setting("FERRY_BIND", &binds));
+    FERRY_TRY(ferry_impl_read_settings(config, &current_session));
+    ferry_impl_offload(); // From here on, libomptarget outlives the exit handlers.
+
+    const char *name = config->space ? config->space : ferry_impl_setting("FERRY_SPACE");
+    ferry_impl_choice choice;
+    if (ferry_impl_choose_space(&current_session, name ? name : "auto", &choice) != FERRY_OK)
+        return config->space ? FERRY_ERR_SPACE
+                             : FERRY_FAIL(FERRY_ERR_SPACE, "FERRY_SPACE: %s", ferry_last_error());
+    const char *asker = config->space ? "the application asked for it" : "FERRY_SPACE asks for it";
+    snprintf(current_session.reason, sizeof current_session.reason, "%s",
+             choice.reason[0] ? choice.reason : asker);
+    ferry_impl_reconfigure_devices(&current_session);
+    start_host_threads(config, &choice.cpus, binds && !config->no_binding);
+    default_space = choice.space;
+    return FERRY_OK;
 }
 
 ferry_status ferry_init(const ferry_config *config) {
-    if (users == 0) {
-        const char *name = config && config->space ? config->space : getenv("FERRY_SPACE");
-        spaces[0].threads = omp_get_max_threads();
-        FERRY_TRY(ferry_space_find(name ? name : "auto", &chosen));
-    }
-    users++;
-    return FERRY_OK;
-}
-
-ferry_status ferry_finalize(void) {
-    if (users == 0) return FERRY_FAIL(FERRY_ERR_STATE, "ferry_finalize has no matching ferry_init");
-    while (users == 1 && cleanup_count) cleanups[--cleanup_count]();
-    users--;
-    return FERRY_OK;
+    static const ferry_config defaults;
+    pthread_mutex_lock(&session_lock);
+    const ferry_status status =
+        session_users ? FERRY_OK : begin_session(config ? config : &defaults);
+    if (status == FERRY_OK)
+        session_users++;
+    else
+        end_session();
+    pthread_mutex_unlock(&session_lock);
+    return status;
 }
 
 void ferry_impl_at_finalize(void (*cleanup)(void)) {
-    for (int c = 0; c < cleanup_count; c++)
-        if (cleanups[c] == cleanup) return;
-    cleanups[cleanup_count++] = cleanup;
+    pthread_mutex_lock(&cleanup_lock);
+    int slot = 0;
+    while (slot < session_cleanup_count && session_cleanups[slot] != cleanup) slot++;
+    if (slot == session_cleanup_count && slot < MOST_CLEANUPS)
+        session_cleanups[session_cleanup_count++] = cleanup;
+    pthread_mutex_unlock(&cleanup_lock);
 }
+
+static void run_cleanups(void) {
+    for (;;) {
+        pthread_mutex_lock(&cleanup_lock);
+        void (*cleanup)(void) =
+            session_cleanup_count ? session_cleanups[--session_cleanup_count] : NULL;
+        pthread_mutex_unlock(&cleanup_lock);
+        if (!cleanup) return;
+        cleanup();
+    }
+}
+
+ferry_status ferry_finalize(void) {
+    pthread_mutex_lock(&session_lock);
+    const bool is_running = session_users > 0;
+    if (session_users == 1) {
+        run_cleanups();
+        default_space = NULL;
+        end_session();
+    }
+    session_users -= is_running;
+    pthread_mutex_unlock(&session_lock);
+    return is_running ? FERRY_OK
+                      : FERRY_FAIL(FERRY_ERR_STATE, "ferry_finalize has no matching ferry_init");
+}
+
+static ferry_status check_ferry_is_running(void) {
+    return default_space ? FERRY_OK
+                         : FERRY_FAIL(FERRY_ERR_STATE, "Ferry is not running; call ferry_init");
+}
+
+ferry_status ferry_impl_lock_session(ferry_impl_session **session) {
+    pthread_mutex_lock(&session_lock);
+    const ferry_status status = check_ferry_is_running();
+    if (status != FERRY_OK) pthread_mutex_unlock(&session_lock);
+    *session = &current_session;
+    return status;
+}
+
+void ferry_impl_unlock_session(void) { pthread_mutex_unlock(&session_lock); }
 
 ferry_status ferry_impl_space_check(ferry_space space) {
-    if (users == 0) return FERRY_FAIL(FERRY_ERR_STATE, "Ferry is not running; call ferry_init");
-    return space ? FERRY_OK : FERRY_FAIL(FERRY_ERR_ARGUMENT, "the space is NULL");
+    FERRY_TRY(check_ferry_is_running());
+    if (!space)
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                          "the space is NULL; call ferry_default_space after ferry_init");
+    if (!ferry_impl_is_device(space)) return FERRY_OK;
+    ferry_impl_vet_modules();
+    const char *problem = ferry_impl_device_of(space)->problem;
+    if (!problem) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE, "cannot use space '%s': %s", space->name, problem);
 }
 
-ferry_space ferry_default_space(void) { return users ? chosen : NULL; }
-ferry_space ferry_host_space(void) { return &spaces[0]; }
-const char *ferry_space_name(ferry_space space) { return space->name; }
+ferry_status ferry_space_find(const char *name, ferry_space *space) {
+    if (!name || !space)
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT, "ferry_space_find needs a name and a destination");
+    ferry_impl_session *session = NULL;
+    FERRY_TRY(ferry_impl_lock_session(&session));
+    ferry_impl_choice choice;
+    const ferry_status status = ferry_impl_choose_space(session, name, &choice);
+    ferry_impl_unlock_session();
+    if (status == FERRY_OK) *space = choice.space;
+    return status;
+}
+
+ferry_space ferry_default_space(void) { return default_space; }
+
+const char *ferry_default_space_reason(void) { return default_space ? current_session.reason : ""; }
+
+ferry_space ferry_host_space(void) { return &ferry_impl_host_space; }
+
+const char *ferry_space_name(ferry_space space) { return space ? space->name : "none"; }

@@ -1,0 +1,1 @@
+ferry_add_app(ferry-info main.c json.c text.c)

@@ -1,0 +1,82 @@
+/** @file
+ *  What each space is like, and how the processes of a job are placed on a machine. */
+#ifndef FERRY_MACHINE_H
+#define FERRY_MACHINE_H
+
+#include <ferry/space.h>
+
+/** Facts about a space. A number that is unknown is 0, and a text "". The texts last until the last
+ *  ferry_finalize(). */
+typedef struct {
+    bool is_gpu; /**< False for the host, serial and emulated spaces. */
+    const char *vendor; /**< "nvidia", "amd", "host" or "emulated". */
+    const char *model; /**< The product's name. */
+    const char *architecture; /**< Such as "sm_90", "gfx90a" or "x86_64". */
+    const char *pci; /**< A GPU's PCI id, such as "0000:18:00.0". */
+    const char *cpus; /**< The host space's CPUs, or those next to a GPU, such as "0-11,48-59". */
+    size_t total_memory; /**< In bytes. */
+    size_t free_memory; /**< In bytes, at the time of the call. */
+    int multiprocessors; /**< Compute units on AMD, and cores on the host. */
+    int warp_width; /**< 1 on the host. */
+    int threads; /**< The host threads that run a launch. */
+    int clock_mhz; /**< The highest clock. */
+    int numa_node; /**< The operating system's number; -1 unless there is exactly one. */
+    int ordinal; /**< A GPU's number in its vendor's driver, as for cudaSetDevice(); else -1. */
+    int openmp_device; /**< The number for your own `omp target device(...)`; -1 on the host. */
+    void *reserved[4]; /**< Room for later facts. */
+} ferry_space_info;
+
+/** Describes @p space. */
+FERRY_IMPL_API ferry_status ferry_space_query(ferry_space space, ferry_space_info *info);
+
+/** Lists the spaces that can run this program: host, serial, the GPUs, and the emulated devices.
+ *  At most @p capacity are stored, and @p count receives how many there are. */
+FERRY_IMPL_API ferry_status ferry_space_list(ferry_space *spaces, int capacity, int *count);
+
+/** Why ferry_default_space() is what it is, or "" when Ferry is not running. */
+FERRY_IMPL_API const char *ferry_default_space_reason(void);
+
+/** A GPU in a machine, whether or not this program can use it. */
+typedef struct {
+    const char *vendor; /**< "nvidia" or "amd". */
+    const char *model; /**< The product's name, or "". */
+    const char *pci; /**< Its PCI id. */
+    int numa_count; /**< The length of `numa`. */
+    const int *numa; /**< The operating system's numbers of the NUMA nodes next to it. */
+    ferry_space space; /**< NULL if it cannot be used, and in a recorded machine. */
+    const char *problem; /**< Why it cannot be used, with the remedy; else NULL. */
+} ferry_gpu;
+
+/** What one local rank gets. */
+typedef struct {
+    const ferry_gpu *gpu; /**< NULL when there is none to use. */
+    const char *cpus; /**< Such as "0-11,48-59". */
+} ferry_placement;
+
+/** A machine, and a plan for the ranks on it. Later releases may add members. */
+typedef struct {
+    const char *model; /**< The processor's name, or "". */
+    const char *cpus; /**< The hardware threads that the cpuset allows. */
+    int packages; /**< Of those hardware threads, as are the next three. */
+    int numa_nodes; /**< Nodes without CPUs are not counted. */
+    int cores; /**< A core has one or more hardware threads. */
+    int core_kinds; /**< More than 1 on a hybrid processor. */
+    size_t memory; /**< In bytes. */
+    int gpu_count; /**< The length of `gpus`. */
+    const ferry_gpu *gpus; /**< By PCI id. */
+    int rank_count; /**< The length of `ranks`. */
+    const ferry_placement *ranks; /**< What ferry_init() gives ranks that nothing has bound. */
+} ferry_machine;
+
+/** Describes a machine, and plans for @p ranks local ranks on it, which may be 0.
+ *  @p topology names a file written by `lstopo FILE.xml`. NULL stands for this machine, whose GPUs
+ *  are then tried, so Ferry must be running. Release the result with ferry_machine_destroy().
+ *  @retval FERRY_ERR_IO The file cannot be read.
+ *  @retval FERRY_ERR_FORMAT It is not a topology. */
+FERRY_IMPL_API ferry_status ferry_machine_create(const ferry_machine **machine,
+                                                 const char *topology, int ranks);
+
+/** Releases @p machine, which may be NULL, and all that it points to. */
+FERRY_IMPL_API void ferry_machine_destroy(const ferry_machine *machine);
+
+#endif

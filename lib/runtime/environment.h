@@ -1,0 +1,14 @@
+// Settings from environment variables. An empty variable counts as unset.
+#ifndef FERRY_LIB_ENVIRONMENT_H
+#define FERRY_LIB_ENVIRONMENT_H
+
+#include <ferry/status.h>
+
+// The variable's value, or NULL.
+const char *ferry_impl_setting(const char *name);
+
+// These two leave `value` alone when the variable is unset, and fail when it makes no sense.
+ferry_status ferry_impl_integer_setting(const char *name, int least, int greatest, int *value);
+ferry_status ferry_impl_switch_setting(const char *name, bool *value);
+
+#endif

@@ -1,0 +1,177 @@
+// Decides which devices can run this process's kernels, before libomptarget finds out by aborting.
+#include "space/device.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "image/image.h"
+#include "runtime/environment.h"
+#include "runtime/error.h"
+#include "space/probe.h"
+
+static pthread_mutex_t vetting_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint64_t vetted_load_count;
+static ferry_impl_module *vetted_modules;
+static int vetted_module_count;
+
+static ferry_impl_image_target target_of(const ferry_impl_device *device) {
+    return (ferry_impl_image_target){device->space.kind, device->facts.architecture, device->driver,
+                                     device->ordinal};
+}
+
+static ferry_status check_offload_is_enabled(void) {
+    const char *policy = ferry_impl_setting("OMP_TARGET_OFFLOAD");
+    if (!policy || strcasecmp(policy, "disabled") != 0) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE, "offload is disabled by OMP_TARGET_OFFLOAD; unset it");
+}
+
+static ferry_status check_ferry_has_kernels(const ferry_impl_module *modules, int count,
+                                            const ferry_impl_device *device) {
+    for (int m = 0; m < count; m++)
+        if (modules[m].is_ferry) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE,
+                      "Ferry has no image for %s, as it was built without offload; build it with "
+                      "Clang 19 where it finds the GPU's toolkit",
+                      device->driver ? device->facts.architecture : "the emulated GPU");
+}
+
+static ferry_status check_openmp_has_device(const ferry_impl_device *device) {
+    if (device->space.device >= 0) return FERRY_OK;
+    const ferry_impl_driver *driver = device->driver;
+    void *library = dlopen(driver->unversioned_library, RTLD_LAZY);
+    if (!library)
+        return FERRY_FAIL(FERRY_ERR_SPACE,
+                          "libomptarget opens %s, but only %s is installed; make a link of that "
+                          "name to it, in a folder on LD_LIBRARY_PATH",
+                          driver->unversioned_library, driver->library);
+    dlclose(library);
+    return FERRY_FAIL(FERRY_ERR_SPACE,
+                      "libomptarget could not start it; check that no other process holds it or "
+                      "all of its memory, and that %s on LD_LIBRARY_PATH is not a toolkit's stub",
+                      driver->unversioned_library);
+}
+
+static bool is_vetted(const ferry_impl_module *module) {
+    for (int m = 0; m < vetted_module_count; m++)
+        if (vetted_modules[m].descriptor == module->descriptor) return true;
+    return false;
+}
+
+static ferry_status check_device_fits(const ferry_impl_module *modules, int count,
+                                      const ferry_impl_device *device) {
+    const ferry_impl_image_target target = target_of(device);
+    const ferry_impl_offload_image *image = NULL;
+    FERRY_TRY(check_offload_is_enabled());
+    FERRY_TRY(check_ferry_has_kernels(modules, count, device));
+    // From the last, so that libraries are named before the programs that inherit their flags.
+    for (int m = count - 1; m >= 0; m--)
+        if (!is_vetted(&modules[m]))
+            FERRY_TRY(ferry_impl_choose_image(&modules[m], &target, &image));
+    return check_openmp_has_device(device);
+}
+
+static const ferry_impl_offload_image *portable_image_for(const ferry_impl_module *module,
+                                                          const ferry_impl_device *device) {
+    const ferry_impl_image_target target = target_of(device);
+    const ferry_impl_offload_image *image = NULL;
+    if (device->problem || ferry_impl_choose_image(module, &target, &image) != FERRY_OK)
+        return NULL;
+    return ferry_impl_describe_image(image).is_portable ? image : NULL;
+}
+
+static void rule_out_architecture(ferry_impl_device_list list, const char *architecture) {
+    for (int d = 0; d < list.count; d++)
+        if (strcmp(list.devices[d].facts.architecture, architecture) == 0)
+            ferry_impl_rule_out(&list.devices[d]);
+}
+
+static bool follows_same_architecture(ferry_impl_device_list list, int position) {
+    for (int d = 0; d < position; d++)
+        if (!list.devices[d].problem && strcmp(list.devices[d].facts.architecture,
+                                               list.devices[position].facts.architecture) == 0)
+            return true;
+    return false;
+}
+
+// A module can be registered again only once, so this builds for every GPU at the same time.
+static void build_portable_module(const ferry_impl_module *module, ferry_impl_device_list list) {
+    ferry_impl_built_image built[FERRY_IMPL_MAX_SPACES];
+    int count = 0;
+    for (int d = 0; d < list.count; d++) {
+        const ferry_impl_offload_image *image = portable_image_for(module, &list.devices[d]);
+        if (!image || follows_same_architecture(list, d)) continue;
+        const ferry_impl_image_target target = target_of(&list.devices[d]);
+        built[count].sm_number = ferry_impl_sm_number(target.architecture);
+        if (ferry_impl_build_image(image, &target, &built[count].code) == FERRY_OK)
+            count++;
+        else
+            rule_out_architecture(list, target.architecture);
+    }
+    if (count == 0 || ferry_impl_substitute_images(module, built, count) == FERRY_OK) return;
+    while (count > 0) free(built[--count].code.data);
+    for (int d = 0; d < list.count; d++) ferry_impl_rule_out(&list.devices[d]);
+}
+
+// The IR is left to libomptarget when the module's variables already live on a device, or when its
+// own registration, which would undo ours, may be yet to come.
+static void prepare_portable_module(const ferry_impl_module *module, ferry_impl_device_list list) {
+    bool is_portable = false;
+    bool is_in_use = false;
+    for (int d = 0; d < list.count; d++) {
+        if (!portable_image_for(module, &list.devices[d])) continue;
+        is_portable = true;
+        is_in_use |= ferry_impl_module_is_in_use(module, list.devices[d].space.device);
+    }
+    if (!is_portable) return;
+    if (!is_in_use && !ferry_impl_in_library_constructor()) {
+        build_portable_module(module, list);
+        return;
+    }
+    for (int d = 0; d < list.count; d++) {
+        const ferry_impl_image_target target = target_of(&list.devices[d]);
+        if (portable_image_for(module, &list.devices[d]) &&
+            ferry_impl_check_runtime_compiler(&target) != FERRY_OK)
+            ferry_impl_rule_out(&list.devices[d]);
+    }
+}
+
+static void vet_new_modules(ferry_impl_device_list list) {
+    ferry_impl_module *modules = NULL;
+    int count = 0;
+    const ferry_status listed = ferry_impl_list_modules(&modules, &count);
+    for (int d = 0; d < list.count; d++) {
+        ferry_impl_device *device = &list.devices[d];
+        if (!device->problem && (listed || check_device_fits(modules, count, device)))
+            ferry_impl_rule_out(device);
+    }
+    for (int m = 0; m < count; m++)
+        if (!is_vetted(&modules[m])) prepare_portable_module(&modules[m], list);
+    free(vetted_modules);
+    vetted_modules = modules;
+    vetted_module_count = count;
+}
+
+void ferry_impl_vet_modules(void) {
+    if (ferry_impl_load_count() == vetted_load_count) return;
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    pthread_mutex_lock(&vetting_lock);
+    const uint64_t load_count = ferry_impl_load_count();
+    if (load_count != vetted_load_count && list.count > 0) vet_new_modules(list);
+    vetted_load_count = load_count;
+    pthread_mutex_unlock(&vetting_lock);
+}
+
+ferry_status ferry_impl_confirm_device(ferry_impl_device *device) {
+    ferry_impl_vet_modules();
+    pthread_mutex_lock(&vetting_lock);
+    if (!device->problem && !device->is_probed &&
+        ferry_impl_run_probe(device->space.device, device->space.kind) != FERRY_OK)
+        ferry_impl_rule_out(device);
+    device->is_probed = true;
+    pthread_mutex_unlock(&vetting_lock);
+    return device->problem ? FERRY_FAIL(FERRY_ERR_SPACE, "%s", device->problem) : FERRY_OK;
+}
