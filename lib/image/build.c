@@ -109,8 +109,9 @@ static ferry_status compile_portable_image(const ferry_impl_offload_image *image
     char tool[PATH_MAX];
     FERRY_TRY(is_nvidia ? find_ptxas(tool) : find_lld(tool));
     // ptxas carries the PTX of LLVM's newest processor on to any later one.
-    const char *processor =
-        ferry_impl_sm_number(target->architecture) > 90 ? "sm_90" : target->architecture;
+    const char *processor = ferry_impl_sm_number(target->architecture) > FERRY_IMPL_NEWEST_SM
+                                ? "sm_90"
+                                : target->architecture;
     ferry_impl_bytes input = {0};
     FERRY_TRY(
         ferry_impl_llvm_compile(image->begin, ferry_impl_image_size(image), processor, &input));

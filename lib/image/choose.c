@@ -6,8 +6,6 @@
 
 #include "runtime/error.h"
 
-enum { NEWEST_SM_IN_CLANG = 90 };
-
 int ferry_impl_sm_number(const char *architecture) {
     return strncmp(architecture, "sm_", 3) == 0 ? (int)strtol(architecture + 3, NULL, 10) : 0;
 }
@@ -42,7 +40,7 @@ static void list_architectures(const ferry_impl_module *module, char *text, size
 static void describe_remedy(bool for_ferry, const ferry_impl_image_target *target, char *text,
                             size_t capacity) {
     const char *architecture = target->architecture;
-    const bool is_too_new = ferry_impl_sm_number(architecture) > NEWEST_SM_IN_CLANG;
+    const bool is_too_new = ferry_impl_sm_number(architecture) > FERRY_IMPL_NEWEST_SM;
     if (for_ferry && target->kind == FERRY_IMPL_EMULATED)
         snprintf(text, capacity, "build Ferry with -DFERRY_EMULATED=ON");
     else if (for_ferry && is_too_new)

@@ -7,6 +7,8 @@
 #include "image/module.h"
 #include "runtime/process.h"
 
+enum { FERRY_IMPL_NEWEST_SM = 90 }; // The last that LLVM 19 knows.
+
 typedef struct {
     ferry_impl_space_kind kind;
     const char *architecture; // "" on the emulated device.
@@ -30,8 +32,9 @@ ferry_status ferry_impl_build_image(const ferry_impl_offload_image *image,
 ferry_status ferry_impl_check_runtime_compiler(const ferry_impl_image_target *target);
 
 typedef struct {
+    const ferry_impl_offload_image *source;
     ferry_impl_bytes code;
-    int sm_number;
+    int sm_number; // 0 for AMD.
 } ferry_impl_built_image;
 
 // Whether a device holds the module's variables, which loading it again would part from its
@@ -39,7 +42,8 @@ typedef struct {
 bool ferry_impl_module_is_in_use(const ferry_impl_module *module, int device);
 
 // Has libomptarget load `built` in place of the module's portable IR. It keeps the code for good.
+// At most one of the images may be for a GPU after FERRY_IMPL_NEWEST_SM.
 ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
-                                          const ferry_impl_built_image *built, int count);
+                                          ferry_impl_built_image *built, int count);
 
 #endif

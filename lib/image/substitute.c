@@ -9,6 +9,8 @@
 #include "runtime/error.h"
 #include "runtime/offload.h"
 
+enum { CUBIN_64_BIT_ADDRESSES = 0x400 };
+
 typedef struct substitution {
     struct substitution *earlier;
     ferry_impl_offload_descriptor descriptor;
@@ -25,41 +27,95 @@ bool ferry_impl_module_is_in_use(const ferry_impl_module *module, int device) {
     return false;
 }
 
-// libomptarget 19 takes a cubin's architecture from the lowest byte of its flags, where CUDA 13
-// keeps something else. It looks only while registering, so the byte is lent to it for that long.
-static void swap_architecture_byte(const ferry_impl_built_image *built, unsigned char *byte) {
-    if (built->sm_number == 0) return;
-    unsigned char *flags = (unsigned char *)built->code.data + offsetof(Elf64_Ehdr, e_flags);
-    const unsigned char former = *flags;
-    *flags = *byte;
-    *byte = former;
+// libomptarget 19 judges an image only while it registers it, by rules that know neither CUDA 13's
+// layout of the ELF flags nor any GPU after sm_90. For that long, a cubin's first bytes are swapped
+// for ones that pass: older flags, or for a later GPU the IR itself, which suits every NVIDIA GPU.
+typedef struct {
+    char *place;
+    char *bytes; // What is not in `place` at the moment.
+    size_t size;
+} image_disguise;
+
+static void swap_disguise(const image_disguise *disguise) {
+    for (size_t b = 0; b < disguise->size; b++) {
+        const char byte = disguise->place[b];
+        disguise->place[b] = disguise->bytes[b];
+        disguise->bytes[b] = byte;
+    }
 }
 
-ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
-                                          const ferry_impl_built_image *built, int count) {
-    const ferry_impl_offload_descriptor *original = module->descriptor;
-    const int total = original->image_count + count;
-    substitution *record = malloc(sizeof *record + (size_t)total * sizeof record->images[0]);
-    if (!record) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for GPU code");
+static bool disguise_flags(const ferry_impl_built_image *built, image_disguise *disguise) {
+    const uint32_t flags = CUBIN_64_BIT_ADDRESSES | (uint32_t)built->sm_number;
+    char *bytes = malloc(sizeof flags);
+    if (!bytes) return false;
+    memcpy(bytes, &flags, sizeof flags);
+    *disguise =
+        (image_disguise){built->code.data + offsetof(Elf64_Ehdr, e_flags), bytes, sizeof flags};
+    return true;
+}
+
+// The code is padded to make room. LLVM's wrapper header tells where the bitcode ends.
+static bool disguise_as_ir(ferry_impl_built_image *built, image_disguise *disguise) {
+    const size_t ir_size = ferry_impl_image_size(built->source);
+    const uint32_t header[5] = {0x0B17C0DE, 0, sizeof header, (uint32_t)ir_size, 0};
+    const size_t size = sizeof header + ir_size;
+    const size_t padded = ((size > built->code.size ? size : built->code.size) + 3) / 4 * 4;
+    char *data = realloc(built->code.data, padded);
+    if (!data) return false;
+    memset(data + built->code.size, 0, padded - built->code.size);
+    built->code = (ferry_impl_bytes){data, padded};
+
+    char *bytes = malloc(size);
+    if (!bytes) return false;
+    memcpy(bytes, header, sizeof header);
+    memcpy(bytes + sizeof header, built->source->begin, ir_size);
+    *disguise = (image_disguise){data, bytes, size};
+    return true;
+}
+
+static bool prepare_disguise(ferry_impl_built_image *built, image_disguise *disguise) {
+    if (built->sm_number > FERRY_IMPL_NEWEST_SM) return disguise_as_ir(built, disguise);
+    return built->sm_number == 0 || disguise_flags(built, disguise);
+}
+
+// Newest first, since an image for an older GPU must follow one that passes for IR.
+static int compare_built_images(const void *left, const void *right) {
+    return ((const ferry_impl_built_image *)right)->sm_number -
+           ((const ferry_impl_built_image *)left)->sm_number;
+}
+
+static void register_again(const ferry_impl_offload_descriptor *original,
+                           const ferry_impl_built_image *built, int count, substitution *record) {
     record->earlier = substitutions;
     substitutions = record;
     record->descriptor = *original;
-    record->descriptor.image_count = total;
+    record->descriptor.image_count += count;
     record->descriptor.images = record->images;
     // Without the originals, a device that got no new code would be given another module's image.
-    memcpy(record->images, original->images,
-           (size_t)original->image_count * sizeof *record->images);
-
-    unsigned char bytes[FERRY_IMPL_MAX_SPACES];
-    for (int b = 0; b < count; b++) {
-        const ferry_impl_bytes code = built[b].code;
-        record->images[original->image_count + b] = (ferry_impl_offload_image){
-            code.data, code.data + code.size, original->first_entry, original->end_entry};
-        bytes[b] = (unsigned char)built[b].sm_number;
-        swap_architecture_byte(&built[b], &bytes[b]);
-    }
+    for (int i = 0; i < original->image_count; i++) record->images[i] = original->images[i];
+    for (int b = 0; b < count; b++)
+        record->images[original->image_count + b] =
+            (ferry_impl_offload_image){built[b].code.data, built[b].code.data + built[b].code.size,
+                                       original->first_entry, original->end_entry};
     ferry_impl_offload()->unregister_module(original);
     ferry_impl_offload()->register_module(&record->descriptor);
-    for (int b = 0; b < count; b++) swap_architecture_byte(&built[b], &bytes[b]);
-    return FERRY_OK;
+}
+
+ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
+                                          ferry_impl_built_image *built, int count) {
+    qsort(built, (size_t)count, sizeof *built, compare_built_images);
+    image_disguise disguises[FERRY_IMPL_MAX_SPACES] = {0};
+    bool is_ready = true;
+    for (int b = 0; b < count; b++) is_ready &= prepare_disguise(&built[b], &disguises[b]);
+    const size_t total = (size_t)module->descriptor->image_count + (size_t)count;
+    substitution *record =
+        is_ready ? malloc(sizeof *record + total * sizeof *record->images) : NULL;
+    if (record) {
+        for (int b = 0; b < count; b++) swap_disguise(&disguises[b]);
+        register_again(module->descriptor, built, count, record);
+        for (int b = 0; b < count; b++) swap_disguise(&disguises[b]);
+    }
+    for (int b = 0; b < count; b++) free(disguises[b].bytes);
+    return record ? FERRY_OK
+                  : FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for GPU code");
 }

@@ -97,6 +97,16 @@ static bool follows_same_architecture(ferry_impl_device_list list, int position)
     return false;
 }
 
+static ferry_status check_room_for_image(const ferry_impl_built_image *built, int position) {
+    for (int b = 0; b < position && built[position].sm_number > FERRY_IMPL_NEWEST_SM; b++)
+        if (built[b].sm_number > FERRY_IMPL_NEWEST_SM)
+            return FERRY_FAIL(FERRY_ERR_SPACE,
+                              "a process can use only one architecture after sm_90, and sm_%d came "
+                              "first; choose with CUDA_VISIBLE_DEVICES",
+                              built[b].sm_number);
+    return FERRY_OK;
+}
+
 // A module can be registered again only once, so this builds for every GPU at the same time.
 static void build_portable_module(const ferry_impl_module *module, ferry_impl_device_list list) {
     ferry_impl_built_image built[FERRY_IMPL_MAX_SPACES];
@@ -105,8 +115,10 @@ static void build_portable_module(const ferry_impl_module *module, ferry_impl_de
         const ferry_impl_offload_image *image = portable_image_for(module, &list.devices[d]);
         if (!image || follows_same_architecture(list, d)) continue;
         const ferry_impl_image_target target = target_of(&list.devices[d]);
+        built[count].source = image;
         built[count].sm_number = ferry_impl_sm_number(target.architecture);
-        if (ferry_impl_build_image(image, &target, &built[count].code) == FERRY_OK)
+        if (check_room_for_image(built, count) == FERRY_OK &&
+            ferry_impl_build_image(image, &target, &built[count].code) == FERRY_OK)
             count++;
         else
             rule_out_architecture(list, target.architecture);

@@ -20,11 +20,11 @@ static ferry_impl_cpuset binding_in_layout(const rank_layout *layout, int rank) 
     ferry_impl_cpuset domain = layout->process->pool;
     const int turn = rank % layout->domains;
     if (layout->domains > 1)
-        domain = ferry_impl_slice(layout->topology, &domain, layout->level, turn, turn + 1);
+        domain = ferry_impl_take_domains(layout->topology, &domain, layout->level, turn, turn + 1);
     if (layout->cores == 0) return domain;
     const int begin = rank / layout->domains * layout->cores;
-    return ferry_impl_slice(layout->topology, &domain, FERRY_IMPL_CORE, begin,
-                            begin + layout->cores);
+    return ferry_impl_take_domains(layout->topology, &domain, FERRY_IMPL_CORE, begin,
+                                   begin + layout->cores);
 }
 
 static bool infer_rank_layout(const ferry_impl_topology *topology,

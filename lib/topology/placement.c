@@ -62,8 +62,8 @@ static ferry_impl_cpuset even_part(const ferry_impl_topology *topology,
                                    const ferry_impl_cpuset *cpus, int part, int parts) {
     const int cores = ferry_impl_count_domains(topology, cpus, FERRY_IMPL_CORE);
     if (cores >= parts)
-        return ferry_impl_slice(topology, cpus, FERRY_IMPL_CORE, part * cores / parts,
-                                (part + 1) * cores / parts);
+        return ferry_impl_take_domains(topology, cpus, FERRY_IMPL_CORE, part * cores / parts,
+                                       (part + 1) * cores / parts);
     const int count = ferry_impl_cpuset_count(cpus);
     const int begin = part * count / parts;
     const int end = (part + 1) * count / parts;
@@ -92,7 +92,7 @@ static ferry_impl_cpuset fair_part(const ferry_impl_topology *topology,
             kind % 2 ? cores - (parts - part - 1) * cores / parts : (part + 1) * cores / parts;
         const int begin = kind % 2 ? cores - (parts - part) * cores / parts : part * cores / parts;
         const ferry_impl_cpuset some =
-            ferry_impl_slice(topology, &alike, FERRY_IMPL_CORE, begin, end);
+            ferry_impl_take_domains(topology, &alike, FERRY_IMPL_CORE, begin, end);
         ferry_impl_cpuset_unite(&share, &some);
     }
     return share;

@@ -100,12 +100,12 @@ ferry_impl_cpuset ferry_impl_worker_cpus(const ferry_impl_topology *topology,
     int position = (int)((int64_t)thread * count / threads);
     for (int node = 0; node < nodes; node++) {
         const ferry_impl_cpuset part =
-            ferry_impl_slice(topology, cpus, FERRY_IMPL_NUMA, node, node + 1);
+            ferry_impl_take_domains(topology, cpus, FERRY_IMPL_NUMA, node, node + 1);
         if ((int64_t)ferry_impl_cpuset_count(&part) * threads % count != 0) return *cpus;
     }
     for (int node = 0; node < nodes; node++) {
         const ferry_impl_cpuset part =
-            ferry_impl_slice(topology, cpus, FERRY_IMPL_NUMA, node, node + 1);
+            ferry_impl_take_domains(topology, cpus, FERRY_IMPL_NUMA, node, node + 1);
         position -= ferry_impl_cpuset_count(&part);
         if (position < 0) return part;
     }

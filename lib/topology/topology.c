@@ -43,9 +43,9 @@ ferry_impl_cpuset ferry_impl_widen(const ferry_impl_topology *topology,
     return wide;
 }
 
-ferry_impl_cpuset ferry_impl_slice(const ferry_impl_topology *topology,
-                                   const ferry_impl_cpuset *cpus, ferry_impl_level level, int begin,
-                                   int end) {
+ferry_impl_cpuset ferry_impl_take_domains(const ferry_impl_topology *topology,
+                                          const ferry_impl_cpuset *cpus, ferry_impl_level level,
+                                          int begin, int end) {
     ferry_impl_cpuset slice = {0};
     int position = -1;
     int domain = -1;

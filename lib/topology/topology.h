@@ -66,8 +66,8 @@ ferry_impl_cpuset ferry_impl_widen(const ferry_impl_topology *topology,
                                    const ferry_impl_cpuset *cpus, ferry_impl_level level);
 
 // The part of `cpus` in the domains that it touches from its `begin`th to before its `end`th.
-ferry_impl_cpuset ferry_impl_slice(const ferry_impl_topology *topology,
-                                   const ferry_impl_cpuset *cpus, ferry_impl_level level, int begin,
-                                   int end);
+ferry_impl_cpuset ferry_impl_take_domains(const ferry_impl_topology *topology,
+                                          const ferry_impl_cpuset *cpus, ferry_impl_level level,
+                                          int begin, int end);
 
 #endif
