@@ -33,7 +33,6 @@ typedef struct {
 
 FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread) {
     walk_place place = {walk->to, walk->from};
-    FERRY_IMPL_UNROLL_AXES
     for (int number = 0; number < FERRY_IMPL_PLAN_AXES; number++) {
         const ferry_impl_plan_axis axis = walk->axes[number];
         const bool outermost = number == walk->rank - 1;
@@ -60,7 +59,7 @@ FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread
             if (k < (run).extent) FERRY_IMPL_AS(Word, (place).to + k * (run).to) = words[k];       \
     } while (0)
 
-static void launch_move(ferry_space space, device_walk walk, int64_t threads, int size) {
+static void launch_move(ferry_space space, const device_walk walk, int64_t threads, int size) {
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy")) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
         if (size == 16) MOVE_RUN(wide_word, place, walk.run);
@@ -71,7 +70,7 @@ static void launch_move(ferry_space space, device_walk walk, int64_t threads, in
     }
 }
 
-static void launch_convert(ferry_space space, device_walk walk, int64_t threads,
+static void launch_convert(ferry_space space, const device_walk walk, int64_t threads,
                            ferry_impl_item to_item, ferry_impl_item from_item) {
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry convert")) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
@@ -143,6 +142,9 @@ FERRY_IMPL_INLINE void fill_word(char *memory, int64_t bytes, int64_t word, uint
         FERRY_IMPL_AS(wide_word, memory + first) = (wide_word){low, high};
         return;
     }
+#if FERRY_IMPL_GPU_PASS
+#pragma nounroll // Unrolled, this rare path would set the kernel's register count.
+#endif
     for (int byte = 0; byte < FERRY_IMPL_PATTERN_BYTES; byte++) // Every target is little-endian.
         if (first + byte >= 0 && first + byte < bytes)
             memory[first + byte] = (char)((byte < 8 ? low : high) >> byte % 8 * 8);
@@ -157,7 +159,7 @@ void ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes, const
             ((const char *)value)[byte % size];
     const uint64_t low = halves[0];
     const uint64_t high = halves[1];
-    const int64_t words = ferry_impl_pieces(skipped + bytes, sizeof(wide_word));
+    const int64_t words = ferry_impl_divide_up(skipped + bytes, sizeof(wide_word));
     if (!ferry_impl_is_device(space) && bytes < LEAST_PARALLEL_FILL_BYTES) {
         for (int64_t word = 0; word < words; word++) fill_word(memory, bytes, word, low, high);
         return;

@@ -117,7 +117,7 @@ static host_tiling tile_plan(const ferry_impl_plan *plan, int threads) {
         axes[1] = axes[0];
         axes[0] = (ferry_impl_plan_axis){1, 0, 0};
         tiling.plan.rank = 2;
-        width = ferry_impl_pieces(axes[1].extent, threads); // A long memcpy bypasses the cache.
+        width = ferry_impl_divide_up(axes[1].extent, threads); // A long memcpy bypasses the cache.
     } else if (source_axis != plan->rank - 1) {
         axes[source_axis] = plan->axes[plan->rank - 2];
         axes[plan->rank - 2] = plan->axes[source_axis];
@@ -126,9 +126,9 @@ static host_tiling tile_plan(const ferry_impl_plan *plan, int threads) {
     const int last = tiling.plan.rank - 1;
     for (int axis = 0; axis < last - 1; axis++) tiling.lengths[axis] = 1;
     tiling.lengths[last] = ferry_impl_least(width, axes[last].extent);
-    tiling.lengths[last - 1] = ferry_impl_pieces(HOST_TILE_ITEMS, tiling.lengths[last]);
+    tiling.lengths[last - 1] = ferry_impl_divide_up(HOST_TILE_ITEMS, tiling.lengths[last]);
     for (int axis = 0; axis <= last; axis++)
-        tiling.count *= ferry_impl_pieces(axes[axis].extent, tiling.lengths[axis]);
+        tiling.count *= ferry_impl_divide_up(axes[axis].extent, tiling.lengths[axis]);
     return tiling;
 }
 
@@ -139,7 +139,7 @@ static void move_tile(const host_tiling *tiling, int64_t number) {
     const char *from = plan->from;
     for (int axis = plan->rank - 1; axis >= 0; axis--) {
         const ferry_impl_plan_axis whole = plan->axes[axis];
-        const int64_t pieces = ferry_impl_pieces(whole.extent, tiling->lengths[axis]);
+        const int64_t pieces = ferry_impl_divide_up(whole.extent, tiling->lengths[axis]);
         const int64_t first = number % pieces * tiling->lengths[axis];
         number /= pieces;
         to += first * whole.to;

@@ -137,7 +137,7 @@ static int chunked_axis(const ferry_impl_plan *plan, int64_t capacity, int64_t *
 int64_t ferry_impl_plan_chunk_count(const ferry_impl_plan *plan, int64_t capacity) {
     int64_t length = 0;
     const int cut = chunked_axis(plan, capacity, &length);
-    int64_t count = ferry_impl_pieces(plan->axes[cut].extent, length);
+    int64_t count = ferry_impl_divide_up(plan->axes[cut].extent, length);
     for (int axis = 0; axis < cut; axis++) count *= plan->axes[axis].extent;
     return count;
 }
@@ -148,7 +148,7 @@ ferry_impl_plan ferry_impl_plan_chunk(const ferry_impl_plan *plan, int64_t capac
     int64_t length = 0;
     for (int cut = chunked_axis(plan, capacity, &length); cut >= 0; cut--, length = 1) {
         const ferry_impl_plan_axis axis = plan->axes[cut];
-        const int64_t pieces = ferry_impl_pieces(axis.extent, length);
+        const int64_t pieces = ferry_impl_divide_up(axis.extent, length);
         const int64_t first = number % pieces * length;
         advance_plan(&chunk, axis, first);
         chunk.axes[cut].extent = ferry_impl_least(length, axis.extent - first);

@@ -4,6 +4,8 @@
 
 #include <ferry/view.h>
 
+#include "runtime/integers.h"
+
 // What a plan's loops move. Elements that need no conversion are moved as opaque bytes.
 typedef struct {
     int kind; // As in ferry_impl_view_type.
@@ -60,13 +62,6 @@ int ferry_impl_plan_source_axis(const ferry_impl_plan *plan);
 
 static inline bool ferry_impl_plan_converts(const ferry_impl_plan *plan) {
     return plan->to_item.kind != plan->from_item.kind || plan->to_item.size != plan->from_item.size;
-}
-
-static inline int64_t ferry_impl_least(int64_t a, int64_t b) { return a < b ? a : b; }
-
-// For a positive `count`.
-static inline int64_t ferry_impl_pieces(int64_t count, int64_t each) {
-    return (count - 1) / each + 1;
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "emulation/emulator.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -61,7 +62,18 @@ static uint64_t next_seed(void) {
                                launches++);
 }
 
+// The image of the library's own kernels finds the emulator in the global scope, which a library
+// opened with RTLD_LOCAL, as by Python, is not in.
+static void join_global_scope(void) {
+    static const char marker;
+    Dl_info library;
+    if (dladdr(&marker, &library))
+        (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
 ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, join_global_scope);
     emulation run = {.grid = grid, .seed = next_seed()};
     pthread_t helper[MOST_EMULATED_UNITS];
     int helpers = 0;

@@ -4,22 +4,13 @@
 
 #include <ferry/impl/launch.h>
 
+#include "runtime/integers.h"
+
 enum { FERRY_IMPL_NEAR_SCRATCH_LIMIT = 46 * 1024 };
 
 // Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
 // overflow.
 #define FERRY_IMPL_LARGEST_REQUEST (INT64_C(1) << 48)
-
-static inline int64_t ferry_impl_least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t ferry_impl_greatest(int64_t a, int64_t b) { return a > b ? a : b; }
-
-// Rounds up. `divisor` is positive and `count` is not negative.
-static inline int64_t ferry_impl_divide_up(int64_t count, int64_t divisor) {
-    return count / divisor + (count % divisor != 0);
-}
-static inline int64_t ferry_impl_round_up(int64_t count, int64_t multiple) {
-    return ferry_impl_divide_up(count, multiple) * multiple;
-}
 
 // The bytes between one copy of a reducer's state and the next, on a device.
 static inline int64_t ferry_impl_copy_stride(const ferry_impl_reduction *reduction) {

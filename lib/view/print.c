@@ -147,7 +147,7 @@ static ferry_status print_elements(view_printer *printer, int64_t count) {
     }
     ferry_impl_view_type row = printer->type;
     row.rank = 1;
-    const int64_t length = ferry_impl_pieces(PRINT_BUFFER_BYTES, (int64_t)row.size);
+    const int64_t length = ferry_impl_divide_up(PRINT_BUFFER_BYTES, (int64_t)row.size);
     FERRY_TRY(ferry_impl_view_create(
         &printer->buffer, row, ferry_host_space(), "print buffer",
         (const ferry_impl_shape_item[]){ferry_impl_extent_item(length), FERRY_UNINITIALIZED, {0}}));
