@@ -128,7 +128,7 @@ static void v_cycle(ferry_space space, const hierarchy *mg, stencil smoother) {
     add_stencil(space, r[mg->top], mg->v, minus_laplacian, z[mg->top]);
 }
 
-static double norm(ferry_space space, grid f) {
+static double root_mean_square(ferry_space space, grid f) {
     int64_t n = FERRY_EXTENT(f, 0);
     double squares;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(k, 0, n), FERRY_RANGE(j, 0, n), FERRY_RANGE(i, 0, n),
@@ -189,7 +189,8 @@ npb_result npb_mg(ferry_space space, npb_class size) {
         app_progress("mg: cycle %d of %d", cycle, cycles);
         v_cycle(space, &mg, *classes[size].smoother);
     }
-    npb_result result = {.checks = {{"norm", norm(space, mg.r[top]), classes[size].norm, 1e-8}}};
+    npb_result result = {
+        .checks = {{"norm", root_mean_square(space, mg.r[top]), classes[size].norm, 1e-8}}};
     result.seconds = app_seconds() - start;
     result.operations = 58.0 * cycles * FERRY_VIEW_SIZE(mg.v);
 
