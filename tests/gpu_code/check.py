@@ -52,7 +52,7 @@ def amd_faults(image: Path) -> Iterator[str]:
         if not matching:
             yield f"there is no kernel for {name}"
         for fields in matching:
-            print(f"  {name}: {fields['vgpr_count']} vector, {fields['sgpr_count']} scalar registers")
+            print(f"  {name}: {fields['vgpr_count']} VGPRs, {fields['sgpr_count']} SGPRs")
             for key in ("vgpr_spill_count", "sgpr_spill_count", "private_segment_fixed_size"):
                 if fields[key] != "0":
                     yield f"{name} has {key} {fields[key]}"
@@ -82,14 +82,15 @@ def main() -> None:
     program, form, expected = sys.argv[2], sys.argv[3], sorted(sys.argv[4:])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        section = folder / "section"
-        run_tool("llvm-objcopy", f"--dump-section=.llvm.offloading={section}", program, folder / "o")
+        section, copy = folder / "section", folder / "copy"
+        run_tool("llvm-objcopy", f"--dump-section=.llvm.offloading={section}", program, copy)
         images = list(read_images(section.read_bytes()))
         found = sorted(arch for arch, _ in images)
         faults = [] if found == expected else [f"the program holds {found}, not {expected}"]
         for arch, image in images:
             print(f"{arch}: {len(image)} bytes")
-            faults += [f"{arch}: {text}" for text in image_faults(arch, image, form == "ir", folder)]
+            for fault in image_faults(arch, image, form == "ir", folder):
+                faults.append(f"{arch}: {fault}")
     if faults:
         sys.exit("\n".join(faults))
 
