@@ -12,14 +12,13 @@ enum {
     ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
     FLAT_REPEATS = 4,
     NESTED_REPEATS = 4,
-    MOST_REPEATS = 1 << 20,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
     FAR_SCRATCH_BUDGET = 256 << 20,
 };
 
 // AMD counts a grid in threads, in 32 bits.
 static int64_t most_blocks(const ferry_impl_launch *launch) {
-    return (int64_t)(UINT32_MAX / launch->block_size);
+    return launch->space->kind == FERRY_IMPL_AMD ? UINT32_MAX / launch->block_size : INT32_MAX;
 }
 
 static int64_t blocks_for_threads(const ferry_impl_launch *launch, int64_t per_multiprocessor) {
@@ -77,14 +76,12 @@ static void set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
 }
 
 // `units` is the number of tiles there would be with one index for each thread.
-static int64_t choose_repeats(const ferry_impl_launch *launch, int64_t units) {
-    const int64_t needed = ferry_impl_divide_up(units, INT32_MAX / 2);
-    if (launch->indices_per_thread > 0)
-        return ferry_impl_greatest(launch->indices_per_thread, needed);
+static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units) {
+    if (launch->indices_per_thread > 0) return launch->indices_per_thread;
     if (launch->reducers > 0) return ferry_impl_divide_up(units, block_limit(launch));
     const int64_t waves = units / blocks_for_threads(launch, RESIDENT_THREADS);
-    const int64_t wanted = launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS;
-    return ferry_impl_greatest(ferry_impl_least(wanted, waves), needed);
+    return ferry_impl_greatest(
+        1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
 }
 
 static ferry_status too_many_indices(const ferry_impl_launch *launch) {
@@ -110,18 +107,21 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
         if (inner_tiles > INT32_MAX) return too_many_indices(launch);
         set_divisor(&work->tiling[axis], tiles_along(work, axis));
     }
+    const bool has_block_for_each =
+        ferry_impl_has_block_for_each_tile(launch->site.rank, launch->reducers > 0);
+    const int64_t limit = block_limit(launch), most_tiles = has_block_for_each ? limit : INT32_MAX;
+    if (inner_tiles > most_tiles) return too_many_indices(launch);
     const int64_t outer_units = tiles_along(work, slowest);
-    const int64_t repeats = choose_repeats(launch, inner_tiles * outer_units);
-    work->repeats = (int32_t)ferry_impl_least(repeats, MOST_REPEATS);
-    const int64_t tiles = inner_tiles * ferry_impl_divide_up(outer_units, work->repeats);
-    if (tiles > INT32_MAX) return too_many_indices(launch);
-    work->tiles = (uint32_t)tiles;
+    const int64_t needed = ferry_impl_divide_up(outer_units, most_tiles / inner_tiles);
+    const int64_t wanted =
+        ferry_impl_least(preferred_repeats(launch, inner_tiles * outer_units), outer_units);
+    if (needed > INT32_MAX) return too_many_indices(launch);
+    work->repeats = (int32_t)ferry_impl_least(ferry_impl_greatest(wanted, needed), INT32_MAX);
+    work->tiles = (uint32_t)(inner_tiles * ferry_impl_divide_up(outer_units, work->repeats));
 
     // A few blocks over the limit are better than a few blocks with twice the work.
-    const int64_t limit = block_limit(launch);
-    const bool nearly_fits =
-        launch->reducers > 0 && array_bytes_per_thread(launch) == 0 && tiles <= 2 * limit;
-    launch->blocks = (uint32_t)(nearly_fits ? tiles : ferry_impl_least(tiles, limit));
+    const bool nearly_fits = array_bytes_per_thread(launch) == 0 && work->tiles <= 2 * limit;
+    launch->blocks = nearly_fits ? work->tiles : (uint32_t)ferry_impl_least(work->tiles, limit);
     return FERRY_OK;
 }
 
@@ -131,8 +131,7 @@ static ferry_status plan_scan_tiles(ferry_impl_launch *launch) {
     launch->block_size = FERRY_IMPL_BLOCK;
     const int64_t tiles =
         ferry_impl_divide_up(launch->work->count, (int64_t)items * FERRY_IMPL_BLOCK);
-    if (tiles > INT32_MAX || (launch->space->kind == FERRY_IMPL_AMD && tiles > most_blocks(launch)))
-        return too_many_indices(launch);
+    if (tiles > most_blocks(launch)) return too_many_indices(launch);
     launch->blocks = launch->work->tiles = (uint32_t)ferry_impl_greatest(tiles, 1);
     launch->shared_bytes = (uint32_t)ferry_impl_scan_shared_bytes(size, items);
     return FERRY_OK;

@@ -60,6 +60,9 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
 FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __scoped_atomic_store_n(address, word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
+
+#define FERRY_IMPL_DEVICE_ATOMIC(operation, ...) \
+    __scoped_atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
 #endif
 
 #endif

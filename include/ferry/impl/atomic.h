@@ -6,23 +6,26 @@
 #include <ferry/impl/preprocessor.h>
 
 // X(argument, type, name). The floating types add the signed and unsigned integers of their size.
-#define FERRY_IMPL_ATOMIC_INTEGERS(X, x)                                                    \
-    X(x, int, int)                                                                          \
-    X(x, unsigned, uint) X(x, long, long) X(x, unsigned long, ulong) X(x, long long, llong) \
+#define FERRY_IMPL_ATOMIC_INTEGERS(X, x)                               \
+    X(x, int, int)                                                     \
+    X(x, unsigned, uint)                                               \
+    X(x, long, long) X(x, unsigned long, ulong) X(x, long long, llong) \
         X(x, unsigned long long, ullong)
 #define FERRY_IMPL_ATOMIC_NUMBERS(X, x) \
     FERRY_IMPL_ATOMIC_INTEGERS(X, x) X(x, float, float) X(x, double, double)
 
 #if FERRY_IMPL_GPU_PASS
-#define FERRY_IMPL_FETCH(operation, ...) \
+#define FERRY_IMPL_ACCESS(operation, ...) \
     __scoped_atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+#define FERRY_IMPL_FETCH(operation, ...) FERRY_IMPL_DEVICE_ATOMIC(operation, __VA_ARGS__)
 #define FERRY_IMPL_FETCH_EXTREME(operation, name, address, value, beats) \
     return FERRY_IMPL_FETCH(operation, address, value)
 #define FERRY_IMPL_FETCH_FLOATING_SUM(name, address, value) \
     return FERRY_IMPL_FETCH(fetch_add, address, value)
 #else
+#define FERRY_IMPL_ACCESS(operation, ...) __atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED)
+#define FERRY_IMPL_FETCH FERRY_IMPL_ACCESS
 // The host has no instructions for these two, and gcc has no built-ins.
-#define FERRY_IMPL_FETCH(operation, ...) __atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED)
 #define FERRY_IMPL_FETCH_EXTREME(operation, name, address, value, beats)                          \
     __typeof__(value) old = ferry_impl_atomic_load_##name(address);                               \
     while (value beats old && !__atomic_compare_exchange_n(address, &old, value, true,            \
@@ -45,19 +48,20 @@
 #define FERRY_IMPL_DEFINE_ATOMIC_ACCESS(unused, type, name)                                        \
     FERRY_IMPL_INLINE type ferry_impl_atomic_load_##name(const type *address) {                    \
         type value;                                                                                \
-        FERRY_IMPL_FETCH(load, address, &value);                                                   \
+        FERRY_IMPL_ACCESS(load, address, &value);                                                  \
         return value;                                                                              \
     }                                                                                              \
     FERRY_IMPL_INLINE void ferry_impl_atomic_store_##name(type *address, type value) {             \
-        FERRY_IMPL_FETCH(store, address, &value);                                                  \
+        FERRY_IMPL_ACCESS(store, address, &value);                                                 \
     }                                                                                              \
     FERRY_IMPL_INLINE type ferry_impl_atomic_compare_exchange_##name(type *address, type expected, \
                                                                      type desired) {               \
-        FERRY_IMPL_FETCH(compare_exchange, address, &expected, &desired, false, __ATOMIC_RELAXED); \
+        FERRY_IMPL_ACCESS(compare_exchange, address, &expected, &desired, false,                   \
+                          __ATOMIC_RELAXED);                                                       \
         return expected;                                                                           \
     }                                                                                              \
     FERRY_IMPL_DEFINE_ATOMIC(exchange, type, name, type old;                                       \
-                             FERRY_IMPL_FETCH(exchange, address, &value, &old); return old)
+                             FERRY_IMPL_ACCESS(exchange, address, &value, &old); return old)
 
 #define FERRY_IMPL_DEFINE_INTEGER_ATOMICS(unused, type, name)                                     \
     FERRY_IMPL_DEFINE_ATOMIC(add, type, name, return FERRY_IMPL_FETCH(fetch_add, address, value)) \

@@ -56,6 +56,8 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
 FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __atomic_store_n(address, word, __ATOMIC_RELAXED);
 }
+
+#define FERRY_IMPL_DEVICE_ATOMIC(operation, ...) __atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED)
 #endif
 
 #endif

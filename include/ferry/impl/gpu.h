@@ -8,6 +8,7 @@
 //   fence                 orders this thread's accesses as other blocks see them
 //   peek, post            a load and a store that other blocks may race with
 //   pause                 called in every loop that waits for another block
+// and FERRY_IMPL_DEVICE_ATOMIC(operation, address, operands...), a relaxed __atomic_fetch built-in.
 #ifndef FERRY_IMPL_GPU_H
 #define FERRY_IMPL_GPU_H
 
@@ -56,7 +57,7 @@ FERRY_IMPL_INLINE void ferry_impl_shuffle(void *to, const void *from, size_t siz
 }
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_count_in(uint64_t *counter, uint64_t amount) {
-    return __scoped_atomic_fetch_add(counter, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    return FERRY_IMPL_DEVICE_ATOMIC(fetch_add, counter, amount);
 }
 #endif
 

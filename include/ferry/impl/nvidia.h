@@ -53,6 +53,14 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
 FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word));
 }
+
+// An atomic on a generic address always waits for its answer. One that names the memory need not.
+#define FERRY_IMPL_IN_MEMORY(space, address) \
+    ((__attribute__((address_space(space))) __typeof__(*(address)) *)(address))
+#define FERRY_IMPL_DEVICE_ATOMIC(operation, address, ...)                                        \
+    (__nvvm_isspacep_shared(address)                                                             \
+         ? __atomic_##operation(FERRY_IMPL_IN_MEMORY(3, address), __VA_ARGS__, __ATOMIC_RELAXED) \
+         : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address), __VA_ARGS__, __ATOMIC_RELAXED))
 #endif
 
 #endif

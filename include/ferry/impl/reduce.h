@@ -131,14 +131,17 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INDEX, ranges)
 
 // The loop over this thread's indices.
-#define FERRY_IMPL_WALK(hint, ranges, reducers, before)                                          \
-    for (ferry_impl_walk ferry_impl_walk_ = ferry_impl_walk_start(                               \
-             &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges), ferry_impl_turn_);                    \
-         ferry_impl_walk_next(&ferry_impl_walk_, &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges));) \
-    hint for (ferry_impl_trip ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_walk_.trips;   \
-              ferry_impl_trip_++) FERRY_IMPL_SCOPE                                               \
-    FERRY_IMPL_AT_POINT(                                                                         \
-        ferry_impl_walk_point(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges), ferry_impl_trip_),   \
-        ranges, reducers, before)
+#define FERRY_IMPL_WALK(hint, ranges, reducers, before)                                            \
+    for (ferry_impl_walk ferry_impl_walk_ =                                                        \
+             ferry_impl_walk_start(&ferry_impl_work_, FERRY_IMPL_LENGTH(ranges),                   \
+                                   FERRY_IMPL_LENGTH(reducers) > 0, ferry_impl_turn_);             \
+         ferry_impl_walk_next(&ferry_impl_walk_, &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges));)   \
+    hint for (ferry_impl_trip ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_walk_.trips;     \
+              ferry_impl_trip_++,                                                                  \
+              ferry_impl_walk_advance(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges)))               \
+        FERRY_IMPL_SCOPE                                                                           \
+        FERRY_IMPL_AT_POINT(                                                                       \
+            ferry_impl_walk_point(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges), ferry_impl_trip_), \
+            ranges, reducers, before)
 
 #endif

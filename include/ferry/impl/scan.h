@@ -24,8 +24,8 @@ typedef struct {
     ferry_impl_board board;
     int items;
     int first; // This thread's first index within the tile.
-    int length; // Indices in this tile.
-    int64_t start;
+    int room; // Indices from there to the end of the tile.
+    int64_t offset; // Of that index, within the range.
     void *added; // What each of this thread's indices adds.
 } ferry_impl_scan;
 
@@ -37,6 +37,22 @@ enum {
 
 FERRY_IMPL_INLINE void *ferry_impl_staged(ferry_impl_reducer reducer, int n) {
     return ferry_impl_nth(reducer, ferry_impl_shared() + FERRY_IMPL_FLAG_BYTES, n);
+}
+
+FERRY_IMPL_INLINE ferry_impl_scan ferry_impl_scan_of_block(const ferry_impl_work *work, int items,
+                                                           void *added) {
+    const uint64_t ticket = ferry_impl_block_flags()->ticket;
+    const int capacity = items * FERRY_IMPL_BLOCK;
+    const int first = ferry_impl_warp() * ferry_impl_warp_width() * items + ferry_impl_lane();
+    const int64_t start = (int64_t)(uint32_t)ticket * capacity;
+    return (ferry_impl_scan){
+        .board = {work->status, (uint32_t)ticket, (uint32_t)(ticket >> 32) + 1},
+        .items = items,
+        .first = first,
+        .room = (work->count - start < capacity ? (int)(work->count - start) : capacity) - first,
+        .offset = start + first,
+        .added = added,
+    };
 }
 
 // Tiles go by ticket, not by block number: a tile may then wait for all those before it, in
@@ -51,17 +67,7 @@ FERRY_IMPL_INLINE ferry_impl_scan ferry_impl_scan_start(const ferry_impl_work *w
         ferry_impl_block_flags()->ticket = ticket;
     }
     ferry_impl_sync_block();
-    const uint64_t ticket = ferry_impl_block_flags()->ticket;
-    const int capacity = items * FERRY_IMPL_BLOCK;
-    const int64_t start = (int64_t)(uint32_t)ticket * capacity;
-    return (ferry_impl_scan){
-        .board = {work->status, (uint32_t)ticket, (uint32_t)(ticket >> 32) + 1},
-        .items = items,
-        .first = ferry_impl_warp() * ferry_impl_warp_width() * items + ferry_impl_lane(),
-        .length = work->count - start < capacity ? (int)(work->count - start) : capacity,
-        .start = start,
-        .added = added,
-    };
+    return ferry_impl_scan_of_block(work, items, added);
 }
 
 FERRY_IMPL_INLINE int ferry_impl_scan_place(ferry_impl_scan scan, int item) {
@@ -75,7 +81,7 @@ FERRY_IMPL_INLINE bool ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_re
     const void *prefix =
         scan.items > 1 ? ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + place) : scan.added;
     ferry_impl_move(reducer, reducer.state, final ? prefix : reducer.identity);
-    return place < scan.length;
+    return item * ferry_impl_warp_width() < scan.room;
 }
 
 FERRY_IMPL_INLINE void ferry_impl_scan_leave(ferry_impl_scan scan, ferry_impl_reducer reducer,
@@ -171,36 +177,46 @@ FERRY_IMPL_INLINE void ferry_impl_scan_tile(ferry_impl_scan scan, const ferry_im
     ferry_impl_sync_lanes(warp);
 }
 
-// The emulator gains nothing from unrolling, and CI would pay for it.
+// Reading the ticket again hides from the compiler that both passes have the same indices. It would
+// otherwise keep every address of the first pass in a register, and halve the blocks in flight.
+FERRY_IMPL_INLINE void ferry_impl_scan_next_pass(ferry_impl_scan *scan, const ferry_impl_work *work,
+                                                 ferry_impl_reducer reducer) {
+    ferry_impl_scan_tile(*scan, work, reducer);
+    *scan = ferry_impl_scan_of_block(work, scan->items, scan->added);
+}
+
+FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, int item) {
+    return (ferry_impl_point){{scan.offset + (int64_t)item * ferry_impl_warp_width()}};
+}
+
+// The emulator gains nothing from unrolling, which takes time to compile.
 #if defined(FERRY_IMPL_EMULATED_PASS)
 #define FERRY_IMPL_SCAN_UNROLL _Pragma("clang loop unroll(disable)")
 #else
 #define FERRY_IMPL_SCAN_UNROLL FERRY_IMPL_UNROLL
 #endif
 
-#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
-    FERRY_IMPL_LET(__typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS( \
-        sizeof ferry_impl_identity_of_##x)])                                                       \
-    FERRY_IMPL_LET(const ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                 \
-                       &ferry_impl_work_, sizeof ferry_impl_added_ / sizeof ferry_impl_added_[0],  \
-                       ferry_impl_added_))                                                         \
-    FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2;                    \
-                                ferry_impl_pass_++ == 0                                            \
-                                    ? ferry_impl_scan_tile(ferry_impl_scan_, &ferry_impl_work_,    \
-                                                           FERRY_IMPL_REDUCER_OF(x))               \
-                                    : (void)0)                                                     \
-        FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_item_ = 0;                                      \
-                                    ferry_impl_item_ <                                             \
-                                    (int)(sizeof ferry_impl_added_ / sizeof ferry_impl_added_[0]); \
-                                    ferry_impl_scan_leave(ferry_impl_scan_,                        \
-                                                          FERRY_IMPL_REDUCER_OF(x),                \
-                                                          ferry_impl_pass_, ferry_impl_item_++))   \
-            FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x),  \
-                                                      ferry_impl_pass_, ferry_impl_item_))         \
-                FERRY_IMPL_AT_POINT(                                                               \
-                    (ferry_impl_point){{ferry_impl_scan_.start + ferry_impl_scan_.first +          \
-                                        (int64_t)ferry_impl_item_ * ferry_impl_warp_width()}},     \
-                    ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
+#define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
+#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                 \
+    FERRY_IMPL_LET(                                                                               \
+        __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])    \
+    FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                      \
+                       &ferry_impl_work_, FERRY_IMPL_SCAN_ITEMS_OF(x), ferry_impl_added_))        \
+    FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2;                   \
+                                ferry_impl_pass_++ == 0                                           \
+                                    ? ferry_impl_scan_next_pass(&ferry_impl_scan_,                \
+                                                                &ferry_impl_work_,                \
+                                                                FERRY_IMPL_REDUCER_OF(x))         \
+                                    : (void)0)                                                    \
+        FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_item_ = 0;                                     \
+                                    ferry_impl_item_ < FERRY_IMPL_SCAN_ITEMS_OF(x);               \
+                                    ferry_impl_scan_leave(ferry_impl_scan_,                       \
+                                                          FERRY_IMPL_REDUCER_OF(x),               \
+                                                          ferry_impl_pass_, ferry_impl_item_++))  \
+            FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x), \
+                                                      ferry_impl_pass_, ferry_impl_item_))        \
+                FERRY_IMPL_AT_POINT(ferry_impl_scan_point(ferry_impl_scan_, ferry_impl_item_),    \
+                                    ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
 
 #else
 // Tells whether this turn runs `pass`, and if so sets the state for the start of its part.

@@ -14,17 +14,21 @@ typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
     int trips;
     uint32_t step, tile;
+    bool has_one_tile, is_done;
 } ferry_impl_walk;
 
+// Most launches have a block for each tile. Without a loop over tiles, the values that place a tile
+// need no registers while the body runs.
 FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
-                                                        ferry_impl_turn turn) {
-    (void)work, (void)rank, (void)turn;
-    return (ferry_impl_walk){.tile = ferry_impl_block()};
+                                                        bool reduces, ferry_impl_turn turn) {
+    (void)work, (void)turn;
+    return (ferry_impl_walk){.tile = ferry_impl_block(),
+                             .has_one_tile = ferry_impl_has_block_for_each_tile(rank, reduces)};
 }
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
                                             int rank) {
-    if (walk->tile >= work->tiles) return false;
+    if (walk->has_one_tile ? walk->is_done : walk->tile >= work->tiles) return false;
     uint32_t tile = walk->tile, thread = (uint32_t)ferry_impl_thread();
     bool inside = true;
     FERRY_IMPL_UNROLL
@@ -39,20 +43,22 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_i
         thread >>= tiling.bits;
     }
     const uint32_t bits = work->tiling[rank - 1].bits;
-    const uint32_t length = (uint32_t)work->repeats << bits;
-    const int64_t first = (int64_t)((uint64_t)tile * length);
-    const int64_t left = work->span[rank - 1].extent - first;
-    const uint32_t here = left < length ? (uint32_t)left : length;
     walk->step = 1U << bits;
-    walk->offset[rank - 1] = first + thread;
-    walk->trips = inside ? (int)((here + walk->step - 1 - thread) >> bits) : 0;
+    walk->offset[rank - 1] = (int64_t)(((uint64_t)tile * (uint32_t)work->repeats << bits) + thread);
+    const int64_t left = (work->span[rank - 1].extent - 1 - walk->offset[rank - 1]) >> bits;
+    walk->trips = !inside ? 0 : left < work->repeats ? (int)left + 1 : work->repeats;
     walk->tile += ferry_impl_blocks();
+    walk->is_done = true;
     return true;
 }
 
-FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int rank, int axis,
-                                                 int trip) {
-    return walk->offset[axis] + (axis == rank - 1 ? (int64_t)trip * walk->step : 0);
+FERRY_IMPL_INLINE void ferry_impl_walk_advance(ferry_impl_walk *walk, int rank) {
+    walk->offset[rank - 1] += walk->step;
+}
+
+FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int axis, int trip) {
+    (void)trip;
+    return walk->offset[axis];
 }
 
 typedef int ferry_impl_trip;
@@ -103,7 +109,8 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_row(ferry_impl_walk *walk, const ferry_im
 }
 
 FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
-                                                        ferry_impl_turn turn) {
+                                                        bool reduces, ferry_impl_turn turn) {
+    (void)reduces;
     return ferry_impl_walk_part(work->span, rank, work->count, turn.part, turn.parts);
 }
 
@@ -112,9 +119,12 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_i
     return ferry_impl_walk_row(walk, work->span, rank);
 }
 
-FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int rank, int axis,
+FERRY_IMPL_INLINE void ferry_impl_walk_advance(ferry_impl_walk *walk, int rank) {
+    (void)walk, (void)rank;
+}
+
+FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, int axis,
                                                  int64_t trip) {
-    (void)rank;
     return walk->offset[axis] + (axis == 0 ? trip : 0);
 }
 
@@ -138,7 +148,7 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_walk_point(const ferry_impl_walk *
     ferry_impl_point point = {{0}};
     FERRY_IMPL_UNROLL
     for (int axis = 0; axis < rank; axis++)
-        point.offset[axis] = ferry_impl_walk_offset(walk, rank, axis, trip);
+        point.offset[axis] = ferry_impl_walk_offset(walk, axis, trip);
     return point;
 }
 

@@ -35,6 +35,11 @@ typedef struct {
     uint32_t multiplier, shift; // n / tiles == n * multiplier >> shift, for n below 2^31.
 } ferry_impl_tiling;
 
+// Only a reduction over several ranges may have more tiles than it can keep partial results.
+FERRY_IMPL_INLINE bool ferry_impl_has_block_for_each_tile(int rank, bool reduces) {
+    return rank == 1 || !reduces;
+}
+
 // Where one reducer's values go.
 typedef struct {
     unsigned char *partials; // One for each block or host part, `stride` bytes apart.
