@@ -7,6 +7,7 @@
 
 #include <ferry/atomic.h>
 #include <ferry/copy.h>
+#include <ferry/exact.h>
 #include <ferry/machine.h>
 #include <ferry/memory.h>
 #include <ferry/npy.h>

@@ -53,6 +53,10 @@ static int64_t lay_out_reducers(const ferry_impl_launch *launch, carver *working
         slot->result = ferry_impl_direct_destination(launch, n);
         if (!slot->result) slot->result = carve(results, 1, bytes);
         if (scans_on_device) continue;
+        if (launch->on_device && reduction->outputs.is_exact) {
+            slot->partials = (unsigned char *)&launch->work->counters->tally[n];
+            continue;
+        }
         slot->partials = carve(working, launch->on_device ? (int64_t)launch->blocks : launch->parts,
                                slot->stride);
         if (launch->on_device && reduction->is_array)

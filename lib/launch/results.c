@@ -1,6 +1,7 @@
 // Getting a launch's results to the user's variables, or to the views named by FERRY_INTO.
 #include <string.h>
 
+#include <ferry/exact.h>
 #include <ferry/impl/reduce.h>
 
 #include "launch/plan.h"
@@ -84,6 +85,9 @@ static ferry_status set_outputs(const ferry_impl_launch *launch, int slot) {
     const ferry_impl_reduction *reduction = &launch->reduction[slot];
     const ferry_impl_outputs *outputs = &reduction->outputs;
     const void *state = launch->work->slot[slot].result;
+    if (outputs->is_exact && outputs->size == sizeof(double))
+        return set_output(launch, outputs->variable, &(double){ferry_exact_sum_round(state)},
+                          sizeof(double));
     FERRY_TRY(
         set_output(launch, outputs->variable, state, outputs->size * (size_t)reduction->length));
     for (int axis = 0; axis < outputs->locations; axis++) {

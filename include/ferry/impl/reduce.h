@@ -90,7 +90,7 @@ FERRY_IMPL_INLINE void ferry_impl_conclude(const ferry_impl_slot *slot,
 }
 
 #define FERRY_IMPL_REDUCER_CONCLUDE(n, kind, x, ...) \
-    ferry_impl_conclude(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x)),
+    kind##_STEP(conclude)(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x)),
 #define FERRY_IMPL_CONCLUDE(reducers)                                               \
     (FERRY_IMPL_LENGTH(reducers) > 0 && ferry_impl_is_last_block(&ferry_impl_work_) \
          ? (FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_CONCLUDE, reducers)(void) 0)         \
@@ -115,7 +115,7 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
                    ferry_impl_own_array(&ferry_impl_work_.slot[n], ferry_impl_turn_), \
                    ferry_impl_work_.slot[n].length)
 #define FERRY_IMPL_REDUCER_DEPOSIT(n, kind, x, ...) \
-    ferry_impl_deposit(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_),
+    kind##_STEP(deposit)(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_),
 
 // Layers that give each thread private reducers, and combine them afterwards.
 #define FERRY_IMPL_WITH_REDUCERS(reducers)                                      \

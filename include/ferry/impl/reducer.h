@@ -28,6 +28,7 @@ typedef struct {
     size_t size; // Of the variable, or of one element of an array.
     int locations;
     int64_t *location[FERRY_IMPL_MAX_RANGES]; // Fastest range first.
+    bool is_exact; // The state is a ferry_exact_sum, which a double variable takes rounded.
 } ferry_impl_outputs;
 
 FERRY_IMPL_INLINE void *ferry_impl_nth(ferry_impl_reducer reducer, const void *values, int64_t n) {
@@ -116,6 +117,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 //   _ENTER     run before each index of a reduction, followed by a comma
 //   _RESUME    run before each index of a scan, once the state holds the prefix
 //   _LEAVE     run after each index
+// Its _STEP(name) is the function that does `deposit`, `conclude` or `team_conclude` for it.
 #define FERRY_IMPL_REDUCER_CHECK(slot, kind, x, operation, extra, ...) \
     kind##_CHECK(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_ENTER(slot, kind, x, operation, extra, ...) \
@@ -136,7 +138,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 
 // A plain value: the variable is the state.
 #define FERRY_IMPL_PLAIN_CHECK(slot, x, operation, extra) FERRY_IMPL_OPERATE(_CHECK, x, operation),
-#define FERRY_IMPL_PLAIN_OUTPUTS(slot, x, operation, extra) {&x, sizeof x, 0, {0}}
+#define FERRY_IMPL_PLAIN_OUTPUTS(slot, x, operation, extra) {.variable = &x, .size = sizeof x}
 #define FERRY_IMPL_PLAIN_SHAPE(slot, x, operation, extra) \
     sizeof x, FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
 #define FERRY_IMPL_PLAIN_DECLARE(slot, x, operation, ...)                                          \
@@ -147,13 +149,14 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_PLAIN_ENTER(...)
 #define FERRY_IMPL_PLAIN_RESUME(...)
 #define FERRY_IMPL_PLAIN_LEAVE(...)
+#define FERRY_IMPL_PLAIN_STEP(name) ferry_impl_##name
 
 // An array: `extra` is its length. _DECLARE also takes this thread's storage and the length.
 #define FERRY_IMPL_ARRAY_CHECK(slot, x, operation, length) \
     FERRY_IMPL_OPERATE(_CHECK, x[0], operation),           \
         FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(length),    \
                            "the length of '" #x "' must be an integer"),
-#define FERRY_IMPL_ARRAY_OUTPUTS(slot, x, operation, length) {x, sizeof x[0], 0, {0}}
+#define FERRY_IMPL_ARRAY_OUTPUTS(slot, x, operation, length) {.variable = x, .size = sizeof x[0]}
 #define FERRY_IMPL_ARRAY_SHAPE(slot, x, operation, length) \
     sizeof x[0], FERRY_IMPL_OPERATE(_JOIN, x[0], operation), true, (int64_t)(length)
 #define FERRY_IMPL_ARRAY_DECLARE(slot, x, operation, extra, storage, length)                       \
@@ -166,6 +169,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_ARRAY_RESUME(...) \
     FERRY_IMPL_REQUIRE(0, "a scan cannot take a FERRY_ARRAY; use a struct"),
 #define FERRY_IMPL_ARRAY_LEAVE(...)
+#define FERRY_IMPL_ARRAY_STEP(name) ferry_impl_##name
 
 // An extreme with its location: `extra` is the tuple of location variables. Ferry compares after
 // each index, so the answer does not depend on how the body breaks ties. Each index of a reduction
@@ -173,11 +177,11 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_CHECK(slot, x, operation, where) \
     FERRY_IMPL_OPERATE(_CHECK, x, operation),               \
         FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_CHECK, where)
-#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)            \
-    {                                                                    \
-        &x, sizeof x, FERRY_IMPL_COUNT where, {                          \
-            FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where) \
-        }                                                                \
+#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)                                \
+    {                                                                                        \
+        .variable = &x, .size = sizeof x, .locations = FERRY_IMPL_COUNT where, .location = { \
+            FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where)                     \
+        }                                                                                    \
     }
 #define FERRY_IMPL_LOCATED_SHAPE(slot, x, operation, where) \
     sizeof(ferry_impl_located), FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
@@ -200,6 +204,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
         ferry_impl_locate(&x, sizeof x,                                                \
                           ferry_impl_position_of(ferry_impl_point_, ferry_impl_spans_, \
                                                  FERRY_IMPL_COUNT where))),
+#define FERRY_IMPL_LOCATED_STEP(name) ferry_impl_##name
 
 #define FERRY_IMPL_LOCATION_CHECK(axis, where)                    \
     FERRY_IMPL_REQUIRE(_Generic((where), int64_t: 1, default: 0), \

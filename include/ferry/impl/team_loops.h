@@ -162,9 +162,9 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
             kind##_OUTPUTS(n, x, operation, extra), kind##_SHAPE(n, x, operation, extra), NULL}) \
     kind##_DECLARE(n, x, operation, extra, ferry_impl_outer_##x.outputs.variable,                \
                    ferry_impl_outer_##x.length)
-#define FERRY_IMPL_TEAM_REDUCER_CONCLUDE(n, kind, x, ...)                \
-    ferry_impl_team_conclude(ferry_impl_team_, FERRY_IMPL_REDUCER_OF(x), \
-                             ferry_impl_outer_##x.outputs, ferry_impl_spans_),
+#define FERRY_IMPL_TEAM_REDUCER_CONCLUDE(n, kind, x, ...)                  \
+    kind##_STEP(team_conclude)(ferry_impl_team_, FERRY_IMPL_REDUCER_OF(x), \
+                               ferry_impl_outer_##x.outputs, ferry_impl_spans_),
 
 #define FERRY_IMPL_WALK_SHARE(share, hint, ranges, reducers, before)                               \
     for (ferry_impl_share ferry_impl_share_ = share;                                               \

@@ -50,11 +50,19 @@ typedef struct {
     int64_t shared_offset;
 } ferry_impl_slot;
 
+// See impl/long_sum.h. The digits reach from the least subnormal to 2^77 times the greatest double.
+enum { FERRY_IMPL_DIGITS = 68 };
+struct ferry_exact_sum {
+    int64_t digit[FERRY_IMPL_DIGITS];
+    uint64_t seen;
+};
+
 // Words that blocks meet at. Each kernel leaves them ready for the next.
 typedef struct {
     uint64_t ticket; // A scan's epoch in the high half, and its next tile in the low half.
     uint64_t barrier; // Its top bit flips each time that all blocks have come to it.
     uint64_t arrived; // Blocks that have stored their partial results.
+    struct ferry_exact_sum tally[FERRY_IMPL_MAX_REDUCERS]; // What blocks add exact sums to.
 } ferry_impl_counters;
 
 typedef struct {

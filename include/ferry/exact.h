@@ -1,0 +1,53 @@
+/** @file
+ *  Exact sums of doubles, whose bits do not depend on the space, the thread count or the order.
+ *
+ *  The terms are added with no rounding and no overflow, and the total is rounded once, to the
+ *  nearest double. Infinities, NaN and signed zeros behave as in IEEE 754; a sum of no terms is 0.
+ */
+#ifndef FERRY_EXACT_H
+#define FERRY_EXACT_H
+
+#include <ferry/impl/exact.h>
+#include <ferry/view.h>
+
+/** A sum that has not been rounded yet. `{0}` is the sum of no terms. It holds no pointer, so it
+ *  can be copied, kept in a view, or sent as bytes. Its members are private. */
+typedef struct ferry_exact_sum ferry_exact_sum;
+/** @cond */
+FERRY_DEFINE_VIEW(ferry_exact_sum);
+/** @endcond */
+
+/** A reducer for a double, or for a ferry_exact_sum. It goes wherever FERRY_SUM does, except in a
+ *  scan or a FERRY_ARRAY. The body can use the variable only in FERRY_EXACT_ADD. */
+#define FERRY_EXACT_SUM(variable) \
+    (ferry_reducer, FERRY_IMPL_EXACT, variable, (FERRY_IMPL_EXACT_ELEMENT, ~), ~)
+
+/** Adds @p value, converted to double, to the variable of a FERRY_EXACT_SUM. */
+#define FERRY_EXACT_ADD(variable, value)                                                          \
+    (FERRY_IMPL_REQUIRE(_Generic((variable), ferry_impl_running_sum: 1, default: 0),              \
+                        "FERRY_EXACT_ADD belongs in a loop with FERRY_EXACT_SUM(" #variable ")"), \
+     ferry_impl_running_add(&(variable), value))
+
+/** @name Unrounded sums
+ *  These work in kernels too.
+ *  @{ */
+
+/** Adds one term. In a loop, FERRY_EXACT_SUM is much faster. */
+static inline void ferry_exact_sum_add(ferry_exact_sum *sum, double value) {
+    sum->seen |= ferry_impl_seen_in(value);
+    ferry_impl_long_add(sum, value);
+}
+
+/** Adds all the terms of @p other to @p sum. Any order of joins gives the same total. */
+static inline void ferry_exact_sum_join(ferry_exact_sum *sum, const ferry_exact_sum *other) {
+    ferry_impl_long_join(sum, other);
+}
+
+/** The double nearest to the sum, with ties to even. */
+static inline double ferry_exact_sum_round(const ferry_exact_sum *sum) {
+    return ferry_impl_long_round(sum, 0, FERRY_IMPL_DIGITS);
+}
+
+/** @} */
+
+#endif

@@ -1,0 +1,36 @@
+// Operations on doubles that are each rounded once, as written. Neither -ffp-contract nor
+// -ffast-math can fuse or reorder them, so they give the same bits on every space. An operand
+// that comes from other arithmetic must first pass through ferry_impl_opaque().
+#ifndef FERRY_IMPL_ROUNDED_H
+#define FERRY_IMPL_ROUNDED_H
+
+#include <ferry/impl/compiler.h>
+
+#if defined(__NVPTX__)
+// Hiding values from Clang would not do: ptxas fuses whatever names no rounding mode.
+FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return __nvvm_add_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return __nvvm_add_rn_d(a, -b); }
+FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return __nvvm_mul_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_opaque(double value) { return value; }
+
+#else
+// The same value, of which the optimiser knows nothing.
+FERRY_IMPL_INLINE double ferry_impl_opaque(double value) {
+#if defined(__AMDGCN__)
+    __asm__("" : "+v"(value));
+#elif defined(__x86_64__)
+    __asm__("" : "+x"(value));
+#elif defined(__aarch64__)
+    __asm__("" : "+w"(value));
+#else
+    __asm__("" : "+m"(value));
+#endif
+    return value;
+}
+
+FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return ferry_impl_opaque(a + b); }
+FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return ferry_impl_opaque(a - b); }
+FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return ferry_impl_opaque(a * b); }
+#endif
+
+#endif
