@@ -16,3 +16,8 @@ target_link_libraries(with_static PRIVATE static_kernels)
 
 add_library(shared_kernels SHARED EXCLUDE_FROM_ALL kernels.c)
 target_link_libraries(shared_kernels PRIVATE Ferry::ferry)
+
+if(TARGET Ferry::migrate)
+    add_executable(migration EXCLUDE_FROM_ALL migration.c)
+    target_link_libraries(migration PRIVATE Ferry::migrate)
+endif()
