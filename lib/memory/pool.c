@@ -16,7 +16,7 @@ typedef struct {
     size_t limit;
     ferry_memory_usage usage;
     int count;
-    ferry_impl_block blocks[POOL_CAPACITY]; // Oldest first.
+    ferry_impl_memory_block blocks[POOL_CAPACITY]; // Oldest first.
 } memory_pool;
 
 // Never held while an allocator runs, since a user's may call Ferry.
@@ -41,13 +41,13 @@ ferry_allocator ferry_default_allocator(void) {
     return (ferry_allocator){allocate_by_default, release_by_default, NULL};
 }
 
-static void return_to_allocator(const ferry_impl_block *block) {
+static void return_to_allocator(const ferry_impl_memory_block *block) {
     block->allocator.release(block->space, block->memory, block->bytes, block->pinned,
                              block->allocator.context);
 }
 
-static ferry_impl_block take_pooled_block(memory_pool *pool, int place) {
-    const ferry_impl_block block = pool->blocks[place];
+static ferry_impl_memory_block take_pooled_block(memory_pool *pool, int place) {
+    const ferry_impl_memory_block block = pool->blocks[place];
     pool->count--;
     memmove(&pool->blocks[place], &pool->blocks[place + 1],
             (size_t)(pool->count - place) * sizeof block);
@@ -60,7 +60,7 @@ static ferry_impl_block take_pooled_block(memory_pool *pool, int place) {
 static bool shrink_pool(memory_pool *pool, size_t bytes) {
     bool released = false;
     while (pool->usage.pooled > bytes || pool->count == POOL_CAPACITY) {
-        const ferry_impl_block oldest = take_pooled_block(pool, 0);
+        const ferry_impl_memory_block oldest = take_pooled_block(pool, 0);
         pthread_mutex_unlock(&pools_lock);
         return_to_allocator(&oldest);
         pthread_mutex_lock(&pools_lock);
@@ -106,7 +106,7 @@ bool ferry_impl_pool_drain(ferry_space space) {
 static int best_pooled_block(const memory_pool *pool, bool pinned, size_t bytes) {
     int best = -1;
     for (int place = 0; place < pool->count; place++) {
-        const ferry_impl_block *block = &pool->blocks[place];
+        const ferry_impl_memory_block *block = &pool->blocks[place];
         if (block->pinned == pinned && block->bytes >= bytes && block->bytes - bytes <= bytes / 4 &&
             (best < 0 || block->bytes <= pool->blocks[best].bytes))
             best = place;
@@ -114,7 +114,7 @@ static int best_pooled_block(const memory_pool *pool, bool pinned, size_t bytes)
     return best;
 }
 
-static ferry_status allocate_block(ferry_impl_block *block) {
+static ferry_status allocate_block(ferry_impl_memory_block *block) {
     const ferry_allocator allocator = block->allocator;
     do {
         block->memory =
@@ -135,9 +135,9 @@ static ferry_status allocate_block(ferry_impl_block *block) {
 }
 
 ferry_status ferry_impl_block_acquire(ferry_space space, bool pinned, size_t bytes,
-                                      ferry_impl_block *block) {
+                                      ferry_impl_memory_block *block) {
     memory_pool *pool = lock_pool(space);
-    ferry_impl_block found = {NULL, bytes, pinned, space, pool->allocator};
+    ferry_impl_memory_block found = {NULL, bytes, pinned, space, pool->allocator};
     const int place = best_pooled_block(pool, pinned, bytes);
     if (place >= 0) {
         found = take_pooled_block(pool, place);
@@ -157,7 +157,7 @@ static bool is_same_allocator(ferry_allocator a, ferry_allocator b) {
     return a.allocate == b.allocate && a.release == b.release && a.context == b.context;
 }
 
-void ferry_impl_block_release(const ferry_impl_block *block) {
+void ferry_impl_block_release(const ferry_impl_memory_block *block) {
     if (!block->memory) return;
     memory_pool *pool = lock_pool(block->space);
     pool->usage.in_use -= block->bytes;

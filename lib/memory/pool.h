@@ -10,14 +10,14 @@ typedef struct {
     bool pinned;
     ferry_space space;
     ferry_allocator allocator;
-} ferry_impl_block;
+} ferry_impl_memory_block;
 
 // `bytes` must not be 0.
 ferry_status ferry_impl_block_acquire(ferry_space space, bool pinned, size_t bytes,
-                                      ferry_impl_block *block);
+                                      ferry_impl_memory_block *block);
 
 // Does nothing if the block's memory is NULL.
-void ferry_impl_block_release(const ferry_impl_block *block);
+void ferry_impl_block_release(const ferry_impl_memory_block *block);
 
 // Releases the space's pooled blocks, and says whether there were any.
 bool ferry_impl_pool_drain(ferry_space space);

@@ -7,7 +7,7 @@
 #include "view/shape.h"
 
 typedef struct {
-    ferry_impl_block block; // Its memory is NULL for an empty view.
+    ferry_impl_memory_block block; // Its memory is NULL for an empty view.
     ferry_impl_layout layout; // For resizing.
     unsigned changed_sides; // On a pair's host view: a bit for each ferry_side.
 } ferry_impl_allocation;

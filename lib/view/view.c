@@ -31,7 +31,7 @@ static ferry_space pinning_space(ferry_space space) {
 // Gives `view` its memory, which the caller releases on failure.
 static ferry_status obtain_elements(ferry_impl_any_view *view, ferry_impl_view_type type,
                                     ferry_space space, const ferry_impl_shape *shape,
-                                    ferry_impl_block *block) {
+                                    ferry_impl_memory_block *block) {
     const bool pinned = shape->layout.pinned;
     block->space = pinned ? pinning_space(space) : space;
     if (shape->bytes == 0) return FERRY_OK;
