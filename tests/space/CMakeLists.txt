@@ -24,20 +24,17 @@ set_target_properties(space_host_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${h
                       OUTPUT_NAME host_client BUILD_RPATH "${PROJECT_BINARY_DIR}/lib;${FERRY_LLVM_LIBDIR}")
 list(APPEND helpers space_host_client)
 
-# The drivers are named like the real ones. cuda/ has both of libcuda's names; bare/ only one.
-function(add_fake_driver name library folder)
+# Only the tests give these the real drivers' file names, so nothing else loads one by accident.
+function(add_fake_driver name library)
     add_library(space_${name} MODULE ${name}.c)
     target_include_directories(space_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include"
                                "${PROJECT_SOURCE_DIR}/lib")
-    target_link_options(space_${name} PRIVATE LINKER:-soname,lib${library}.so.1)
-    set_target_properties(space_${name} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.1
-                          LIBRARY_OUTPUT_DIRECTORY "${home}/${folder}")
+    target_link_options(space_${name} PRIVATE LINKER:-soname,${library})
+    set_target_properties(space_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .driver
+                          LIBRARY_OUTPUT_DIRECTORY "${home}")
 endfunction()
-add_fake_driver(fake_cuda cuda bare)
-add_fake_driver(fake_hsa hsa-runtime64 hsa)
-file(MAKE_DIRECTORY "${home}/cuda")
-file(CREATE_LINK ../bare/libcuda.so.1 "${home}/cuda/libcuda.so" SYMBOLIC)
-file(CREATE_LINK ../bare/libcuda.so.1 "${home}/cuda/libcuda.so.1" SYMBOLIC)
+add_fake_driver(fake_cuda libcuda.so.1)
+add_fake_driver(fake_hsa libhsa-runtime64.so.1)
 
 # plugin_<arch>.so holds portable IR for that architecture alone, and needs no toolkit to build.
 if(FERRY_HAS_OFFLOAD)

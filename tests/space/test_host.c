@@ -67,7 +67,7 @@ static void a_launchers_binding_stands(void **state) {
     char command[4096];
     snprintf(command, sizeof command, "taskset -c 0 '%s' masks", build_path("test/space/client"));
     FILE *output = popen(command, "r");
-    assert_non_null(output);
+    if (!output) abort();
     char text[256] = "";
     assert_true(fread(text, 1, sizeof text - 1, output) > 0);
     assert_int_equal(pclose(output), 0);

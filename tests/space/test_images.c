@@ -167,7 +167,7 @@ static void the_amd_driver_is_read(void **state) {
     (void)state;
     const ferry_impl_driver *driver = &ferry_impl_hsa_driver;
     if (dlopen(driver->library, RTLD_LAZY | RTLD_NOLOAD)) skip();
-    assert_non_null(dlopen(build_path("test/space/hsa/libhsa-runtime64.so.1"), RTLD_NOW));
+    assert_non_null(dlopen(build_path("test/space/fake_hsa.driver"), RTLD_NOW));
     int count = 0;
     ferry_impl_gpu_facts facts = {0};
     assert_ok(driver->start(&count));

@@ -64,7 +64,8 @@ static void threads_start_and_stop_it_together(void **state) {
 }
 
 static void assert_setting_is_refused(const char *variable, const char *value, const char *text) {
-    char *former = getenv(variable) ? strdup(getenv(variable)) : NULL;
+    const char *current = getenv(variable);
+    char *former = current ? strdup(current) : NULL;
     setenv(variable, value, 1);
     const ferry_status status = ferry_init(NULL);
     former ? setenv(variable, former, 1) : unsetenv(variable);

@@ -9,36 +9,45 @@
 
 #define CLIENT "../test/space/client"
 
-static char cache_folder[] = "/tmp/ferry-test-XXXXXX";
+// It holds the cache, and links to the drivers that are installed.
+static char folder[] = "/tmp/ferry-test-XXXXXX";
 
-static void remove_cache_folder(void) {
+static void remove_files(const char *names) {
     char pattern[64];
     glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/*", cache_folder);
+    snprintf(pattern, sizeof pattern, "%s/%s", folder, names);
     if (glob(pattern, 0, NULL, &found) == 0)
         for (size_t f = 0; f < found.gl_pathc; f++) unlink(found.gl_pathv[f]);
     globfree(&found);
-    rmdir(cache_folder);
 }
 
-static void use_driver(const char *folder) {
-    static char former[4096];
+static void remove_folder(void) {
+    remove_files("*");
+    rmdir(folder);
+}
+
+static void use_machine_without_drivers(void) {
     static bool is_set_up;
     if (!is_set_up) {
-        const char *path = getenv("LD_LIBRARY_PATH");
-        snprintf(former, sizeof former, "%s", path ? path : "");
-        assert_non_null(mkdtemp(cache_folder));
-        atexit(remove_cache_folder);
+        assert_non_null(mkdtemp(folder));
+        atexit(remove_folder);
+        const char *former = getenv("LD_LIBRARY_PATH");
+        char path[8192];
+        snprintf(path, sizeof path, "%s:%s", folder, former && *former ? former : folder);
+        setenv("LD_LIBRARY_PATH", path, 1);
         is_set_up = true;
     }
-    char path[8192];
-    snprintf(path, sizeof path, "%s/%s%s%s", build_path("test/space"), folder, *former ? ":" : "",
-             former);
-    setenv("LD_LIBRARY_PATH", path, 1);
+    remove_files("lib*");
     setenv("HWLOC_XMLFILE", source_path("tests/space/data/reversed.xml"), 1);
-    setenv("FERRY_CACHE_DIR", cache_folder, 1);
+    setenv("FERRY_CACHE_DIR", folder, 1);
     setenv("CUDA_HOME", CUDA_ROOT, 1);
     setenv("FAKE_CUDA_TRACE", "1", 1);
+}
+
+static void install_driver(const char *driver, const char *name) {
+    char link[64];
+    snprintf(link, sizeof link, "%s/%s", folder, name);
+    assert_int_equal(symlink(build_path(driver), link), 0);
 }
 
 // The newest architecture in this build, or one that it lacks.
@@ -51,7 +60,9 @@ static int built_sm(void) {
 static void install_gpus(int sm) {
     char gpus[64];
     snprintf(gpus, sizeof gpus, "%d@3b,%d@af,%d@18,%d@86", sm, sm, sm, sm);
-    use_driver("cuda");
+    use_machine_without_drivers();
+    install_driver("test/space/fake_cuda.driver", "libcuda.so");
+    install_driver("test/space/fake_cuda.driver", "libcuda.so.1");
     setenv("FAKE_CUDA_GPUS", gpus, 1);
 }
 
@@ -95,7 +106,7 @@ static void assert_gpus_are_unusable(const char *cause, const char *remedy) {
 static void a_missing_driver_is_reported(void **state) {
     (void)state;
     skip_if_installed("libcuda.so.1");
-    use_driver("none");
+    use_machine_without_drivers();
     assert_gpus_are_unusable("driver is missing", "install it");
 }
 
@@ -130,7 +141,7 @@ static void a_missing_link_to_the_driver_is_reported(void **state) {
     (void)state;
     skip_if_installed("libcuda.so");
     install_usable_gpus();
-    use_driver("bare");
+    remove_files("libcuda.so");
     assert_gpus_are_unusable("opens libcuda.so,", "make a link");
 }
 
@@ -230,7 +241,8 @@ static bool has_ptxas(void) { return access(CUDA_ROOT "/bin/ptxas", X_OK) == 0; 
 
 // libomptarget would look for ptxas on PATH, so only Ferry's own compilation can succeed here.
 static const program_result *run_with_portable_plugin(const char *launch) {
-    char *path = strdup(getenv("PATH"));
+    const char *former = getenv("PATH");
+    char *path = strdup(former ? former : "");
     setenv("PATH", "/nowhere", 1);
     const program_result *result =
         run_program(CLIENT " %s '%s' %s", launch, build_path("test/space/plugin_sm_75.so"), launch);
@@ -268,7 +280,8 @@ static void portable_ir_serves_unlike_gpus_and_ones_newer_than_llvm(void **state
 
 static void amd_gpus_are_described_by_their_driver(void **state) {
     (void)state;
-    use_driver("hsa");
+    use_machine_without_drivers();
+    install_driver("test/space/fake_hsa.driver", "libhsa-runtime64.so.1");
     set_variables("ROCR_VISIBLE_DEVICES=1");
     const program_result *result = run_program("ferry-info --json --space host");
     assert_succeeded(result);
