@@ -109,7 +109,8 @@ static bool is_earlier(struct timespec a, struct timespec b) {
 }
 
 // Returns the size of all entries, and names the one unused for longest apart from `newest`.
-static size_t survey_cache(DIR *listing, const char *newest, char oldest[NAME_MAX + 1]) {
+static size_t survey_cache(int folder, DIR *listing, const char *newest,
+                           char oldest[NAME_MAX + 1]) {
     size_t total = 0;
     struct timespec oldest_time = {0};
     oldest[0] = '\0';
@@ -118,7 +119,7 @@ static size_t survey_cache(DIR *listing, const char *newest, char oldest[NAME_MA
         const char *ending = strrchr(entry->d_name, '.');
         struct stat facts;
         if (!ending || strcmp(ending, cache_suffix) != 0 ||
-            fstatat(dirfd(listing), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+            fstatat(folder, entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         total += (size_t)facts.st_size;
         if (strcmp(entry->d_name, newest) == 0) continue;
@@ -137,7 +138,7 @@ static void trim_cache(const ferry_impl_cache *cache, const char *newest) {
         return;
     }
     char oldest[NAME_MAX + 1];
-    while (survey_cache(listing, newest, oldest) > cache->capacity && oldest[0])
+    while (survey_cache(folder, listing, newest, oldest) > cache->capacity && oldest[0])
         if (unlinkat(cache->folder, oldest, 0) != 0 && errno != ENOENT) break;
     closedir(listing);
 }

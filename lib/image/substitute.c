@@ -46,7 +46,7 @@ static void swap_disguise(const image_disguise *disguise) {
 
 static bool disguise_flags(const ferry_impl_built_image *built, image_disguise *disguise) {
     const uint32_t flags = CUBIN_64_BIT_ADDRESSES | (uint32_t)built->sm_number;
-    char *bytes = malloc(sizeof flags);
+    void *bytes = malloc(sizeof flags);
     if (!bytes) return false;
     memcpy(bytes, &flags, sizeof flags);
     *disguise =

@@ -56,7 +56,7 @@ typedef struct {
 
 // Gives a near GPU to each rank that does not stay. Returns a rank that finds none, or -1.
 static int trade_gpus_once(trading_rank *ranks, int rank_count, int gpu_count) {
-    int room[FERRY_IMPL_MAX_GPUS];
+    int room[FERRY_IMPL_MAX_GPUS] = {0};
     for (int g = 0; g < gpu_count; g++) room[g] = rank_count < gpu_count;
     for (int r = 0; r < rank_count; r++) {
         ranks[r].gpu = ferry_impl_dealt_gpu(r, rank_count, gpu_count);

@@ -53,9 +53,9 @@ char *ferry_impl_cpuset_format(const ferry_impl_cpuset *set) {
 }
 
 bool ferry_impl_get_affinity(pid_t thread, ferry_impl_cpuset *set) {
-    return sched_getaffinity(thread, sizeof *set, (cpu_set_t *)(void *)set) == 0;
+    return sched_getaffinity(thread, sizeof *set, (cpu_set_t *)set) == 0;
 }
 
 bool ferry_impl_set_affinity(pid_t thread, const ferry_impl_cpuset *set) {
-    return sched_setaffinity(thread, sizeof *set, (const cpu_set_t *)(const void *)set) == 0;
+    return sched_setaffinity(thread, sizeof *set, (const cpu_set_t *)set) == 0;
 }
