@@ -5,6 +5,9 @@
 #   FERRY_GCC_FLAGS, FERRY_CLANG_FLAGS      for compiling and linking without offload
 #   FERRY_HAS_OFFLOAD                       whether the build has an offload target
 
+# A folder within the headers that must be on the include path too.
+set(FERRY_SHIMS ferry/impl/shims)
+
 # Where gcc has GPU back ends installed, it would build every kernel for them too.
 set(FERRY_GCC_FLAGS -fopenmp -foffload=disable)
 

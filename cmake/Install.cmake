@@ -36,7 +36,8 @@ if(FERRY_HAS_OFFLOAD)
     set(anchor "\${libdir}/ferry-anchor.o")
 endif()
 ferry_add_pkg_config(ferry "${PROJECT_DESCRIPTION}"
-                     CFLAGS ${FERRY_COMPILE_FLAGS} LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
+                     CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS}
+                     LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
 ferry_add_pkg_config(ferry-host-gcc "Ferry for gcc, with kernels on the host only"
                      CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS})
 ferry_add_pkg_config(ferry-host-clang "Ferry for Clang, with kernels on the host only"

@@ -21,6 +21,7 @@ add_library(ferry_flags INTERFACE)
 ferry_impl_require_flags(ferry_flags "${FERRY_COMPILE_FLAGS}" "${FERRY_LINK_FLAGS}")
 target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_include_directories(ferry_flags INTERFACE "${PROJECT_SOURCE_DIR}/include/${FERRY_SHIMS}")
 
 list(JOIN FERRY_NVIDIA_TARGETS "," nvidia_archs)
 list(JOIN FERRY_AMD_TARGETS "," amd_archs)
@@ -60,7 +61,8 @@ add_library(ferry SHARED)
 add_library(Ferry::ferry ALIAS ferry)
 target_link_libraries(ferry PUBLIC $<BUILD_INTERFACE:ferry_flags>
                       PRIVATE $<BUILD_INTERFACE:ferry_objects>)
-target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${FERRY_SHIMS}>)
 if(FERRY_EMULATED)
     # The library's own emulated kernels call into it, and their image is linked before it exists.
     target_link_options(ferry_objects INTERFACE "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu -Wl,-z,undefs")

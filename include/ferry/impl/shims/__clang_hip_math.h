@@ -1,0 +1,2 @@
+#define FERRY_IMPL_CLANG_MATH <__clang_hip_math.h>
+#include <ferry_impl_rename_math.h>
