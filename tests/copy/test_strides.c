@@ -147,7 +147,7 @@ static layout shifted(layout original, int64_t elements) {
 static ferry_space neighbour(void) {
     ferry_space other = space;
     if (strncmp(ferry_space_name(space), "emulated", 8) == 0)
-        (void)ferry_space_find("emulated:1", &other);
+        assert_ok(ferry_space_find("emulated:1", &other));
     return other;
 }
 
