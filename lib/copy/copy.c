@@ -55,7 +55,7 @@ static ferry_status fill_from_staging(ferry_impl_plan plan, size_t size) {
         plan.from = buffer;
         plan.from_space = space;
         ferry_impl_plan_widen(&plan);
-        ferry_impl_move_on_device(&plan);
+        status = ferry_impl_move_on_device(&plan);
     }
     ferry_impl_staging_unlock(space, space);
     return status;
@@ -71,11 +71,9 @@ ferry_status ferry_impl_view_fill(const void *view, ferry_impl_view_type type, c
     ferry_impl_plan plan = ferry_impl_plan_make(&target, type, &source, type);
     ferry_impl_plan_normalize(&plan, FERRY_IMPL_TO);
     if (FERRY_IMPL_PATTERN_BYTES % type.size == 0 &&
-        ferry_impl_plan_is_packed(&plan, FERRY_IMPL_TO)) {
-        ferry_impl_fill_bytes(target.space, plan.to, ferry_impl_plan_count(&plan), value,
-                              type.size);
-        return FERRY_OK;
-    }
+        ferry_impl_plan_is_packed(&plan, FERRY_IMPL_TO))
+        return ferry_impl_fill_bytes(target.space, plan.to, ferry_impl_plan_count(&plan), value,
+                                     type.size);
     if (ferry_impl_is_device(target.space) && type.size <= FERRY_IMPL_STAGING_BYTES)
         return fill_from_staging(plan, type.size);
     return ferry_impl_plan_run(plan);

@@ -5,6 +5,7 @@
 
 #include "copy/convert.h"
 #include "copy/move.h"
+#include "runtime/error.h"
 #include "space/space.h"
 
 typedef uint64_t wide_word __attribute__((vector_size(FERRY_IMPL_PATTERN_BYTES)));
@@ -33,17 +34,16 @@ typedef struct {
 
 FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread) {
     walk_place place = {walk->to, walk->from};
-    for (int number = 0; number < FERRY_IMPL_PLAN_AXES; number++) {
-        const ferry_impl_plan_axis axis = walk->axes[number];
-        const bool outermost = number == walk->rank - 1;
-        const uint32_t rest = outermost ? 0 : thread / (uint32_t)axis.extent;
-        const uint32_t index = thread - rest * (uint32_t)axis.extent;
-        place.to += index * axis.to;
-        place.from += index * axis.from;
-        if (outermost) break;
+    const ferry_impl_plan_axis *axis = walk->axes;
+    for (; axis < walk->axes + walk->rank - 1; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no axis of a plan is empty.
+        const uint32_t rest = thread / (uint32_t)axis->extent;
+        const uint32_t index = thread - rest * (uint32_t)axis->extent;
+        place.to += index * axis->to;
+        place.from += index * axis->from;
         thread = rest;
     }
-    return place;
+    return (walk_place){place.to + thread * axis->to, place.from + thread * axis->from};
 }
 
 // All the loads come before the stores, so that they are in flight together.
@@ -122,8 +122,9 @@ static void launch_runs(const ferry_impl_plan *plan) {
     launch_walk(&part, (ferry_impl_plan_axis){axis.extent % length, axis.to, axis.from});
 }
 
-void ferry_impl_move_on_device(const ferry_impl_plan *plan) {
+ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
     const int64_t chunks = ferry_impl_plan_chunk_count(plan, MOST_ITEMS_PER_LAUNCH);
+    ferry_impl_catch_begin();
     for (int64_t number = 0; number < chunks; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
         if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
@@ -131,6 +132,7 @@ void ferry_impl_move_on_device(const ferry_impl_plan *plan) {
         else
             launch_runs(&chunk);
     }
+    return ferry_impl_catch_end();
 }
 
 // Fills one aligned word, of which the first and the last may lie partly outside the memory.
@@ -150,8 +152,8 @@ FERRY_IMPL_INLINE void fill_word(char *memory, int64_t bytes, int64_t word, uint
             memory[first + byte] = (char)((byte < 8 ? low : high) >> byte % 8 * 8);
 }
 
-void ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes, const void *value,
-                           size_t size) {
+ferry_status ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes,
+                                   const void *value, size_t size) {
     const int64_t skipped = (int64_t)((uintptr_t)memory % sizeof(wide_word));
     uint64_t halves[2];
     for (size_t byte = 0; byte < sizeof halves; byte++)
@@ -162,9 +164,11 @@ void ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes, const
     const int64_t words = ferry_impl_divide_up(skipped + bytes, sizeof(wide_word));
     if (!ferry_impl_is_device(space) && bytes < LEAST_PARALLEL_FILL_BYTES) {
         for (int64_t word = 0; word < words; word++) fill_word(memory, bytes, word, low, high);
-        return;
+        return FERRY_OK;
     }
+    ferry_impl_catch_begin();
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(word, 0, words), FERRY_LABEL("ferry fill")) {
         fill_word(memory, bytes, word, low, high);
     }
+    return ferry_impl_catch_end();
 }

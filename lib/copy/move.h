@@ -6,12 +6,12 @@
 
 // Both take a plan that is normalised for its destination and widened.
 void ferry_impl_move_on_host(const ferry_impl_plan *plan);
-void ferry_impl_move_on_device(const ferry_impl_plan *plan);
+ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan);
 
 enum { FERRY_IMPL_PATTERN_BYTES = 16 };
 
 // Repeats `value` over `bytes` consecutive bytes. `size` must divide FERRY_IMPL_PATTERN_BYTES.
-void ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes, const void *value,
-                           size_t size);
+ferry_status ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t bytes,
+                                   const void *value, size_t size);
 
 #endif

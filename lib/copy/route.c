@@ -22,12 +22,9 @@ static ferry_status transfer_plan(const ferry_impl_plan *plan) {
 static ferry_status move_locally(ferry_impl_plan plan) {
     ferry_impl_plan_normalize(&plan, FERRY_IMPL_TO);
     ferry_impl_plan_widen(&plan);
-    if (!ferry_impl_is_device(plan.to_space))
-        ferry_impl_move_on_host(&plan);
-    else if (is_plain_transfer(&plan))
-        return transfer_plan(&plan);
-    else
-        ferry_impl_move_on_device(&plan);
+    if (ferry_impl_is_device(plan.to_space))
+        return is_plain_transfer(&plan) ? transfer_plan(&plan) : ferry_impl_move_on_device(&plan);
+    ferry_impl_move_on_host(&plan);
     return FERRY_OK;
 }
 

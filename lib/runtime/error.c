@@ -9,6 +9,8 @@
 enum { MESSAGE_CAPACITY = 2048 };
 
 static _Thread_local char last_message[MESSAGE_CAPACITY];
+static _Thread_local bool catching_errors;
+static _Thread_local ferry_status caught_status;
 
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_error_handler *user_handler;
@@ -41,7 +43,21 @@ void ferry_set_error_handler(ferry_error_handler *handler, void *context) {
     pthread_mutex_unlock(&handler_lock);
 }
 
+void ferry_impl_catch_begin(void) {
+    catching_errors = true;
+    caught_status = FERRY_OK;
+}
+
+ferry_status ferry_impl_catch_end(void) {
+    catching_errors = false;
+    return caught_status;
+}
+
 void ferry_impl_raise(ferry_status status) {
+    if (catching_errors) {
+        caught_status = status;
+        return;
+    }
     pthread_mutex_lock(&handler_lock);
     ferry_error_handler *handler = user_handler;
     void *context = user_handler_context;

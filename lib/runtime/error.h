@@ -24,4 +24,9 @@ __attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, .
 // Hands `status` and this thread's message to the error handler.
 FERRY_IMPL_API void ferry_impl_raise(ferry_status status);
 
+// Between these two, this thread's launch errors skip the handler, so that a function that launches
+// can return its status. The second gives the latest, or FERRY_OK. They do not nest.
+void ferry_impl_catch_begin(void);
+ferry_status ferry_impl_catch_end(void);
+
 #endif

@@ -40,10 +40,9 @@ static ferry_status obtain_elements(ferry_impl_any_view *view, ferry_impl_view_t
     char *lowest = block->memory;
     if (slack) lowest += (0 - (uintptr_t)lowest) % slack;
     view->data = lowest + shape->first_byte;
+    if (shape->layout.uninitialized) return FERRY_OK;
     // In parallel, so that each host page is first touched by the thread that will use it.
-    if (!shape->layout.uninitialized)
-        ferry_impl_fill_bytes(view->space, lowest, shape->bytes, &(char){0}, 1);
-    return FERRY_OK;
+    return ferry_impl_fill_bytes(view->space, lowest, shape->bytes, &(char){0}, 1);
 }
 
 ferry_status ferry_impl_view_allocate(ferry_impl_any_view *view, ferry_impl_view_type type,

@@ -1,15 +1,19 @@
-// How many transfers a copy makes, and how many bytes cross. The link wraps ferry_impl_transfer.
+// How many transfers a copy makes, how many bytes cross, and what a failed one does.
+// The link wraps ferry_impl_transfer.
 #include "memory/memory.h"
+#include "runtime/error.h"
 #include "space/space.h"
 #include "support/support.h"
 
 static int transfers;
 static size_t bytes_sent;
+static bool transfers_fail;
 
 __typeof__(ferry_impl_transfer) __real_ferry_impl_transfer, __wrap_ferry_impl_transfer;
 
 ferry_status __wrap_ferry_impl_transfer(ferry_space to_space, void *to, ferry_space from_space,
                                         const void *from, size_t bytes) {
+    if (transfers_fail) return FERRY_FAIL(FERRY_ERR_DEVICE, "unplugged");
     transfers++;
     bytes_sent += bytes;
     return __real_ferry_impl_transfer(to_space, to, from_space, from, bytes);
@@ -62,5 +66,23 @@ static void a_dense_pair_syncs_in_one_transfer_and_only_once(void **state) {
     assert_ok(FERRY_PAIR_DESTROY(&pair));
 }
 
-SUITE_MAIN(cmocka_unit_test(rows_travel_together_in_the_narrower_type),
+static void failures_come_back_as_a_status(void **state) {
+    (void)state;
+    ferry_impl_catch_begin();
+    ferry_impl_raise(FERRY_ERR_DEVICE);
+    assert_int_equal(ferry_impl_catch_end(), FERRY_ERR_DEVICE);
+    if (!ferry_impl_is_device(space)) return;
+
+    FERRY_PAIR(int, 2) pair;
+    assert_ok(FERRY_PAIR_CREATE(&pair, space, "pair", 3, 3, FERRY_PADDED(4)));
+    assert_ok(FERRY_PAIR_CHANGED(pair, FERRY_HOST_SIDE));
+    transfers_fail = true;
+    assert_fails(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE), FERRY_ERR_DEVICE, "'pair': unplugged");
+    transfers_fail = false;
+    ASSERT_SENDS(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE), 9 * sizeof(int));
+    assert_ok(FERRY_PAIR_DESTROY(&pair));
+}
+
+SUITE_MAIN(cmocka_unit_test(failures_come_back_as_a_status),
+           cmocka_unit_test(rows_travel_together_in_the_narrower_type),
            cmocka_unit_test(a_dense_pair_syncs_in_one_transfer_and_only_once))

@@ -14,18 +14,23 @@ typedef struct {
     char bytes[512];
 } small_file;
 
+static inline FILE *must_open(const char *path, const char *mode) {
+    FILE *file = fopen(path, mode);
+    if (file) return file;
+    perror(path);
+    exit(EXIT_FAILURE);
+}
+
 static inline small_file read_small_file(const char *path) {
     small_file content = {0};
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    FILE *file = must_open(path, "rb");
     content.length = fread(content.bytes, 1, sizeof content.bytes, file);
     fclose(file);
     return content;
 }
 
 static inline void write_small_file(const char *path, const small_file *content) {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
+    FILE *file = must_open(path, "wb");
     assert_int_equal(fwrite(content->bytes, 1, content->length, file), content->length);
     fclose(file);
 }

@@ -4,7 +4,7 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
 DATA = Path(__file__).parent / "data"
 

@@ -82,7 +82,7 @@ static void a_large_view_is_abridged_unless_asked(void **state) {
 
     stream = fopen("/dev/full", "w");
     assert_fails(FERRY_VIEW_PRINT(stream, view), FERRY_ERR_IO, "'large'");
-    fclose(stream);
+    if (stream) fclose(stream);
     assert_ok(FERRY_VIEW_DESTROY(&view));
 }
 

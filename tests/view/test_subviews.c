@@ -32,7 +32,7 @@ static void random_slices_name_the_right_elements(void **state) {
 static void bad_selectors_name_the_view_and_axis(void **state) {
     (void)state;
     FERRY_VIEW(double, 2) grid;
-    FERRY_VIEW(double, 1) row;
+    FERRY_VIEW(double, 1) row = {0};
     assert_ok(FERRY_VIEW_CREATE(&grid, space, "grid", 4, 6));
     assert_fails(FERRY_SUBVIEW(&row, grid, FERRY_INDEX(4), FERRY_ALL), FERRY_ERR_SHAPE,
                  "index 4 is outside axis 0 of view 'grid'; choose one in [0, 4)");
