@@ -175,7 +175,13 @@ ferry_status ferry_impl_topology_read(const char *path, ferry_impl_topology *top
     if (hwloc_topology_init(&source) != 0)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "hwloc cannot start: %s", strerror(errno));
     const ferry_status status = read_with_hwloc(source, path, topology);
-    hwloc_topology_destroy(source);
+    // Destroying the last topology unloads libpciaccess, which leak checkers then blame on the
+    // user.
+    static hwloc_topology_t volatile kept FERRY_IMPL_UNUSED;
+    if (path)
+        hwloc_topology_destroy(source);
+    else
+        kept = source;
     return status;
 }
 

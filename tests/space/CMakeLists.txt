@@ -29,6 +29,8 @@ function(add_fake_driver name library)
     add_library(space_${name} MODULE ${name}.c)
     target_include_directories(space_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include"
                                "${PROJECT_SOURCE_DIR}/lib")
+    # They declare only the parameters that they read.
+    target_compile_options(space_${name} PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
     target_link_options(space_${name} PRIVATE LINKER:-soname,${library})
     set_target_properties(space_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .driver
                           LIBRARY_OUTPUT_DIRECTORY "${home}")
