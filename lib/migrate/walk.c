@@ -294,11 +294,14 @@ static ferry_status scan_span(walk *state, const span *elements) {
     const uintptr_t spare = elements->start + elements->used * type->size;
     const uintptr_t after = elements->start + elements->count * type->size;
     const uintptr_t tail = elements->start + type->tail_offset;
-    if (object.partial) mark_seen(state, &object, elements->start, after < end ? after : end);
+    // Only a struct at the start of its object can be sure that the rest is its flexible member.
+    const bool has_tail = type->tail && elements->start == object.host && tail < end;
+    if (object.partial)
+        mark_seen(state, &object, elements->start, has_tail || after > end ? end : after);
     FERRY_TRY(scan(state, elements, type, elements->start, elements->used, true));
     if (spare < after)
         FERRY_TRY(scan(state, elements, type, spare, elements->count - elements->used, false));
-    if (type->tail && !object.partial && elements->count == 1 && tail < end)
+    if (has_tail && elements->count == 1)
         return scan(state, elements, type->tail, tail, (end - tail) / type->tail->size, true);
     return FERRY_OK;
 }
