@@ -1,6 +1,8 @@
 // Moving a search tree of separately allocated nodes, beside mapping it node by node.
+#include <omp.h>
 #include <stdlib.h>
 
+#include <ferry/machine.h>
 #include <ferry/migrate.h>
 
 #include "bench/bench.h"
@@ -64,6 +66,9 @@ static void map_children(node *parent) {
 static void map_each_node(void *data) {
     tree *moved = data;
     node *root = moved->root;
+    ferry_space_info info;
+    app_check(ferry_space_query(moved->space, &info));
+    omp_set_default_device(info.openmp_device);
 #pragma omp target enter data map(to : root[0 : 1])
     map_children(root);
 #pragma omp target data use_device_ptr(root)
