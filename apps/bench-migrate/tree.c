@@ -2,7 +2,6 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include <ferry/machine.h>
 #include <ferry/migrate.h>
 
 #include "bench/bench.h"
