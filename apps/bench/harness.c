@@ -50,7 +50,7 @@ static bool is_selected(const char *name, bool is_prefix) {
 }
 
 static double time_runs(const bench_case *comparison, void (*run)(void *), int runs) {
-    if (comparison->resets_every_run) comparison->reset(comparison->data);
+    if (comparison->resets_every_run && comparison->reset) comparison->reset(comparison->data);
     const double start = app_seconds();
     for (int n = 0; n < runs; n++) run(comparison->data);
     return (app_seconds() - start) / runs;
