@@ -93,7 +93,7 @@ static const char *launcher_without_offload(void) {
     for (int m = 0; m < count; m++)
         if (!modules[m].is_ferry) name = NULL;
     free(modules);
-    return name;
+    return count > 0 ? name : NULL; // Without any, Ferry's own build is the thing to report.
 }
 
 // Hidden GPUs are worth a word only when nothing else is left.
