@@ -11,7 +11,8 @@ enum {
         4 * RESIDENT_THREADS, // For each multiprocessor; later waves even out the load.
     ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
     FLAT_REPEATS = 4,
-    NESTED_REPEATS = 4,
+    NESTED_REPEATS = 8,
+    REDUCING_REPEATS = 64,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
     FAR_SCRATCH_BUDGET = 256 << 20,
 };
@@ -78,8 +79,9 @@ static void set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
 // `units` is the number of tiles there would be with one index for each thread.
 static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units) {
     if (launch->indices_per_thread > 0) return launch->indices_per_thread;
-    if (launch->reducers > 0) return ferry_impl_divide_up(units, block_limit(launch));
-    const int64_t waves = units / blocks_for_threads(launch, RESIDENT_THREADS);
+    const int64_t wave = blocks_for_threads(launch, RESIDENT_THREADS), waves = units / wave;
+    if (launch->reducers > 0) // Each block ends with a costly join, so a second wave must earn it.
+        return ferry_impl_greatest(ferry_impl_divide_up(units, block_limit(launch)), ferry_impl_least(ferry_impl_divide_up(units, wave), REDUCING_REPEATS));
     return ferry_impl_greatest(
         1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
 }

@@ -168,6 +168,23 @@ static void sees_each_change_to_a_captured_struct(void **state) {
     assert_all_counts(sums, expected);
 }
 
+typedef struct {
+    int x, y;
+} pair;
+
+static pair pair_of(int x) { return (pair){x, 2 * x}; }
+
+// Clang 19 rejects these expressions directly inside a target region.
+static void reads_members_of_any_expression(void **state) {
+    (void)state;
+    counts out = zeroed_counts(3);
+    pair outer = {1, 2};
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 3)) {
+        FERRY_AT(out, i) = pair_of(50).y + (&outer)->y + (pair){10, 20}.x;
+    }
+    assert_all_counts(out, 112);
+}
+
 static int square(int x) { return x * x; }
 
 static void calls_libm_and_functions_of_any_file(void **state) {
@@ -200,7 +217,7 @@ SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_ran
            cmocka_unit_test(converts_bounds_first_and_evaluates_them_once),
            cmocka_unit_test(reaches_the_ends_of_int64),
            cmocka_unit_test(reversed_range_runs_nothing),
-           cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value),
+           cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value), cmocka_unit_test(reads_members_of_any_expression),
            cmocka_unit_test(sees_each_change_to_a_captured_struct),
            cmocka_unit_test(calls_libm_and_functions_of_any_file),
            cmocka_unit_test(reports_errors_with_the_label_and_line))

@@ -142,7 +142,8 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 // is the most threads that a block will have.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #if defined(__NVPTX__)
-#define FERRY_IMPL_BOUNDS(bound) launch_bounds(bound)
+// Only with a count of blocks does ptxas hold called functions to the bound as well.
+#define FERRY_IMPL_BOUNDS(bound) launch_bounds(bound, (bound) > FERRY_IMPL_BLOCK)
 #else
 #define FERRY_IMPL_BOUNDS(bound) amdgpu_flat_work_group_size(1, bound)
 #endif
@@ -195,6 +196,17 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
                                  ranges)[FERRY_IMPL_LENGTH(ranges)] = {0, 0}})))                \
     FERRY_IMPL_AFTERWARDS(ferry_impl_launch_end(&ferry_impl_launch_))
 
+// Clang 19 rejects `f(x).member` and `(&x)->member` directly inside a target region, as if they
+// were to be mapped. It does not look inside another region, and this one generates no code.
+#define FERRY_IMPL_ONE_TRIP for (int ferry_impl_once_ = 0; ferry_impl_once_ < 1; ferry_impl_once_++)
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define FERRY_IMPL_INNER_REGION _Pragma("omp loop bind(thread)") FERRY_IMPL_ONE_TRIP
+#elif defined(__clang__)
+#define FERRY_IMPL_INNER_REGION _Pragma("omp simd safelen(1)") FERRY_IMPL_ONE_TRIP
+#else
+#define FERRY_IMPL_INNER_REGION
+#endif
+
 // Layers that run what follows on every worker. Kernel arguments are ordered by first use, and all
 // passes must agree on that order, so Ferry's own two are always named first.
 #define FERRY_IMPL_FORK(pattern, bound)                                                         \
@@ -203,7 +215,7 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
          ferry_impl_turn_.part < ferry_impl_turn_.parts;                                        \
          ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                      \
         FERRY_IMPL_TARGET(bound)                                                                \
-    FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, FERRY_IMPL_RUNS_HERE) \
+    FERRY_IMPL_INNER_REGION FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, FERRY_IMPL_RUNS_HERE) \
     FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =           \
                        ferry_impl_work_.span)
 

@@ -14,7 +14,7 @@ typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
     int trips;
     uint32_t step, tile;
-    bool has_one_tile, is_done;
+    bool has_one_tile, is_interleaved, is_done;
 } ferry_impl_walk;
 
 // Most launches have a block for each tile. Without a loop over tiles, the values that place a tile
@@ -23,12 +23,22 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *w
                                                         bool reduces, ferry_impl_turn turn) {
     (void)work, (void)turn;
     return (ferry_impl_walk){.tile = ferry_impl_block(),
-                             .has_one_tile = ferry_impl_has_block_for_each_tile(rank, reduces)};
+                             .has_one_tile = ferry_impl_has_block_for_each_tile(rank, reduces), .is_interleaved = rank == 1 && reduces};
+}
+
+// The blocks of a long reduction live long. Taking turns keeps them on the same pages of memory.
+FERRY_IMPL_INLINE void ferry_impl_walk_interleaved(ferry_impl_walk *walk, const ferry_impl_work *work) {
+    const uint32_t block_size = (uint32_t)ferry_impl_block_size();
+    walk->step = ferry_impl_blocks() * block_size;
+    walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread();
+    walk->trips = work->repeats - (walk->offset[0] + (int64_t)(work->repeats - 1) * walk->step >= work->count);
 }
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
                                             int rank) {
     if (walk->has_one_tile ? walk->is_done : walk->tile >= work->tiles) return false;
+    walk->is_done = true;
+    if (walk->is_interleaved) return ferry_impl_walk_interleaved(walk, work), true;
     uint32_t tile = walk->tile, thread = (uint32_t)ferry_impl_thread();
     bool inside = true;
     FERRY_IMPL_UNROLL
@@ -48,7 +58,6 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_i
     const int64_t left = (work->span[rank - 1].extent - 1 - walk->offset[rank - 1]) >> bits;
     walk->trips = !inside ? 0 : left < work->repeats ? (int)left + 1 : work->repeats;
     walk->tile += ferry_impl_blocks();
-    walk->is_done = true;
     return true;
 }
 
@@ -61,15 +70,18 @@ FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, in
     return walk->offset[axis];
 }
 
+#define FERRY_IMPL_WALK_ROWS(walk)
+
 typedef int ferry_impl_trip;
 #define FERRY_IMPL_FOR_HINT _Pragma("clang loop unroll(disable)")
 #define FERRY_IMPL_REDUCE_HINT
 
 #else
-// A run is the piece of one row that lies in this thread's part, and moves along the fastest range.
+// A run moves along the fastest range. Runs come as rectangles of `rows` equal ones, so that the
+// compiler sees a plain nest of two loops, and can hoist its tests for overlap out of both.
 typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
-    int64_t trips, left;
+    int64_t trips, rows, left;
 } ferry_impl_walk;
 
 // Part `part` of `count` indices that are cut into `parts` nearly equal stretches.
@@ -89,24 +101,29 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_part(const ferry_impl_span *sp
     return walk;
 }
 
-FERRY_IMPL_INLINE bool ferry_impl_walk_row(ferry_impl_walk *walk, const ferry_impl_span *span,
-                                           int rank) {
+// Moves to the next rectangle. The loop over the last one's rows has moved offset[1] past it.
+FERRY_IMPL_INLINE bool ferry_impl_walk_rectangle(ferry_impl_walk *walk, const ferry_impl_span *span, int rank) {
     if (walk->left == 0) return false;
-    if (rank > 1 && walk->trips > 0) {
-        bool carry = true;
-        walk->offset[0] = 0;
-        FERRY_IMPL_UNROLL
-        for (int axis = 1; axis < rank; axis++) {
-            walk->offset[axis] += carry;
-            carry = axis < rank - 1 && walk->offset[axis] == span[axis].extent;
-            if (carry) walk->offset[axis] = 0;
-        }
+    if (rank > 1 && walk->trips > 0) walk->offset[0] = 0;
+    FERRY_IMPL_UNROLL
+    for (int axis = 1; axis < rank - 1; axis++) {
+        const bool carries = walk->offset[axis] == span[axis].extent;
+        if (carries) walk->offset[axis] = 0;
+        walk->offset[axis + 1] += carries;
     }
     const int64_t row = span[0].extent - walk->offset[0];
     walk->trips = rank > 1 && row < walk->left ? row : walk->left;
-    walk->left -= walk->trips;
+    walk->rows = 1;
+    if (rank > 1 && walk->trips == span[0].extent) {
+        walk->rows = span[1].extent - walk->offset[1];
+        if (walk->rows * walk->trips > walk->left) walk->rows = walk->left / walk->trips;
+    }
+    walk->left -= walk->rows * walk->trips;
     return true;
 }
+
+#define FERRY_IMPL_WALK_ROWS(walk) \
+    for (int64_t ferry_impl_rows_ = (walk).rows; ferry_impl_rows_ > 0; ferry_impl_rows_--, (walk).offset[1]++)
 
 FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
                                                         bool reduces, ferry_impl_turn turn) {
@@ -116,7 +133,7 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *w
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
                                             int rank) {
-    return ferry_impl_walk_row(walk, work->span, rank);
+    return ferry_impl_walk_rectangle(walk, work->span, rank);
 }
 
 FERRY_IMPL_INLINE void ferry_impl_walk_advance(ferry_impl_walk *walk, int rank) {
