@@ -23,7 +23,7 @@ typedef struct ferry_impl_team ferry_team;
 
 /** `FERRY_FUSED(space, FERRY_TEAM(all))` runs its body on one team that is the whole space, so that
  *  many small steps cost one launch. Put a ferry_team_barrier() between steps that depend on each
- *  other. With FERRY_TEAM_SIZE, a GPU uses only the blocks that so many threads need. */
+ *  other. Give the longest loop's length as FERRY_TEAM_SIZE: a GPU then picks blocks to suit it. */
 #define FERRY_FUSED(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_FUSED, __VA_ARGS__, )
 
 /** @}

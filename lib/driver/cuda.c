@@ -17,6 +17,7 @@ enum {
     CUDA_MAJOR = 75,
     CUDA_MINOR = 76,
     CUDA_POINTER_ORDINAL = 9,
+    CUDA_FUNCTION_MAX_THREADS = 0,
     CUDA_SCHEDULE_SPIN = 1,
     CUDA_SCHEDULE_MASK = 7,
 };
@@ -39,6 +40,8 @@ static struct {
     int (*pop_context)(void **context);
     int (*load_module)(void **module, const void *image);
     int (*unload_module)(void *module);
+    int (*find_function)(void **function, void *module, const char *name);
+    int (*function_attribute)(int *value, int attribute, void *function);
 } cuda_api;
 
 static unsigned cuda_earlier_schedule[FERRY_IMPL_MAX_SPACES];
@@ -59,7 +62,9 @@ static bool cuda_bind(void *library) {
            FERRY_BIND(library, "cuCtxPushCurrent_v2", cuda_api.push_context) &&
            FERRY_BIND(library, "cuCtxPopCurrent_v2", cuda_api.pop_context) &&
            FERRY_BIND(library, "cuModuleLoadData", cuda_api.load_module) &&
-           FERRY_BIND(library, "cuModuleUnload", cuda_api.unload_module);
+           FERRY_BIND(library, "cuModuleUnload", cuda_api.unload_module) &&
+           FERRY_BIND(library, "cuModuleGetFunction", cuda_api.find_function) &&
+           FERRY_BIND(library, "cuFuncGetAttribute", cuda_api.function_attribute);
 }
 
 static const char *cuda_error_text(int error) {
@@ -164,6 +169,20 @@ static ferry_status cuda_try_image(int ordinal, const void *image) {
     return FERRY_OK;
 }
 
+// libomptarget does not share its handles, so this loads the image a second time.
+static int cuda_block_limit(int ordinal, const void *image, const char *kernel) {
+    void *module = NULL, *function = NULL;
+    int threads = 0;
+    if (cuda_enter_context(ordinal) != 0) return 0;
+    if (cuda_api.load_module(&module, image) == 0) {
+        if (cuda_api.find_function(&function, module, kernel) == 0)
+            cuda_api.function_attribute(&threads, CUDA_FUNCTION_MAX_THREADS, function);
+        cuda_api.unload_module(module);
+    }
+    cuda_leave_context(ordinal);
+    return threads;
+}
+
 const ferry_impl_driver ferry_impl_cuda_driver = {
     .kind = FERRY_IMPL_NVIDIA,
     .vendor = "nvidia",
@@ -176,4 +195,5 @@ const ferry_impl_driver ferry_impl_cuda_driver = {
     .free_memory = cuda_free_memory,
     .set_spin = cuda_set_spin,
     .try_image = cuda_try_image,
+    .block_limit = cuda_block_limit,
 };

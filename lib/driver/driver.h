@@ -35,6 +35,8 @@ typedef struct {
     void (*set_spin)(int ordinal, bool spin);
     // Fails if the driver rejects the image. May be NULL.
     ferry_status (*try_image)(int ordinal, const void *image);
+    // The most threads in a block of the image's kernel, or 0. NULL if every kernel takes 1024.
+    int (*block_limit)(int ordinal, const void *image, const char *kernel);
 } ferry_impl_driver;
 
 extern const ferry_impl_driver ferry_impl_cuda_driver;

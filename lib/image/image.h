@@ -46,4 +46,10 @@ bool ferry_impl_module_is_in_use(const ferry_impl_module *module, int device);
 ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
                                           ferry_impl_built_image *built, int count);
 
+// The code that ferry_impl_substitute_images() gave the module for this NVIDIA GPU, or NULL.
+const void *ferry_impl_substituted_code(const ferry_impl_module *module, int sm_number);
+
+// The most threads that a block of `kernel`, named by its host address, can have; 0 if unknown.
+int ferry_impl_block_limit(ferry_space space, const void *kernel);
+
 #endif

@@ -14,10 +14,11 @@ enum { CUBIN_64_BIT_ADDRESSES = 0x400 };
 typedef struct substitution {
     struct substitution *earlier;
     ferry_impl_offload_descriptor descriptor;
+    int sm_numbers[FERRY_IMPL_MAX_SPACES]; // Of the images that follow the originals.
     ferry_impl_offload_image images[];
 } substitution;
 
-static substitution *substitutions; // Kept for good, since libomptarget points into them.
+static _Atomic(substitution *) substitutions; // Kept for good, since libomptarget points into them.
 
 bool ferry_impl_module_is_in_use(const ferry_impl_module *module, int device) {
     const ferry_impl_offload_descriptor *descriptor = module->descriptor;
@@ -86,8 +87,6 @@ static int compare_built_images(const void *left, const void *right) {
 
 static void register_again(const ferry_impl_offload_descriptor *original,
                            const ferry_impl_built_image *built, int count, substitution *record) {
-    record->earlier = substitutions;
-    substitutions = record;
     record->descriptor = *original;
     record->descriptor.image_count += count;
     record->descriptor.images = record->images;
@@ -97,6 +96,9 @@ static void register_again(const ferry_impl_offload_descriptor *original,
         record->images[original->image_count + b] =
             (ferry_impl_offload_image){built[b].code.data, built[b].code.data + built[b].code.size,
                                        original->first_entry, original->end_entry};
+    for (int b = 0; b < count; b++) record->sm_numbers[b] = built[b].sm_number;
+    record->earlier = substitutions;
+    substitutions = record;
     ferry_impl_offload()->unregister_module(original);
     ferry_impl_offload()->register_module(&record->descriptor);
 }
@@ -118,4 +120,14 @@ ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
     for (int b = 0; b < count; b++) free(disguises[b].bytes);
     return record ? FERRY_OK
                   : FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for GPU code");
+}
+
+const void *ferry_impl_substituted_code(const ferry_impl_module *module, int sm_number) {
+    const int originals = module->descriptor->image_count;
+    for (const substitution *record = substitutions; record; record = record->earlier) {
+        if (record->descriptor.first_entry != module->descriptor->first_entry) continue;
+        for (int i = originals; i < record->descriptor.image_count; i++)
+            if (record->sm_numbers[i - originals] == sm_number) return record->images[i].begin;
+    }
+    return NULL;
 }

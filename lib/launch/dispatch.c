@@ -3,6 +3,7 @@
 
 #include <ferry/impl/launch.h>
 
+#include "image/image.h"
 #include "launch/kernel.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
@@ -81,6 +82,22 @@ static ferry_status run_cooperative_kernel(ferry_impl_workspace *workspace,
     return status;
 }
 
+// A block of up to FERRY_IMPL_BLOCK threads always has the registers that it needs. A fused launch
+// takes the size that it can get.
+static ferry_status fit_block(ferry_space space, ferry_impl_kernel *kernel) {
+    if (kernel->block_size <= FERRY_IMPL_BLOCK) return FERRY_OK;
+    const uint32_t limit = (uint32_t)ferry_impl_block_limit(space, kernel->entry);
+    while (kernel->is_cooperative && kernel->block_size > limit &&
+           kernel->block_size > FERRY_IMPL_BLOCK)
+        kernel->block_size /= 2;
+    if (limit > 0 && kernel->block_size > limit)
+        return FERRY_FAIL(FERRY_ERR_LIMIT,
+                          "it asks for %u threads together, and '%s' has registers for only %u "
+                          "threads of this body; ask for fewer",
+                          kernel->block_size, space->name, limit);
+    return FERRY_OK;
+}
+
 static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *location, void *entry,
                                     const ferry_impl_kernel_args *arguments) {
     if (arguments->version != FERRY_IMPL_KERNEL_ARGS_VERSION)
@@ -88,14 +105,14 @@ static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *locat
                           "this file's compiler passes kernel arguments in version %u, not %d; "
                           "build it with Clang 19",
                           arguments->version, FERRY_IMPL_KERNEL_ARGS_VERSION);
-    const ferry_impl_kernel kernel = {location,
-                                      entry,
-                                      *arguments,
-                                      launch->blocks,
-                                      launch->block_size,
-                                      launch->shared_bytes,
-                                      .is_cooperative =
-                                          launch->site.pattern == FERRY_IMPL_PATTERN_FUSED};
+    ferry_impl_kernel kernel = {location,
+                                entry,
+                                *arguments,
+                                launch->blocks,
+                                launch->block_size,
+                                launch->shared_bytes,
+                                .is_cooperative = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED};
+    FERRY_TRY(fit_block(launch->space, &kernel));
     return kernel.is_cooperative ? run_cooperative_kernel(launch->workspace, kernel)
                                  : ferry_impl_run_kernel(launch->workspace, kernel);
 }

@@ -13,6 +13,7 @@ enum {
     FLAT_REPEATS = 4,
     NESTED_REPEATS = 8,
     REDUCING_REPEATS = 64,
+    FUSED_BLOCK = 512,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
     FAR_SCRATCH_BUDGET = 256 << 20,
 };
@@ -81,7 +82,9 @@ static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units)
     if (launch->indices_per_thread > 0) return launch->indices_per_thread;
     const int64_t wave = blocks_for_threads(launch, RESIDENT_THREADS), waves = units / wave;
     if (launch->reducers > 0) // Each block ends with a costly join, so a second wave must earn it.
-        return ferry_impl_greatest(ferry_impl_divide_up(units, block_limit(launch)), ferry_impl_least(ferry_impl_divide_up(units, wave), REDUCING_REPEATS));
+        return ferry_impl_greatest(
+            ferry_impl_divide_up(units, block_limit(launch)),
+            ferry_impl_least(ferry_impl_divide_up(units, wave), REDUCING_REPEATS));
     return ferry_impl_greatest(
         1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
 }
@@ -176,15 +179,15 @@ static void plan_teams(ferry_impl_launch *launch) {
     launch->blocks = (uint32_t)ferry_impl_greatest(blocks, 1);
 }
 
-// Every block must be resident. The kernel's launch bound makes one fit on each multiprocessor,
-// however many registers its body wants.
+// Every block must be resident, and one block fits each multiprocessor once dispatch has shrunk it
+// to its registers. Even the smallest block must have a thread for each block, to gather their
+// values.
 static void plan_fused(ferry_impl_launch *launch) {
-    int64_t blocks = ferry_impl_least(launch->space->multiprocessors, FERRY_IMPL_FUSED_BLOCK);
-    if (launch->team_size > 0)
-        blocks = ferry_impl_least(blocks,
-                                  ferry_impl_divide_up(launch->team_size, FERRY_IMPL_FUSED_BLOCK));
-    launch->block_size = FERRY_IMPL_FUSED_BLOCK;
-    launch->blocks = (uint32_t)blocks;
+    const int64_t most = ferry_impl_least(launch->space->multiprocessors, FERRY_IMPL_BLOCK);
+    const int64_t wanted =
+        launch->team_size > 0 ? ferry_impl_divide_up(launch->team_size, FUSED_BLOCK) : most;
+    launch->block_size = wanted > most ? FERRY_IMPL_MAX_BLOCK : FUSED_BLOCK;
+    launch->blocks = (uint32_t)ferry_impl_least(wanted, most);
 }
 
 ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {

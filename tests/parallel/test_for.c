@@ -217,7 +217,8 @@ SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_ran
            cmocka_unit_test(converts_bounds_first_and_evaluates_them_once),
            cmocka_unit_test(reaches_the_ends_of_int64),
            cmocka_unit_test(reversed_range_runs_nothing),
-           cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value), cmocka_unit_test(reads_members_of_any_expression),
+           cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value),
+           cmocka_unit_test(reads_members_of_any_expression),
            cmocka_unit_test(sees_each_change_to_a_captured_struct),
            cmocka_unit_test(calls_libm_and_functions_of_any_file),
            cmocka_unit_test(reports_errors_with_the_label_and_line))

@@ -5,7 +5,7 @@
 
 typedef FERRY_VIEW(int64_t, 1) numbers;
 
-static const int team_sizes[] = {0, 1, 2, 5, 16, 32, 64, 96, 256, 1024};
+static const int team_sizes[] = {0, 1, 2, 5, 16, 32, 64, 96, 200, 256};
 enum { TEAM_SIZES = sizeof team_sizes / sizeof *team_sizes };
 
 static bool is_on_device(void) {
@@ -232,6 +232,65 @@ static void refuses_what_no_gpu_could_give(void **state) {
     assert_launch_failed(FERRY_ERR_ARGUMENT, "'tile' is -1");
 }
 
+// Keeps more values alive than 1024 threads, or even 512, have registers for.
+static inline __attribute__((always_inline)) uint64_t crowd_registers(ferry_team team,
+                                                                      uint64_t seed) {
+    enum { VALUES = 80 };
+    uint64_t value[VALUES], sum = 0;
+    FERRY_IMPL_UNROLL
+    for (int n = 0; n < VALUES; n++) value[n] = seed * (uint64_t)n;
+    for (uint64_t round = 0; round < seed; round++) {
+        FERRY_IMPL_UNROLL
+        for (int n = 0; n < VALUES; n++) value[n] += value[(n + 1) % VALUES] >> 1;
+        ferry_team_barrier(team);
+    }
+    FERRY_IMPL_UNROLL
+    for (int n = 0; n < VALUES; n++) sum += value[n];
+    return sum;
+}
+
+static void heavy_bodies_fuse_and_large_teams_run_or_say_why(void **state) {
+    (void)state;
+    volatile uint64_t unknown = 3;
+    const uint64_t seed = unknown, expected = crowd_registers(ferry_thread_team(), seed);
+    numbers wrong;
+    assert_ok(FERRY_VIEW_CREATE(&wrong, space, "wrong", 1));
+    FERRY_FUSED(space, FERRY_TEAM(all), FERRY_TEAM_SIZE(1000000)) {
+        const bool is_wrong =
+            crowd_registers(all, seed + (uint64_t)(ferry_team_rank(all) ==
+                                                   ferry_team_size(all) + FERRY_AT(wrong, 0))) !=
+            expected;
+        int64_t count = 0;
+        FERRY_TEAM_REDUCE(all, FERRY_RANGE(i, 0, 1000000), FERRY_SUM(count)) {
+            count += !is_wrong;
+        }
+        FERRY_TEAM_ONCE(all) {
+            FERRY_AT(wrong, 0) = count - 1000000;
+        }
+    }
+    int64_t light = -1, heavy = -1;
+    FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(i, 0, 2), FERRY_TEAM(team), FERRY_TEAM_SIZE(1024),
+                         FERRY_SUM(light)) {
+        FERRY_TEAM_FOR(team, FERRY_RANGE(k, 0, 3000)) {
+            light += 1 + FERRY_AT(wrong, 0);
+        }
+    }
+    assert_int_equal(light, 6000);
+
+    const bool is_short_of_registers = strncmp(ferry_space_name(space), "nvidia", 6) == 0;
+    if (is_short_of_registers) record_launch_errors();
+    FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(i, 0, 1), FERRY_TEAM(team), FERRY_TEAM_SIZE(1024),
+                         FERRY_SUM(heavy)) {
+        heavy += crowd_registers(team, seed + (uint64_t)(ferry_team_rank(team) ==
+                                                         1024 + FERRY_AT(wrong, 0))) != expected;
+    }
+    if (is_short_of_registers)
+        assert_launch_failed(FERRY_ERR_LIMIT, "has registers for only");
+    else
+        assert_int_equal(heavy, 0);
+    assert_ok(FERRY_VIEW_DESTROY(&wrong));
+}
+
 // Each step rotates the values by one, so a step that starts early reads stale ones.
 static int64_t rotate_fused(int64_t length, int steps) {
     numbers now, next;
@@ -279,5 +338,6 @@ SUITE_MAIN(cmocka_unit_test(one_function_serves_a_thread),
            cmocka_unit_test(a_block_splits_into_warps_lanes_and_threads),
            cmocka_unit_test(sums_64_ones), cmocka_unit_test(threads_share_scratch_at_both_levels),
            cmocka_unit_test(refuses_what_no_gpu_could_give),
+           cmocka_unit_test(heavy_bodies_fuse_and_large_teams_run_or_say_why),
            cmocka_unit_test(fused_steps_wait_for_each_other),
            cmocka_unit_test(two_host_threads_fuse_at_once))

@@ -138,29 +138,23 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 }
 #endif
 
-// The target directive, and the loop that tells whether this pass's code is the one to run. `bound`
-// is the most threads that a block will have.
+// The target directive, and the test of whether this pass's code is the one to run. The grid that a
+// GPU pass names is never used, and Clang 19 ignores launch bounds on a bare kernel.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
-#if defined(__NVPTX__)
-// Only with a count of blocks does ptxas hold called functions to the bound as well.
-#define FERRY_IMPL_BOUNDS(bound) launch_bounds(bound, (bound) > FERRY_IMPL_BLOCK)
-#else
-#define FERRY_IMPL_BOUNDS(bound) amdgpu_flat_work_group_size(1, bound)
-#endif
-#define FERRY_IMPL_TARGET(bound) \
-    FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(bound) defaultmap(firstprivate) ompx_attribute(__attribute__((FERRY_IMPL_BOUNDS(bound)))))
+#define FERRY_IMPL_TARGET \
+    FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(1024) defaultmap(firstprivate))
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(FERRY_IMPL_EMULATED_PASS)
-#define FERRY_IMPL_TARGET(bound) \
+#define FERRY_IMPL_TARGET \
     FERRY_IMPL_PRAGMA(omp target defaultmap(firstprivate)) while (ferry_impl_emulated_next())
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(__clang__)
-#define FERRY_IMPL_TARGET(bound) \
+#define FERRY_IMPL_TARGET \
     FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device((intptr_t)&ferry_impl_launch_) defaultmap(firstprivate))
 // A file built without offload falls through to the host's code, which must not touch device data.
 #define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
 #else
-#define FERRY_IMPL_TARGET(bound) FERRY_IMPL_PRAGMA(omp target if(0) defaultmap(firstprivate))
+#define FERRY_IMPL_TARGET FERRY_IMPL_PRAGMA(omp target if(0) defaultmap(firstprivate))
 #define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
 #endif
 
@@ -209,15 +203,16 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 
 // Layers that run what follows on every worker. Kernel arguments are ordered by first use, and all
 // passes must agree on that order, so Ferry's own two are always named first.
-#define FERRY_IMPL_FORK(pattern, bound)                                                         \
-    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                           \
-    for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);         \
-         ferry_impl_turn_.part < ferry_impl_turn_.parts;                                        \
-         ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                      \
-        FERRY_IMPL_TARGET(bound)                                                                \
-    FERRY_IMPL_INNER_REGION FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, FERRY_IMPL_RUNS_HERE) \
-    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =           \
-                       ferry_impl_work_.span)
+#define FERRY_IMPL_FORK(pattern)                                                                  \
+    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                             \
+    for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);           \
+         ferry_impl_turn_.part < ferry_impl_turn_.parts;                                          \
+         ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                        \
+        FERRY_IMPL_TARGET                                                                         \
+    FERRY_IMPL_INNER_REGION FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, \
+                                                FERRY_IMPL_RUNS_HERE)                             \
+        FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =         \
+                           ferry_impl_work_.span)
 
 // Opens a launch statement, after its compile-time checks.
 #define FERRY_IMPL_OPEN_LAUNCH(...)                                                  \

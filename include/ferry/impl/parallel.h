@@ -23,7 +23,7 @@
         FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_FOR",                                           \
                                FERRY_IMPL_LENGTH(ranges) + FERRY_IMPL_LENGTH(options), count)) \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FOR, space, ranges, (ferry_list), options, ((void)0))   \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR, FERRY_IMPL_BLOCK)                                  \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR)                                                    \
     FERRY_IMPL_WALK(FERRY_IMPL_FOR_HINT, ranges, (ferry_list), FERRY_IMPL_REDUCER_ENTER)       \
     FERRY_IMPL_END_LAYERS
 
@@ -39,7 +39,7 @@
                                    FERRY_IMPL_LENGTH(options),                               \
                                count))                                                       \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_REDUCE, space, ranges, reducers, options, ((void)0))  \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_REDUCE, FERRY_IMPL_BLOCK)                             \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_REDUCE)                                               \
     FERRY_IMPL_WITH_REDUCERS(reducers)                                                       \
     FERRY_IMPL_WALK(FERRY_IMPL_REDUCE_HINT, ranges, reducers, FERRY_IMPL_REDUCER_ENTER)      \
     FERRY_IMPL_END_LAYERS
@@ -56,7 +56,7 @@
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_SCAN, space, ranges, reducers, options,                \
                     (ferry_impl_launch_.indices_per_thread =                                  \
                          FERRY_IMPL_SCAN_ITEMS(ferry_impl_launch_.reduction[0].size)))        \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_SCAN, FERRY_IMPL_BLOCK)                                \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_SCAN)                                                  \
     FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DECLARE, reducers)                                     \
     FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                 \
     FERRY_IMPL_OVER(FERRY_IMPL_FINAL_DECLARE, finals)                                         \

@@ -43,10 +43,10 @@ FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_whole_team(const ferry_impl_
                                                                ferry_impl_turn turn) {
     (void)turn;
     if (ferry_impl_thread() == 0) ferry_impl_block_flags()->meetings = 0;
-    const int size = (int)ferry_impl_blocks() * FERRY_IMPL_FUSED_BLOCK;
-    __builtin_assume(size >= FERRY_IMPL_FUSED_BLOCK);
+    const int size = (int)ferry_impl_blocks() * ferry_impl_block_size();
+    __builtin_assume(size >= FERRY_IMPL_BLOCK);
     return (struct ferry_impl_team){
-        (int)ferry_impl_block() * FERRY_IMPL_FUSED_BLOCK + ferry_impl_thread(), size,
+        (int)ferry_impl_block() * ferry_impl_block_size() + ferry_impl_thread(), size,
         ferry_impl_blocks() > 1 ? work->meeting : NULL, &work->counters->barrier};
 }
 
@@ -55,9 +55,9 @@ FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_subteam(struct ferry_impl_te
                                                             int64_t size) {
     const int warp = ferry_impl_warp_width();
     if (size <= 0)
-        size = team.barrier ? FERRY_IMPL_FUSED_BLOCK : ferry_impl_is_group(team) ? 1 : warp;
+        size = team.barrier ? ferry_impl_block_size() : ferry_impl_is_group(team) ? 1 : warp;
     if (size > warp) {
-        if (team.barrier) return ferry_impl_team_in_block(FERRY_IMPL_FUSED_BLOCK);
+        if (team.barrier) return ferry_impl_team_in_block(ferry_impl_block_size());
         size = size >= team.size ? team.size : warp;
         return ferry_impl_team_in_block((int)size);
     }
@@ -129,9 +129,9 @@ FERRY_IMPL_INLINE void ferry_impl_team_broadcast(struct ferry_impl_team team, vo
         ferry_impl_shuffle(value, value, size, source, team.size);
         ferry_impl_team_barrier(team);
     } else if (team.meeting) {
-        ferry_impl_block_broadcast(value, size, source % FERRY_IMPL_FUSED_BLOCK);
+        ferry_impl_block_broadcast(value, size, source % ferry_impl_block_size());
         ferry_impl_gather_blocks(team, value, value, size);
-        ferry_impl_block_broadcast(value, size, source / FERRY_IMPL_FUSED_BLOCK);
+        ferry_impl_block_broadcast(value, size, source / ferry_impl_block_size());
     } else {
         ferry_impl_block_broadcast(value, size, source);
     }

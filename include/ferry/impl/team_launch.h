@@ -63,11 +63,6 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
         ferry_impl_point_at(ferry_impl_position_, ferry_impl_spans_, FERRY_IMPL_LENGTH(ranges)), \
         ranges, reducers, FERRY_IMPL_REDUCER_ENTER)
 
-// A kernel that may get 1024 threads has a quarter of the registers, so a small constant size pays.
-#define FERRY_IMPL_TEAM_SIZE_BOUND(n, size, ...)                    \
-    +(__builtin_constant_p(size) ? (size) > FERRY_IMPL_BLOCK : 1) * \
-        (FERRY_IMPL_MAX_BLOCK - FERRY_IMPL_BLOCK)
-
 #else
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_league_member(const ferry_impl_work *work) {
     (void)work;
@@ -83,7 +78,6 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
 
 #define FERRY_IMPL_WALK_LEAGUE(ranges, reducers, scratches) \
     FERRY_IMPL_WALK(, ranges, reducers, FERRY_IMPL_REDUCER_ENTER)
-#define FERRY_IMPL_TEAM_SIZE_BOUND(...)
 #endif
 
 // For the fields of FERRY_SCRATCH: (level, name, (view type), (extents)).
@@ -126,12 +120,10 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
                                    FERRY_IMPL_LENGTH(scratches),                                \
                                count))                                                          \
     FERRY_IMPL_OVER(FERRY_IMPL_SCRATCH_PLACE, scratches)                                        \
-    FERRY_IMPL_LET(FERRY_IMPL_UNUSED char ferry_impl_bound_[FERRY_IMPL_BLOCK FERRY_IMPL_OVER(   \
-        FERRY_IMPL_TEAM_SIZE_BOUND, sizes)])                                                    \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_TEAMS, space, ranges, reducers, options,                 \
                     (FERRY_IMPL_OVER(FERRY_IMPL_TEAM_SIZE_SET, sizes)                           \
                          FERRY_IMPL_OVER(FERRY_IMPL_SCRATCH_DESCRIBE, scratches)(void) 0))      \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_TEAMS, sizeof ferry_impl_bound_)                         \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_TEAMS)                                                   \
     FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_member_ =                            \
                        ferry_impl_league_member(&ferry_impl_work_))                             \
     FERRY_IMPL_WITH_REDUCERS(reducers)                                                          \
@@ -150,7 +142,7 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
                                count))                                                          \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FUSED, space, (ferry_list), (ferry_list), options,       \
                     (FERRY_IMPL_OVER(FERRY_IMPL_TEAM_SIZE_SET, sizes)(void) 0))                 \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FUSED, FERRY_IMPL_FUSED_BLOCK)                           \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FUSED)                                                   \
     FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_member_ =                            \
                        ferry_impl_whole_team(&ferry_impl_work_, ferry_impl_turn_))              \
     FERRY_IMPL_OVER(FERRY_IMPL_TEAM_NAME, teams)                                                \

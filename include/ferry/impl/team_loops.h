@@ -169,7 +169,8 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
 #define FERRY_IMPL_WALK_SHARE(share, hint, ranges, reducers, before)                               \
     for (ferry_impl_share ferry_impl_share_ = share;                                               \
          ferry_impl_share_next(&ferry_impl_share_, ferry_impl_spans_, FERRY_IMPL_LENGTH(ranges));) \
-    FERRY_IMPL_WALK_ROWS(ferry_impl_share_) hint for (int64_t ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_share_.trips;            \
+    FERRY_IMPL_WALK_ROWS(ferry_impl_share_)                                                        \
+    hint for (int64_t ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_share_.trips;            \
               ferry_impl_trip_++) FERRY_IMPL_SCOPE                                                 \
     FERRY_IMPL_AT_POINT(ferry_impl_share_point(&ferry_impl_share_, ferry_impl_spans_,              \
                                                FERRY_IMPL_LENGTH(ranges), ferry_impl_trip_),       \

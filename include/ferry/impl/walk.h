@@ -23,15 +23,18 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *w
                                                         bool reduces, ferry_impl_turn turn) {
     (void)work, (void)turn;
     return (ferry_impl_walk){.tile = ferry_impl_block(),
-                             .has_one_tile = ferry_impl_has_block_for_each_tile(rank, reduces), .is_interleaved = rank == 1 && reduces};
+                             .has_one_tile = ferry_impl_has_block_for_each_tile(rank, reduces),
+                             .is_interleaved = rank == 1 && reduces};
 }
 
 // The blocks of a long reduction live long. Taking turns keeps them on the same pages of memory.
-FERRY_IMPL_INLINE void ferry_impl_walk_interleaved(ferry_impl_walk *walk, const ferry_impl_work *work) {
+FERRY_IMPL_INLINE void ferry_impl_walk_interleaved(ferry_impl_walk *walk,
+                                                   const ferry_impl_work *work) {
     const uint32_t block_size = (uint32_t)ferry_impl_block_size();
     walk->step = ferry_impl_blocks() * block_size;
     walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread();
-    walk->trips = work->repeats - (walk->offset[0] + (int64_t)(work->repeats - 1) * walk->step >= work->count);
+    walk->trips = work->repeats -
+                  (walk->offset[0] + (int64_t)(work->repeats - 1) * walk->step >= work->count);
 }
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
@@ -102,7 +105,8 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_part(const ferry_impl_span *sp
 }
 
 // Moves to the next rectangle. The loop over the last one's rows has moved offset[1] past it.
-FERRY_IMPL_INLINE bool ferry_impl_walk_rectangle(ferry_impl_walk *walk, const ferry_impl_span *span, int rank) {
+FERRY_IMPL_INLINE bool ferry_impl_walk_rectangle(ferry_impl_walk *walk, const ferry_impl_span *span,
+                                                 int rank) {
     if (walk->left == 0) return false;
     if (rank > 1 && walk->trips > 0) walk->offset[0] = 0;
     FERRY_IMPL_UNROLL
@@ -122,8 +126,9 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_rectangle(ferry_impl_walk *walk, const fe
     return true;
 }
 
-#define FERRY_IMPL_WALK_ROWS(walk) \
-    for (int64_t ferry_impl_rows_ = (walk).rows; ferry_impl_rows_ > 0; ferry_impl_rows_--, (walk).offset[1]++)
+#define FERRY_IMPL_WALK_ROWS(walk)                                     \
+    for (int64_t ferry_impl_rows_ = (walk).rows; ferry_impl_rows_ > 0; \
+         ferry_impl_rows_--, (walk).offset[1]++)
 
 FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *work, int rank,
                                                         bool reduces, ferry_impl_turn turn) {

@@ -15,7 +15,6 @@ enum {
     FERRY_IMPL_PIECE_BYTES = 32,
     FERRY_IMPL_RESERVED_SHARED = FERRY_IMPL_FLAG_BYTES + 32 * FERRY_IMPL_PIECE_BYTES,
     FERRY_IMPL_MAX_SHARED = 48 * 1024, // libomptarget 19 cannot ask NVIDIA's driver for more.
-    FERRY_IMPL_FUSED_BLOCK = 512,
     FERRY_IMPL_SCAN_GROUP = 32, // Tiles of a scan that are summed together.
 };
 
