@@ -12,11 +12,13 @@ typedef uint64_t wide_word __attribute__((vector_size(FERRY_IMPL_PATTERN_BYTES))
 
 enum {
     LONGEST_RUN = 8,
-    RUN_BYTES = 64,
+    SOURCE_LANES = 4,
     LEAST_ITEMS_FOR_RUNS = 1 << 16,
     LEAST_PARALLEL_FILL_BYTES = 256 << 10,
     MOST_ITEMS_PER_LAUNCH = INT32_MAX, // So that threads find their place by 32-bit division.
 };
+
+#define SINGLE_ITEM ((ferry_impl_plan_axis){1, 0, 0})
 
 // Each thread finds its place in the axes, and from there moves a run of items.
 typedef struct {
@@ -47,26 +49,25 @@ FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread
 }
 
 // All the loads come before the stores, so that they are in flight together.
-#define MOVE_RUN(Word, place, run)                                                                 \
-    do {                                                                                           \
-        enum {                                                                                     \
-            MOST = sizeof(Word) * LONGEST_RUN > RUN_BYTES ? RUN_BYTES / sizeof(Word) : LONGEST_RUN \
-        };                                                                                         \
-        Word words[MOST] = {0};                                                                    \
-        for (int k = 0; k < MOST; k++)                                                             \
-            if (k < (run).extent) words[k] = FERRY_IMPL_AS(Word, (place).from + k * (run).from);   \
-        for (int k = 0; k < MOST; k++)                                                             \
-            if (k < (run).extent) FERRY_IMPL_AS(Word, (place).to + k * (run).to) = words[k];       \
+#define MOVE_RUN(To, From, place, run)                                                           \
+    do {                                                                                         \
+        enum { MOST = sizeof(From) > 8 ? LONGEST_RUN / 2 : LONGEST_RUN };                        \
+        From items[MOST] = {0};                                                                  \
+        for (int k = 0; k < MOST; k++)                                                           \
+            if (k < (run).extent) items[k] = FERRY_IMPL_AS(From, (place).from + k * (run).from); \
+        for (int k = 0; k < MOST; k++)                                                           \
+            if (k < (run).extent) FERRY_IMPL_AS(To, (place).to + k * (run).to) = (To)items[k];   \
     } while (0)
 
 static void launch_move(ferry_space space, const device_walk walk, int64_t threads, int size) {
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy")) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy"),
+                       FERRY_INDICES_PER_THREAD(1)) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
-        if (size == 16) MOVE_RUN(wide_word, place, walk.run);
-        if (size == 8) MOVE_RUN(uint64_t, place, walk.run);
-        if (size == 4) MOVE_RUN(uint32_t, place, walk.run);
-        if (size == 2) MOVE_RUN(uint16_t, place, walk.run);
-        if (size == 1) MOVE_RUN(uint8_t, place, walk.run);
+        if (size == 16) MOVE_RUN(wide_word, wide_word, place, walk.run);
+        if (size == 8) MOVE_RUN(uint64_t, uint64_t, place, walk.run);
+        if (size == 4) MOVE_RUN(uint32_t, uint32_t, place, walk.run);
+        if (size == 2) MOVE_RUN(uint16_t, uint16_t, place, walk.run);
+        if (size == 1) MOVE_RUN(uint8_t, uint8_t, place, walk.run);
     }
 }
 
@@ -74,9 +75,15 @@ static void launch_convert(ferry_space space, const device_walk walk, int64_t th
                            ferry_impl_item to_item, ferry_impl_item from_item) {
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry convert")) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
-        for (int k = 0; k < walk.run.extent; k++)
-            ferry_impl_convert(place.to + k * walk.run.to, to_item, place.from + k * walk.run.from,
-                               from_item);
+        const bool between_floats = to_item.kind == 'f' && from_item.kind == 'f';
+        if (between_floats && to_item.size == sizeof(float))
+            MOVE_RUN(float, double, place, walk.run);
+        else if (between_floats)
+            MOVE_RUN(double, float, place, walk.run);
+        else
+            for (int k = 0; k < walk.run.extent; k++)
+                ferry_impl_convert(place.to + k * walk.run.to, to_item,
+                                   place.from + k * walk.run.from, from_item);
     }
 }
 
@@ -99,27 +106,37 @@ static int longest_axis(const ferry_impl_plan *plan) {
     return longest;
 }
 
-// Neighbouring threads write neighbouring items. In a transposition each thread's run follows the
-// source, so that it uses all of every sector it reads; otherwise runs are spread far apart.
+static ferry_impl_plan_axis every_nth(ferry_impl_plan_axis axis, int64_t step, int64_t count) {
+    return (ferry_impl_plan_axis){count, step * axis.to, step * axis.from};
+}
+
+// Neighbouring threads write neighbouring items, and the items of a run lie far apart. But in a
+// transposition runs follow the source, and a few lanes share each, so that a warp's loads and its
+// stores both use whole sectors.
 static void launch_runs(const ferry_impl_plan *plan) {
     const int source_axis = ferry_impl_plan_source_axis(plan);
     const bool transposes = source_axis != plan->rank - 1;
     const int number = transposes ? source_axis : longest_axis(plan);
     const ferry_impl_plan_axis axis = plan->axes[number];
-    const int64_t length = ferry_impl_least(
-        axis.extent, ferry_impl_least(LONGEST_RUN, RUN_BYTES / plan->to_item.size));
-    const int64_t runs = axis.extent / length;
-    const int64_t between = transposes ? length : 1;
-    const int64_t within = transposes ? 1 : runs;
+    const bool wide = plan->to_item.size > 8;
+    const int64_t length = ferry_impl_least(axis.extent, wide ? LONGEST_RUN / 2 : LONGEST_RUN);
+    const bool shares =
+        transposes && plan->rank < FERRY_IMPL_PLAN_AXES && axis.extent >= 4 * SOURCE_LANES * length;
+    const int64_t lanes = shares ? SOURCE_LANES : 1;
+    const int64_t runs = axis.extent / (lanes * length);
 
-    ferry_impl_plan part = *plan;
-    part.axes[number] = (ferry_impl_plan_axis){runs, between * axis.to, between * axis.from};
-    launch_walk(&part, (ferry_impl_plan_axis){length, within * axis.to, within * axis.from});
-    if (axis.extent % length == 0) return;
-    part.to += runs * length * axis.to;
-    part.from += runs * length * axis.from;
-    part.axes[number].extent = 1;
-    launch_walk(&part, (ferry_impl_plan_axis){axis.extent % length, axis.to, axis.from});
+    ferry_impl_plan threads = *plan;
+    threads.axes[number] = every_nth(axis, transposes ? lanes * length : 1, runs);
+    if (shares) threads.axes[threads.rank++] = every_nth(axis, 1, lanes);
+    launch_walk(&threads, every_nth(axis, transposes ? lanes : runs, length));
+
+    const int64_t done = runs * lanes * length;
+    if (done == axis.extent) return;
+    ferry_impl_plan rest = *plan;
+    rest.to += done * axis.to;
+    rest.from += done * axis.from;
+    rest.axes[number].extent -= done;
+    launch_walk(&rest, SINGLE_ITEM);
 }
 
 ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
@@ -128,7 +145,7 @@ ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
     for (int64_t number = 0; number < chunks; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
         if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
-            launch_walk(&chunk, (ferry_impl_plan_axis){1, 0, 0});
+            launch_walk(&chunk, SINGLE_ITEM);
         else
             launch_runs(&chunk);
     }
