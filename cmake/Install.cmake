@@ -25,8 +25,9 @@ function(ferry_add_pkg_config name description)
     install(FILES "${PROJECT_BINARY_DIR}/staging/${name}.pc"
             DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
-    set(includedir "${PROJECT_SOURCE_DIR}/include")
-    string(PREPEND cflags "-I${PROJECT_BINARY_DIR}/include ")
+    string(REPLACE " " "\\ " includedir "${PROJECT_SOURCE_DIR}/include")
+    string(REPLACE " " "\\ " generated "${PROJECT_BINARY_DIR}/include")
+    string(PREPEND cflags "-I${generated} ")
     configure_file(cmake/ferry.pc.in lib/pkgconfig/${name}.pc @ONLY)
 endfunction()
 
