@@ -39,8 +39,8 @@ function(ferry_add_cuda_sources target)
         set(object "${CMAKE_CURRENT_BINARY_DIR}/${source}.o")
         add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM
             COMMAND "${FERRY_NVCC}" -O3 -std=c++17 ${archs} -Xcompiler -fPIC -MD -MF "${object}.d"
-                    "-I${PROJECT_SOURCE_DIR}/apps" -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
-                    -o "${object}")
+                    "-I${PROJECT_SOURCE_DIR}/apps" "-I${PROJECT_SOURCE_DIR}/include"
+                    -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${object}")
         target_sources(${target} PRIVATE "${object}")
     endforeach()
     target_link_libraries(${target} PRIVATE "${FERRY_CUDART}" stdc++ Threads::Threads

@@ -48,11 +48,11 @@ struct ferry_impl_multiprocessor {
 static _Thread_local ferry_impl_multiprocessor *this_unit;
 
 static uint64_t lane_bit(const gpu_thread *thread) {
-    return UINT64_C(1) << thread->identity.thread % thread->identity.warp_width;
+    return UINT64_C(1) << (thread->identity.thread & (thread->identity.warp_width - 1));
 }
 
 static int warp_number(const gpu_thread *thread) {
-    return thread->identity.thread / thread->identity.warp_width;
+    return thread->identity.thread >> __builtin_ctz((unsigned)thread->identity.warp_width);
 }
 
 static gpu_thread *lane_of(ferry_impl_multiprocessor *unit, int warp, int lane) {
@@ -106,12 +106,26 @@ const ferry_impl_emulated_thread *ferry_impl_emulated_self(void) {
     return &this_unit->running->identity;
 }
 
+// Gives `fiber` to the thread after the running one, if that has yet to start.
+static bool pass_fiber_on(ferry_impl_multiprocessor *unit, ferry_impl_fiber *fiber) {
+    gpu_thread *next = unit->running + 1;
+    if (next == unit->thread + unit->grid->block_size || next->fiber) return false;
+    gpu_warp *warp = &unit->warp[warp_number(next)];
+    if (!(warp->ready & lane_bit(next))) return false;
+    warp->ready &= ~lane_bit(next);
+    next->fiber = fiber;
+    unit->running = next;
+    return true;
+}
+
 bool ferry_impl_emulated_next(void) {
     ferry_impl_multiprocessor *unit = this_unit;
+    if (!unit) return false;
     if (!unit->has_entered) return unit->has_entered = true;
     ferry_impl_fiber *fiber = unit->running->fiber;
     end_thread(unit, unit->running);
     if (unit->grid->fresh_entries) return false;
+    if (unit->grid->in_order && pass_fiber_on(unit, fiber)) return true;
     unit->idle[unit->idle_count++] = fiber;
     ferry_impl_fiber_yield(fiber);
     return unit->running != NULL;
@@ -159,12 +173,18 @@ static ferry_status run_thread(ferry_impl_multiprocessor *unit, gpu_thread *thre
     return FERRY_OK;
 }
 
+// Below `count`, which is a power of two. An exclusive or with it shuffles the numbers below that.
+static int choose_flip(ferry_impl_multiprocessor *unit, int count) {
+    if (unit->grid->in_order) return 0;
+    return (int)(ferry_impl_scramble(unit->random++) & (uint64_t)(count - 1));
+}
+
 // Runs the lanes of a warp, from a random one and in a random direction, until none is ready.
 static ferry_status run_warp(ferry_impl_multiprocessor *unit, int number) {
     const gpu_warp *warp = &unit->warp[number];
     const int last = unit->grid->warp_width - 1;
     while (warp->ready) {
-        const int flip = (int)(ferry_impl_scramble(unit->random++) & (uint64_t)last);
+        const int flip = choose_flip(unit, last + 1);
         for (int n = 0; n <= last; n++)
             if (warp->ready >> (n ^ flip) & 1)
                 FERRY_TRY(run_thread(unit, lane_of(unit, number, n ^ flip)));
@@ -211,7 +231,7 @@ ferry_status ferry_impl_multiprocessor_run(ferry_impl_multiprocessor *unit, uint
                               "block %u is stuck: its threads wait at different barriers or "
                               "shuffles; every thread of a team must reach the same ones",
                               block);
-        const int flip = (int)(ferry_impl_scramble(unit->random++) % MOST_WARPS);
+        const int flip = choose_flip(unit, MOST_WARPS);
         for (int n = 0; n < MOST_WARPS; n++) FERRY_TRY(run_warp(unit, n ^ flip));
     }
     return FERRY_OK;

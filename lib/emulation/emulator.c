@@ -45,7 +45,9 @@ static void *take_blocks(void *context) {
     }
     for (uint64_t ticket;
          run->status == FERRY_OK && (ticket = run->next_ticket++) < run->grid.blocks;) {
-        const uint32_t block = permuted_block(ticket, run->grid.blocks, run->seed);
+        const uint32_t block = run->grid.in_order
+                                   ? (uint32_t)ticket
+                                   : permuted_block(ticket, run->grid.blocks, run->seed);
         const ferry_status status =
             ferry_impl_multiprocessor_run(unit, block, ferry_impl_scramble(run->seed + block));
         if (status != FERRY_OK) record_failure(run, status);
@@ -71,18 +73,33 @@ static void join_global_scope(void) {
         (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
-ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
+// libomp rebuilds its team whenever the size changes, so a grid takes all threads or one.
+static void run_in_order(emulation *run) {
+#pragma omp parallel if (run->grid.blocks > 1) num_threads(run->grid.multiprocessors)
+    take_blocks(run);
+}
+
+static void run_shuffled(emulation *run) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, join_global_scope);
-    emulation run = {.grid = grid, .seed = next_seed()};
+    const ferry_impl_emulated_grid grid = run->grid;
+    run->seed = next_seed();
     pthread_t helper[MOST_EMULATED_UNITS];
     int helpers = 0;
     while (helpers + 1 < grid.multiprocessors && (uint32_t)helpers + 1 < grid.blocks &&
            helpers < MOST_EMULATED_UNITS &&
-           pthread_create(&helper[helpers], NULL, take_blocks, &run) == 0)
+           pthread_create(&helper[helpers], NULL, take_blocks, run) == 0)
         helpers++;
-    take_blocks(&run);
+    take_blocks(run);
     while (helpers > 0) pthread_join(helper[--helpers], NULL);
+}
+
+ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
+    emulation run = {.grid = grid};
+    if (grid.in_order)
+        run_in_order(&run);
+    else
+        run_shuffled(&run);
     return run.status == FERRY_OK ? FERRY_OK
                                   : FERRY_FAIL((ferry_status)run.status, "%s", run.failure);
 }

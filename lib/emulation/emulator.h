@@ -13,9 +13,12 @@ typedef struct {
     void *context;
     // Each call of `enter` plays one thread only, so none sees what another did to its arguments.
     bool fresh_entries;
+    // For speed and not for testing: nothing is shuffled, a thread that ends leaves its fiber to
+    // the next, and the multiprocessors are OpenMP's threads.
+    bool in_order;
 } ferry_impl_emulated_grid;
 
-// Blocks start in a random order, and warps and lanes run in one, seeded by FERRY_EMULATED_SEED.
+// Unless `in_order`, blocks, warps and lanes run in random orders, seeded by FERRY_EMULATED_SEED.
 ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid);
 
 #endif

@@ -71,7 +71,7 @@ static int64_t tiles_along(const ferry_impl_work *work, int axis) {
     return ferry_impl_divide_up(work->span[axis].extent, INT64_C(1) << work->tiling[axis].bits);
 }
 
-static void set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
+void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
     tiling->tiles = (uint32_t)tiles;
     tiling->shift = 31 + bits_to_cover(tiles);
     tiling->multiplier = (uint32_t)ferry_impl_divide_up(INT64_C(1) << tiling->shift, tiles);
@@ -110,7 +110,7 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
     for (int axis = 0; axis < slowest; axis++) {
         inner_tiles *= tiles_along(work, axis);
         if (inner_tiles > INT32_MAX) return too_many_indices(launch);
-        set_divisor(&work->tiling[axis], tiles_along(work, axis));
+        ferry_impl_set_divisor(&work->tiling[axis], tiles_along(work, axis));
     }
     const bool has_block_for_each =
         ferry_impl_has_block_for_each_tile(launch->site.rank, launch->reducers > 0);
@@ -191,6 +191,7 @@ static void plan_fused(ferry_impl_launch *launch) {
 }
 
 ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {
+    if (launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL) return FERRY_OK;
     if (launch->site.pattern != FERRY_IMPL_PATTERN_FOR)
         launch->shared_bytes = FERRY_IMPL_RESERVED_SHARED;
     switch (launch->site.pattern) {

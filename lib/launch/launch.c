@@ -14,9 +14,10 @@ static const char *const pattern_names[] = {
     [FERRY_IMPL_PATTERN_SCAN] = "FERRY_PARALLEL_SCAN",
     [FERRY_IMPL_PATTERN_TEAMS] = "FERRY_PARALLEL_TEAMS",
     [FERRY_IMPL_PATTERN_FUSED] = "FERRY_FUSED",
+    [FERRY_IMPL_PATTERN_KERNEL] = "FERRY_CUDA_LAUNCH",
 };
 
-static void raise_for_launch(const ferry_impl_launch *launch, ferry_status status) {
+static void raise_for_launch(ferry_impl_launch *launch, ferry_status status) {
     const ferry_impl_site *site = &launch->site;
     if (launch->label)
         ferry_impl_set_error("%s:%d: %s '%s': %s", site->file, site->line,
@@ -24,7 +25,8 @@ static void raise_for_launch(const ferry_impl_launch *launch, ferry_status statu
     else
         ferry_impl_set_error("%s:%d: %s: %s", site->file, site->line, pattern_names[site->pattern],
                              ferry_last_error());
-    ferry_impl_raise(status);
+    launch->status = status;
+    if (site->pattern != FERRY_IMPL_PATTERN_KERNEL) ferry_impl_raise(status);
 }
 
 static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *spans, int rank) {

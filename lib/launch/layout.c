@@ -114,7 +114,8 @@ static ferry_status reserve_carved(ferry_impl_workspace *workspace, ferry_impl_b
 }
 
 ferry_status ferry_impl_plan_memory(ferry_impl_launch *launch) {
-    const bool only_loops = launch->site.pattern == FERRY_IMPL_PATTERN_FOR;
+    const bool only_loops = launch->site.pattern == FERRY_IMPL_PATTERN_FOR ||
+                            launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL;
     if (only_loops && !launch->on_device) return FERRY_OK;
     FERRY_TRY(ferry_impl_workspace_borrow(launch->space, &launch->workspace));
     if (only_loops) return FERRY_OK;

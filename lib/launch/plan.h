@@ -17,6 +17,9 @@ static inline int64_t ferry_impl_copy_stride(const ferry_impl_reduction *reducti
     return (int64_t)reduction->size * ferry_impl_greatest(reduction->length, 1);
 }
 
+// Sets `tiles`, which is below 2^31, and the multiplier and shift that divide by it.
+void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles);
+
 // Chooses the grid of a launch on a device, and how its blocks cover the ranges.
 ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch);
 

@@ -23,6 +23,10 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_shared(void) {
     return (unsigned char *)ferry_impl_shared_memory;
 }
 
+FERRY_IMPL_INLINE uint32_t ferry_impl_static_shared_bytes(void) {
+    return (uint32_t)(uintptr_t)ferry_impl_shared_memory;
+}
+
 // A wavefront runs in lockstep, so its lanes need not be named.
 FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word, int source) {
     (void)lanes;

@@ -1,5 +1,5 @@
 // The GPU primitives of gpu.h, on the library's emulator: a block is a CPU thread, and each of its
-// threads is a fiber.
+// threads is a fiber. CUDA-style kernels use them on the host too.
 #ifndef FERRY_IMPL_EMULATED_H
 #define FERRY_IMPL_EMULATED_H
 
@@ -12,10 +12,11 @@ typedef struct {
 } ferry_impl_emulated_thread;
 
 // Ends the GPU thread that this fiber was playing, if any. Returns true once the fiber has another
-// to play, or false when the kernel should return.
+// to play, or false when the kernel should return or this is no fiber.
 FERRY_IMPL_API bool ferry_impl_emulated_next(void);
 
-FERRY_IMPL_API const ferry_impl_emulated_thread *ferry_impl_emulated_self(void);
+FERRY_IMPL_API __attribute__((pure)) const ferry_impl_emulated_thread *
+ferry_impl_emulated_self(void);
 
 // Waits for `lanes`. Returns the word of lane `source` or, if that is negative, the mask of the
 // lanes whose word is not 0.
@@ -24,7 +25,7 @@ FERRY_IMPL_API uint64_t ferry_impl_emulated_exchange(uint64_t lanes, uint32_t wo
 FERRY_IMPL_API void ferry_impl_emulated_sync_block(void);
 FERRY_IMPL_API void ferry_impl_emulated_pause(void);
 
-#if defined(FERRY_IMPL_EMULATED_PASS)
+#if !defined(__NVPTX__) && !defined(__AMDGCN__)
 FERRY_IMPL_INLINE int ferry_impl_thread(void) { return ferry_impl_emulated_self()->thread; }
 FERRY_IMPL_INLINE int ferry_impl_block_size(void) { return ferry_impl_emulated_self()->block_size; }
 FERRY_IMPL_INLINE uint32_t ferry_impl_block(void) { return ferry_impl_emulated_self()->block; }
@@ -33,6 +34,7 @@ FERRY_IMPL_INLINE int ferry_impl_warp_width(void) { return ferry_impl_emulated_s
 FERRY_IMPL_INLINE unsigned char *ferry_impl_shared(void) {
     return ferry_impl_emulated_self()->shared;
 }
+FERRY_IMPL_INLINE uint32_t ferry_impl_static_shared_bytes(void) { return 0; }
 
 FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word, int source) {
     return (uint32_t)ferry_impl_emulated_exchange(lanes, word, source);

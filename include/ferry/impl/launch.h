@@ -23,6 +23,7 @@ typedef enum {
     FERRY_IMPL_PATTERN_SCAN,
     FERRY_IMPL_PATTERN_TEAMS,
     FERRY_IMPL_PATTERN_FUSED,
+    FERRY_IMPL_PATTERN_KERNEL, // Brings its own grid, and keeps its failure in `status`.
 } ferry_impl_pattern;
 
 // What never changes about one launch statement.

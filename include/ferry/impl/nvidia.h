@@ -24,6 +24,12 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_shared(void) {
     return (unsigned char *)ferry_impl_shared_memory;
 }
 
+FERRY_IMPL_INLINE uint32_t ferry_impl_static_shared_bytes(void) {
+    uint32_t bytes;
+    __asm__("mov.u32 %0, %%total_smem_size;" : "=r"(bytes));
+    return bytes;
+}
+
 FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word, int source) {
     return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)lanes, (int)word, source, 31);
 }
@@ -55,12 +61,14 @@ FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
 }
 
 // An atomic on a generic address always waits for its answer. One that names the memory need not.
-#define FERRY_IMPL_IN_MEMORY(space, address) \
-    ((__attribute__((address_space(space))) __typeof__(*(address)) *)(address))
-#define FERRY_IMPL_DEVICE_ATOMIC(operation, address, ...)                                        \
-    (__nvvm_isspacep_shared(address)                                                             \
-         ? __atomic_##operation(FERRY_IMPL_IN_MEMORY(3, address), __VA_ARGS__, __ATOMIC_RELAXED) \
-         : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address), __VA_ARGS__, __ATOMIC_RELAXED))
+// Clang 19 crashes on a cast to global memory of what it knows to be shared, unless by an integer.
+#define FERRY_IMPL_IN_MEMORY(space, address, detour) \
+    ((__attribute__((address_space(space))) __typeof__(*(address)) *)detour(address))
+#define FERRY_IMPL_DEVICE_ATOMIC(operation, address, ...)                                          \
+    (__nvvm_isspacep_shared(address)                                                               \
+         ? __atomic_##operation(FERRY_IMPL_IN_MEMORY(3, address, ), __VA_ARGS__, __ATOMIC_RELAXED) \
+         : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address, (uintptr_t)), __VA_ARGS__,        \
+                                __ATOMIC_RELAXED))
 #endif
 
 #endif

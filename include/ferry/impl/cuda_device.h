@@ -1,0 +1,216 @@
+// What CUDA-style kernels call: barriers, shuffles, votes and atomics. Their warps have 32 lanes on
+// every space, so a wavefront of 64 holds two.
+#ifndef FERRY_IMPL_CUDA_DEVICE_H
+#define FERRY_IMPL_CUDA_DEVICE_H
+
+#include <ferry/atomic.h>
+#include <ferry/impl/cuda_launch.h>
+
+// ptxas rejects shared memory that has an initialiser or debug information, and joins
+// neighbouring loads only if it knows their alignment. On the CPU a block keeps to one thread from
+// start to end, and no other block runs there meanwhile.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define FERRY_IMPL_CUDA_SHARED \
+    static __attribute__((address_space(3), aligned(16), loader_uninitialized, nodebug))
+#define FERRY_IMPL_CUDA_KERNEL __attribute__((always_inline))
+#else
+#define FERRY_IMPL_CUDA_SHARED static _Thread_local
+#define FERRY_IMPL_CUDA_KERNEL
+#endif
+
+// The type of an expression's value: no qualifier, and no address space.
+#define FERRY_IMPL_CUDA_TYPE(x) __typeof__((void)0, x)
+
+// The function <stem>_<name> for the type of `x`, which is not evaluated.
+// clang-format off
+#define FERRY_IMPL_CUDA_CASE(stem, type, name) , type: stem##_##name
+#define FERRY_IMPL_CUDA_BY_TYPE(stem, x) \
+    _Generic((__typeof__(x))0 FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_CASE, stem))
+// clang-format on
+
+// An address in static shared memory converts only by a cast.
+#define FERRY_IMPL_CUDA_PLAIN(pointer) ((FERRY_IMPL_CUDA_TYPE(*(pointer)) *)(pointer))
+
+FERRY_IMPL_INLINE void ferry_impl_cuda_sync_block(void) {
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+    // The compiler takes a barrier to change all shared memory, and would work out threadIdx anew.
+    const ferry_impl_cuda_word before[] = {
+        FERRY_IMPL_CUDA_SHAPE_MEMORY[0], FERRY_IMPL_CUDA_SHAPE_MEMORY[1],
+        FERRY_IMPL_CUDA_SHAPE_MEMORY[2], FERRY_IMPL_CUDA_SHAPE_MEMORY[3]};
+    ferry_impl_sync_block();
+    __builtin_assume(FERRY_IMPL_CUDA_SHAPE_MEMORY[0] == before[0]);
+    __builtin_assume(FERRY_IMPL_CUDA_SHAPE_MEMORY[1] == before[1]);
+    __builtin_assume(FERRY_IMPL_CUDA_SHAPE_MEMORY[2] == before[2]);
+    __builtin_assume(FERRY_IMPL_CUDA_SHAPE_MEMORY[3] == before[3]);
+#else
+    ferry_impl_sync_block();
+#endif
+}
+
+// A barrier that returns how many of the threads that reach it vote true.
+FERRY_IMPL_INLINE int ferry_impl_cuda_count_votes(bool vote) {
+    FERRY_IMPL_CUDA_SHARED int votes;
+    ferry_impl_cuda_sync_block(); // Until here, a thread may be reading the last count.
+    FERRY_ATOMIC_STORE((int *)&votes, 0);
+    ferry_impl_cuda_sync_block();
+    if (vote) FERRY_ATOMIC_ADD((int *)&votes, 1);
+    ferry_impl_cuda_sync_block();
+    return votes;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_cuda_fence_block(void) {
+#if defined(__NVPTX__)
+    __nvvm_membar_cta();
+#elif defined(__AMDGCN__)
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+#else
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
+// The hardware lane at which this thread's warp begins.
+FERRY_IMPL_INLINE int ferry_impl_cuda_first_lane(void) {
+    return ferry_impl_thread() & (ferry_impl_warp_width() - 1) & -FERRY_IMPL_CUDA_WARP;
+}
+
+FERRY_IMPL_INLINE uint64_t ferry_impl_cuda_lanes(uint64_t mask) {
+    return (uint64_t)(uint32_t)mask << ferry_impl_cuda_first_lane();
+}
+
+// The mask given, or all lanes if there is no argument.
+#define FERRY_IMPL_CUDA_MASK(...) ((const uint64_t[]){~0U, __VA_ARGS__}[sizeof #__VA_ARGS__ > 1])
+
+FERRY_IMPL_INLINE unsigned ferry_impl_cuda_ballot(uint64_t mask, bool vote) {
+    return (unsigned)(ferry_impl_ballot(ferry_impl_cuda_lanes(mask), vote) >>
+                      ferry_impl_cuda_first_lane());
+}
+
+typedef enum {
+    FERRY_IMPL_CUDA_FROM_LANE,
+    FERRY_IMPL_CUDA_FROM_BELOW,
+    FERRY_IMPL_CUDA_FROM_ABOVE,
+    FERRY_IMPL_CUDA_FROM_PARTNER,
+} ferry_impl_cuda_shuffle;
+
+// A lane whose source lies outside its group of `width` keeps its own word; but the partner that an
+// exclusive or names may be in an earlier group.
+FERRY_IMPL_INLINE uint32_t ferry_impl_cuda_shuffle_word(ferry_impl_cuda_shuffle kind, uint32_t mask,
+                                                        uint32_t word, int operand, int width) {
+#if defined(__NVPTX__)
+    const int groups = (FERRY_IMPL_CUDA_WARP - width) << 8, last = FERRY_IMPL_CUDA_WARP - 1;
+    switch (kind) {
+    case FERRY_IMPL_CUDA_FROM_LANE:
+        return (uint32_t)__nvvm_shfl_sync_idx_i32(mask, (int)word, operand, groups | last);
+    case FERRY_IMPL_CUDA_FROM_BELOW:
+        return (uint32_t)__nvvm_shfl_sync_up_i32(mask, (int)word, operand, groups);
+    case FERRY_IMPL_CUDA_FROM_ABOVE:
+        return (uint32_t)__nvvm_shfl_sync_down_i32(mask, (int)word, operand, groups | last);
+    default:
+        return (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)word, operand, groups | last);
+    }
+#else
+    const int lane = ferry_impl_thread() & (FERRY_IMPL_CUDA_WARP - 1), first = lane & -width;
+    operand &= FERRY_IMPL_CUDA_WARP - 1;
+    int source = kind == FERRY_IMPL_CUDA_FROM_LANE    ? first + (operand & (width - 1))
+                 : kind == FERRY_IMPL_CUDA_FROM_BELOW ? lane - operand
+                 : kind == FERRY_IMPL_CUDA_FROM_ABOVE ? lane + operand
+                                                      : lane ^ operand;
+    if (kind == FERRY_IMPL_CUDA_FROM_BELOW ? source < first : source >= first + width)
+        source = lane;
+    return ferry_impl_shuffle_word(ferry_impl_cuda_lanes(mask), word,
+                                   ferry_impl_cuda_first_lane() + source);
+#endif
+}
+
+// Defines ferry_impl_cuda_shuffle_<name>.
+#define FERRY_IMPL_CUDA_DEFINE_SHUFFLE(unused, type, name)                                    \
+    FERRY_IMPL_INLINE type ferry_impl_cuda_shuffle_##name(                                    \
+        ferry_impl_cuda_shuffle kind, uint64_t mask, type value, int operand, int width) {    \
+        uint32_t words[sizeof value / 4];                                                     \
+        __builtin_memcpy(words, &value, sizeof value);                                        \
+        for (size_t n = 0; n < sizeof value / 4; n++)                                         \
+            words[n] =                                                                        \
+                ferry_impl_cuda_shuffle_word(kind, (uint32_t)mask, words[n], operand, width); \
+        __builtin_memcpy(&value, words, sizeof value);                                        \
+        return value;                                                                         \
+    }
+FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_DEFINE_SHUFFLE, ~)
+
+#define FERRY_IMPL_CUDA_SHUFFLE(kind, mask, ...) \
+    FERRY_IMPL_CUDA_SHUFFLE_(FERRY_IMPL_CUDA_##kind, mask, __VA_ARGS__, FERRY_IMPL_CUDA_WARP, ~)
+#define FERRY_IMPL_CUDA_SHUFFLE_(kind, mask, value, operand, width, ...)                          \
+    FERRY_IMPL_CUDA_BY_TYPE(ferry_impl_cuda_shuffle, +(value))(kind, mask, value, (int)(operand), \
+                                                               width)
+
+// FERRY_ATOMIC_ADD asks at run time which memory an address is in. In these kernels the compiler
+// mostly knows, since their pointers are arguments or __shared__ variables.
+#if defined(__NVPTX__)
+#define FERRY_IMPL_CUDA_ADD(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
+#else
+#define FERRY_IMPL_CUDA_ADD FERRY_ATOMIC_ADD
+#endif
+
+FERRY_IMPL_INLINE unsigned ferry_impl_cuda_count_round(unsigned *address, unsigned limit, bool up) {
+#if defined(__NVPTX__)
+    return up ? __nvvm_atom_inc_gen_ui(address, limit) : __nvvm_atom_dec_gen_ui(address, limit);
+#else
+    for (unsigned old = FERRY_ATOMIC_LOAD(address);;) {
+        const unsigned above = old >= limit ? 0 : old + 1;
+        const unsigned below = old == 0 || old > limit ? limit : old - 1;
+        const unsigned seen = FERRY_ATOMIC_COMPARE_EXCHANGE(address, old, up ? above : below);
+        if (seen == old) return old;
+        old = seen;
+    }
+#endif
+}
+
+// A thread that spins on a lock must let its holder, which may be a fiber of the same block, go on.
+#define FERRY_IMPL_CUDA_DEFINE_SWAP(unused, type, name)                                            \
+    FERRY_IMPL_INLINE type ferry_impl_cuda_swap_##name(type *address, type expected, type value) { \
+        const type seen = ferry_impl_atomic_compare_exchange_##name(address, expected, value);     \
+        if (seen != expected) ferry_impl_pause();                                                  \
+        return seen;                                                                               \
+    }
+FERRY_IMPL_ATOMIC_INTEGERS(FERRY_IMPL_CUDA_DEFINE_SWAP, ~)
+
+#define FERRY_IMPL_CUDA_BITS(from, to, x) \
+    (((union {                            \
+         from given;                      \
+         to wanted;                       \
+     }){x})                               \
+         .wanted)
+
+// Defines ferry_impl_cuda_least_<name> and ferry_impl_cuda_greatest_<name>. Both ignore a NaN.
+#define FERRY_IMPL_CUDA_DEFINE_EXTREMES(unused, type, name)                  \
+    FERRY_IMPL_INLINE type ferry_impl_cuda_least_##name(type a, type b) {    \
+        return a <= b || __builtin_isnan((double)b) ? a : b;                 \
+    }                                                                        \
+    FERRY_IMPL_INLINE type ferry_impl_cuda_greatest_##name(type a, type b) { \
+        return a >= b || __builtin_isnan((double)b) ? a : b;                 \
+    }
+FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_DEFINE_EXTREMES, ~)
+
+// The alignments are CUDA's, and let a GPU load a whole vector at once.
+#define FERRY_IMPL_CUDA_DEFINE_EVEN_VECTORS(type, name)                                  \
+    typedef struct __attribute__((aligned(2 * sizeof(type)))) {                          \
+        type x, y;                                                                       \
+    } name##2;                                                                           \
+    typedef struct __attribute__((aligned(16))) {                                        \
+        type x, y, z, w;                                                                 \
+    } name##4;                                                                           \
+    FERRY_IMPL_INLINE name##2 make_##name##2(type x, type y) { return (name##2){x, y}; } \
+    FERRY_IMPL_INLINE name##4 make_##name##4(type x, type y, type z, type w) {           \
+        return (name##4){x, y, z, w};                                                    \
+    }
+#define FERRY_IMPL_CUDA_DEFINE_VECTORS(type, name)  \
+    FERRY_IMPL_CUDA_DEFINE_EVEN_VECTORS(type, name) \
+    typedef struct {                                \
+        type x, y, z;                               \
+    } name##3;                                      \
+    FERRY_IMPL_INLINE name##3 make_##name##3(type x, type y, type z) { return (name##3){x, y, z}; }
+
+FERRY_IMPL_INLINE int ferry_impl_cuda_leading_zeros(uint64_t bits, int width) {
+    return bits ? __builtin_clzll(bits) - (64 - width) : width;
+}
+
+#endif
