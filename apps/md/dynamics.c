@@ -3,8 +3,8 @@
 
 // 1 / r^2 within the cutoff, and 0 beyond it, where every term then vanishes.
 static inline double inverse_square(md_vector separation) {
-    double r2 = md_square(separation);
-    return (r2 < MD_CUTOFF * MD_CUTOFF) / r2;
+    double r2 = md_square(separation), inverse = 1 / r2;
+    return r2 < MD_CUTOFF * MD_CUTOFF ? inverse : 0;
 }
 
 void md_compute_forces(const md_system *md) {
@@ -15,7 +15,7 @@ void md_compute_forces(const md_system *md) {
     double box = md->box;
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count)) {
         md_vector here = FERRY_AT(atoms, i).position, force = {0};
-        for (int32_t k = 0; k < FERRY_AT(neighbour_count, i); k++) {
+        for (int32_t k = 0, length = FERRY_AT(neighbour_count, i); k < length; k++) {
             md_atom other = FERRY_AT(atoms, FERRY_AT(neighbours, i, k));
             md_vector d = md_separation(here, other.position, box);
             double s2 = inverse_square(d), s6 = s2 * s2 * s2;

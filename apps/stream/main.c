@@ -61,19 +61,16 @@ static app_context parse(settings *run, int argc, char **argv) {
     return app;
 }
 
-// The GPUs come first, so that device 0 is the best one. NULL past the end.
+// Device 0 is the default space, and the other spaces follow in Ferry's order. NULL past the end.
 static ferry_space device_at(int64_t index) {
-    static const char *const kinds[] = {"nvidia", "amd"};
-    ferry_space space = NULL;
-    for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++) {
-        for (int number = 0;; number++) {
-            char name[32];
-            snprintf(name, sizeof name, "%s:%d", kinds[kind], number);
-            if (ferry_space_find(name, &space) != FERRY_OK) break;
-            if (index-- == 0) return space;
-        }
-    }
-    return index == 0 ? ferry_host_space() : NULL;
+    enum { MOST_SPACES = 256 };
+    ferry_space spaces[MOST_SPACES];
+    int count = 0;
+    if (index == 0) return ferry_default_space();
+    app_check(ferry_space_list(spaces, MOST_SPACES, &count));
+    for (int i = 0; i < count && i < MOST_SPACES; i++)
+        if (spaces[i] != ferry_default_space() && --index == 0) return spaces[i];
+    return NULL;
 }
 
 static int element_size(const settings *run) {

@@ -1,0 +1,73 @@
+// ferry-md's force kernel, and its whole time loop.
+#include "md/md.h"
+#include "bench/app_baselines.h"
+#include "bench/bench.h"
+
+typedef struct {
+    melt_arrays raw;
+    int cells;
+    md_system md;
+} melt;
+
+// Rebuilding the lists moves the atoms, so this follows each change.
+static void expose_arrays(melt *m) {
+    const md_system *md = &m->md;
+    m->raw.velocities = (double *)md->velocities.data;
+    m->raw.state = (force_arrays){
+        .count = md->count,
+        .atom_stride = FERRY_STRIDE(md->neighbours, 0),
+        .slot_stride = FERRY_STRIDE(md->neighbours, 1),
+        .box = md->box,
+        .atoms = (double *)md->atoms.data,
+        .forces = (double *)md->forces.data,
+        .neighbour_count = md->neighbour_count.data,
+        .neighbours = md->neighbours.data,
+    };
+}
+
+static void forces(void *data) { md_compute_forces(&((melt *)data)->md); }
+
+static void spoil_forces(void *data) { app_check(FERRY_FILL(((melt *)data)->md.forces, {0})); }
+
+static double digest_forces(void *data) {
+    const md_system *md = &((melt *)data)->md;
+    const md_vectors f = md->forces;
+    double sum;
+    FERRY_PARALLEL_REDUCE(md->space, FERRY_RANGE(i, 0, md->count), FERRY_SUM(sum)) {
+        sum += bench_weight(i) * md_square(md_add_scaled(FERRY_AT(f, i), 1, (md_vector){1, 2, 3}));
+    }
+    return sum;
+}
+
+static void advance(void *data) {
+    melt *m = data;
+    md_advance(&m->md, m->raw.steps);
+}
+
+static void start_again(void *data) {
+    melt *m = data;
+    const ferry_space space = m->md.space;
+    md_destroy(&m->md);
+    m->md = md_create(space, m->cells, 1.44, MD_MINIMD);
+    expose_arrays(m);
+}
+
+static double digest_melt(void *data) { return md_measure(&((melt *)data)->md).pressure; }
+
+BENCH_TOPIC(md, bench) {
+    melt m = {.raw.steps = MD_REBUILD_INTERVAL,
+              .cells = bench->quick     ? 6
+                       : bench->on_host ? 32
+                                        : 60};
+    m.md = md_create(bench->space, m.cells, 1.44, MD_MINIMD);
+    md_advance(&m.md,
+               bench->quick ? 2 : 100); // A liquid's lists are less regular than a crystal's.
+    expose_arrays(&m);
+    bench_compare(&(bench_case){"forces", &m, forces, .host = {"OpenMP", openmp_forces},
+                                .nvidia = BENCH_CUDA("CUDA", cuda_forces), .reset = spoil_forces,
+                                .digest = digest_forces, .tolerance = 1e-11});
+    bench_compare(&(bench_case){"20_steps", &m, advance, .host = {"OpenMP", openmp_melt},
+                                .reset = start_again, .resets_every_run = true,
+                                .digest = digest_melt, .tolerance = 1e-9});
+    md_destroy(&m.md);
+}
