@@ -14,14 +14,18 @@ void md_compute_forces(const md_system *md) {
     FERRY_VIEW(int32_t, 2) neighbours = md->neighbours;
     double box = md->box;
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count)) {
-        md_vector here = FERRY_AT(atoms, i).position, force = {0};
-        for (int32_t k = 0, length = FERRY_AT(neighbour_count, i); k < length; k++) {
-            md_atom other = FERRY_AT(atoms, FERRY_AT(neighbours, i, k));
-            md_vector d = md_separation(here, other.position, box);
-            double s2 = inverse_square(d), s6 = s2 * s2 * s2;
-            force = md_add_scaled(force, 48 * s6 * (s6 - 0.5) * s2, d);
+        md_vector here = md_position(atoms, i);
+        double x, y, z;
+        // As a reduction, this loop is vectorised on the host.
+        FERRY_TEAM_REDUCE(ferry_thread_team(), FERRY_RANGE(k, 0, FERRY_AT(neighbour_count, i)),
+                          FERRY_SUM(x), FERRY_SUM(y), FERRY_SUM(z)) {
+            md_vector d = md_separation(here, md_position(atoms, FERRY_AT(neighbours, i, k)), box);
+            double s2 = inverse_square(d), s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
+            x += phi * d.x;
+            y += phi * d.y;
+            z += phi * d.z;
         }
-        FERRY_AT(forces, i) = force;
+        FERRY_AT(forces, i) = (md_vector){x, y, z};
     }
 }
 
@@ -30,10 +34,10 @@ static void kick_and_drift(const md_system *md, double kick, double drift) {
     md_atoms atoms = md->atoms;
     md_vectors velocities = md->velocities, forces = md->forces;
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("integrate"), FERRY_RANGE(i, 0, md->count)) {
-        md_vector velocity = md_add_scaled(FERRY_AT(velocities, i), kick, FERRY_AT(forces, i));
-        md_vector position = md_add_scaled(FERRY_AT(atoms, i).position, drift, velocity);
+        md_vector velocity = FERRY_AT(velocities, i), force = FERRY_AT(forces, i);
+        velocity = md_add_scaled(velocity, kick, force);
         FERRY_AT(velocities, i) = velocity;
-        FERRY_AT(atoms, i).position = position;
+        FERRY_AT(atoms, i).position = md_add_scaled(md_position(atoms, i), drift, velocity);
     }
 }
 
@@ -52,11 +56,11 @@ md_thermo md_measure(const md_system *md) {
     double squares, energy, virial;
     FERRY_PARALLEL_REDUCE(md->space, FERRY_LABEL("measure"), FERRY_RANGE(i, 0, md->count),
                           FERRY_SUM(squares), FERRY_SUM(energy), FERRY_SUM(virial)) {
-        md_vector here = FERRY_AT(state.atoms, i).position;
-        squares += md_square(FERRY_AT(state.velocities, i));
+        md_vector here = md_position(state.atoms, i), velocity = FERRY_AT(state.velocities, i);
+        squares += md_square(velocity);
         for (int32_t k = 0; k < FERRY_AT(state.neighbour_count, i); k++) {
-            md_atom other = FERRY_AT(state.atoms, FERRY_AT(state.neighbours, i, k));
-            double s2 = inverse_square(md_separation(here, other.position, state.box));
+            md_vector there = md_position(state.atoms, FERRY_AT(state.neighbours, i, k));
+            double s2 = inverse_square(md_separation(here, there, state.box));
             double s6 = s2 * s2 * s2;
             energy += 2 * s6 * (s6 - 1); // Each atom takes half of the pair's share.
             virial += 24 * s6 * (s6 - 0.5);

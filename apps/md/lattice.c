@@ -70,12 +70,14 @@ static void set_temperature(const md_system *md, md_vector drift, double tempera
     md_vectors velocities = md->velocities;
     double squares;
     FERRY_PARALLEL_REDUCE(md->space, FERRY_RANGE(i, 0, md->count), FERRY_SUM(squares)) {
-        FERRY_AT(velocities, i) = md_add_scaled(FERRY_AT(velocities, i), -1, drift);
-        squares += md_square(FERRY_AT(velocities, i));
+        md_vector velocity = FERRY_AT(velocities, i);
+        FERRY_AT(velocities, i) = velocity = md_add_scaled(velocity, -1, drift);
+        squares += md_square(velocity);
     }
     double scale = sqrt(temperature * (3.0 * md->count - 3) / squares);
     FERRY_PARALLEL_FOR(md->space, FERRY_RANGE(i, 0, md->count)) {
-        FERRY_AT(velocities, i) = md_add_scaled((md_vector){0}, scale, FERRY_AT(velocities, i));
+        md_vector velocity = FERRY_AT(velocities, i);
+        FERRY_AT(velocities, i) = md_add_scaled((md_vector){0}, scale, velocity);
     }
 }
 

@@ -72,6 +72,13 @@ void md_advance(md_system *md, int64_t steps);
 
 md_thermo md_measure(const md_system *md);
 
+/// Clang 19 loads a struct byte by byte on NVIDIA if it goes from memory straight to a function's
+/// parameter, so positions and velocities pass through variables.
+static inline md_vector md_position(md_atoms atoms, int64_t i) {
+    md_atom atom = atoms.data[i];
+    return atom.position;
+}
+
 /// a + scale b
 static inline md_vector md_add_scaled(md_vector a, double scale, md_vector b) {
     return (md_vector){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
@@ -88,8 +95,10 @@ static inline md_vector md_wrap(md_vector p, double box) {
     return (md_vector){md_wrap_axis(p.x, box), md_wrap_axis(p.y, box), md_wrap_axis(p.z, box)};
 }
 
+/// Adding and subtracting 1.5 * 2^52 rounds to a whole number, with no branch and no call.
 static inline double md_nearest_image(double difference, double box) {
-    return fabs(difference) > 0.5 * box ? difference - copysign(box, difference) : difference;
+    double boxes = (difference * (1 / box) + 0x1.8p52) - 0x1.8p52;
+    return difference - boxes * box;
 }
 
 /// From the nearest image of @p b to @p a.

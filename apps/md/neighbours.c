@@ -26,7 +26,7 @@ static void count_bins(const md_system *md) {
     int64_t lost;
     FERRY_PARALLEL_REDUCE(md->space, FERRY_LABEL("count bins"), FERRY_RANGE(i, 0, md->count),
                           FERRY_SUM(lost)) {
-        md_vector p = md_wrap(FERRY_AT(atoms, i).position, box);
+        md_vector p = md_wrap(md_position(atoms, i), box);
         FERRY_AT(atoms, i).position = p;
         lost += !inside(p.x, box) || !inside(p.y, box) || !inside(p.z, box);
         FERRY_ATOMIC_ADD(&FERRY_AT(bins.filled, bin_of(p, box, bins.per_side)), 1);
@@ -50,13 +50,13 @@ static void sort_by_bin(md_system *md) {
     md_bins bins = md->bins;
     double box = md->box;
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("fill bins"), FERRY_RANGE(i, 0, md->count)) {
-        int64_t bin = bin_of(FERRY_AT(atoms, i).position, box, bins.per_side);
+        int64_t bin = bin_of(md_position(atoms, i), box, bins.per_side);
         int32_t slot = FERRY_ATOMIC_ADD(&FERRY_AT(bins.filled, bin), -1) - 1;
         FERRY_AT(bins.members, FERRY_AT(bins.start, bin) + slot) = (int32_t)i;
     }
     // The atomics filled each bin in no fixed order. Ranking its members makes runs repeatable.
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("sort atoms"), FERRY_RANGE(i, 0, md->count)) {
-        int64_t bin = bin_of(FERRY_AT(atoms, i).position, box, bins.per_side);
+        int64_t bin = bin_of(md_position(atoms, i), box, bins.per_side);
         int32_t place = FERRY_AT(bins.start, bin);
         for (int32_t k = place; k < FERRY_AT(bins.start, bin + 1); k++)
             place += FERRY_AT(bins.members, k) < i;
@@ -85,7 +85,7 @@ static int32_t list_neighbours(const md_system *md) {
     int32_t longest;
     FERRY_PARALLEL_REDUCE(md->space, FERRY_LABEL("list neighbours"), FERRY_RANGE(i, 0, md->count),
                           FERRY_MAX(longest)) {
-        md_vector p = FERRY_AT(atoms, i).position;
+        md_vector p = md_position(atoms, i);
         int32_t found = 0;
         for (int z = 0; z < span; z++)
             for (int y = 0; y < span; y++)
@@ -95,7 +95,7 @@ static int32_t list_neighbours(const md_system *md) {
                     int64_t bin = row * side + nearby_bin(p.x, x, box, side);
                     for (int32_t j = FERRY_AT(start, bin), end = FERRY_AT(start, bin + 1); j < end;
                          j++) {
-                        double r2 = md_square(md_separation(p, FERRY_AT(atoms, j).position, box));
+                        double r2 = md_square(md_separation(p, md_position(atoms, j), box));
                         if (r2 > MD_LIST_RADIUS * MD_LIST_RADIUS || j == i) continue;
                         if (found < FERRY_EXTENT(neighbours, 1)) FERRY_AT(neighbours, i, found) = j;
                         found++;

@@ -4,6 +4,7 @@
 
 #include <ferry.h>
 
+/// Must be contiguous.
 typedef FERRY_VIEW(double, 1) csr_vector;
 
 /// Row i holds the entries from start[i] up to start[i + 1], in order of column.
@@ -54,12 +55,13 @@ static inline double csr_at(csr_matrix a, int64_t row, int64_t column) {
 /// How many of a GPU's lanes should share a row.
 int csr_team_size(csr_matrix a);
 
-/// One element of A x, for every thread of @p team.
+/// One element of A x, for every thread of @p team. These views are all contiguous, and indexing
+/// their data spares a GPU three multiplications by a stride for each entry.
 static inline double csr_row_product(ferry_team team, csr_matrix a, int64_t row, csr_vector x) {
     double sum;
-    FERRY_TEAM_REDUCE(team, FERRY_RANGE(k, FERRY_AT(a.start, row), FERRY_AT(a.start, row + 1)),
+    FERRY_TEAM_REDUCE(team, FERRY_RANGE(k, a.start.data[row], a.start.data[row + 1]),
                       FERRY_SUM(sum)) {
-        sum += FERRY_AT(a.value, k) * FERRY_AT(x, FERRY_AT(a.column, k));
+        sum += a.value.data[k] * x.data[a.column.data[k]];
     }
     return sum;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 // A lane with several entries keeps several loads in flight, and shares in fewer shuffles.
-enum { ENTRIES_PER_LANE = 4, WIDEST_TEAM = 32 };
+enum { ENTRIES_PER_LANE = 7, WIDEST_TEAM = 32 };
 
 int csr_team_size(csr_matrix a) {
     int size = 1;
@@ -16,7 +16,7 @@ void csr_multiply(ferry_space space, csr_vector y, csr_matrix a, csr_vector x) {
                          FERRY_TEAM(lanes), FERRY_TEAM_SIZE(csr_team_size(a))) {
         double sum = csr_row_product(lanes, a, row, x);
         FERRY_TEAM_ONCE(lanes) {
-            FERRY_AT(y, row) = sum;
+            y.data[row] = sum;
         }
     }
 }

@@ -10,7 +10,7 @@ struct alignas(16) atom {
 };
 
 __device__ double nearest(double difference, double box) {
-    return fabs(difference) > 0.5 * box ? difference - copysign(box, difference) : difference;
+    return difference - box * ((difference * (1 / box) + 0x1.8p52) - 0x1.8p52);
 }
 
 __global__ void __launch_bounds__(block)

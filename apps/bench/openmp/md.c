@@ -1,6 +1,5 @@
 // The Lennard-Jones melt in plain OpenMP, by ferry-md's method: atoms sorted by bin, and full
 // lists.
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,7 @@
 #include "common/app.h"
 
 static inline double nearest(double difference, double box) {
-    return fabs(difference) > 0.5 * box ? difference - copysign(box, difference) : difference;
+    return difference - box * ((difference * (1 / box) + 0x1.8p52) - 0x1.8p52);
 }
 
 void openmp_forces(void *arrays) {
