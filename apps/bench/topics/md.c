@@ -34,7 +34,8 @@ static double digest_forces(void *data) {
     const md_vectors f = md->forces;
     double sum;
     FERRY_PARALLEL_REDUCE(md->space, FERRY_RANGE(i, 0, md->count), FERRY_SUM(sum)) {
-        sum += bench_weight(i) * md_square(md_add_scaled(FERRY_AT(f, i), 1, (md_vector){1, 2, 3}));
+        const md_vector force = FERRY_AT(f, i);
+        sum += bench_weight(i) * md_square(md_add_scaled(force, 1, (md_vector){1, 2, 3}));
     }
     return sum;
 }
