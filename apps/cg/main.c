@@ -10,8 +10,15 @@
 enum { FUSE_AUTO, FUSE_ALWAYS, FUSE_NEVER };
 static const char *const fuse_names[] = {"auto", "always", "never", NULL};
 
-// Beyond this size launches are a small part of the time, and separate kernels use a GPU better.
+// Fusing saves a GPU its launches. Beyond this size they count for little, and separate kernels
+// keep more threads busy. The host's launches cost no more than its barriers.
 enum { MOST_FUSED_NONZEROS = 20000000 };
+
+static bool fusing_pays(ferry_space space, csr_matrix a) {
+    ferry_space_info info;
+    app_check(ferry_space_query(space, &info));
+    return info.is_gpu && a.nonzeros <= MOST_FUSED_NONZEROS;
+}
 
 typedef struct {
     const char *name;
@@ -122,7 +129,7 @@ int main(int argc, char **argv) {
 
     csr_matrix a = path ? cg_load(app.space, path) : csr_poisson(app.space, side);
     if (!settings.most_iterations) settings.most_iterations = 1000 + 10 * a.rows;
-    settings.fuse = fuse == FUSE_AUTO ? a.nonzeros <= MOST_FUSED_NONZEROS : fuse == FUSE_ALWAYS;
+    settings.fuse = fuse == FUSE_AUTO ? fusing_pays(app.space, a) : fuse == FUSE_ALWAYS;
     report run = solve_for_ones(app.space, path ? path : "Poisson", a, settings);
     csr_destroy(&a);
     explain(&run);

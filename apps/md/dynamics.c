@@ -1,10 +1,28 @@
 // Forces, time steps and measurements.
 #include "md/md.h"
 
-// 1 / r^2 within the cutoff, and 0 beyond it, where every term then vanishes.
-static inline double inverse_square(md_vector separation) {
-    double r2 = md_square(separation), inverse = 1 / r2;
-    return r2 < MD_CUTOFF * MD_CUTOFF ? inverse : 0;
+// Forces are computed for a group of neighbours at once. That keeps several of a GPU thread's loads
+// in flight, and fills the host's vector registers.
+enum { GROUP = 4 };
+typedef double group_reals __attribute__((vector_size(GROUP * sizeof(double))));
+typedef int64_t group_mask __attribute__((vector_size(GROUP * sizeof(int64_t))));
+
+// Adds the forces from those of the first `count` separations that lie within the cutoff.
+static inline void add_forces(md_vector *force, const md_vector separations[GROUP], int count) {
+    group_reals x = {0}, y = {0}, z = {0};
+    group_mask counted = {0};
+    for (int k = 0; k < GROUP; k++) {
+        x[k] = separations[k].x;
+        y[k] = separations[k].y;
+        z[k] = separations[k].z;
+        counted[k] = -(k < count);
+    }
+    group_reals r2 = x * x + y * y + z * z;
+    group_reals s2 = (group_reals)((group_mask)(1 / r2) & counted & (r2 < MD_CUTOFF * MD_CUTOFF));
+    group_reals s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
+    for (int k = 0; k < GROUP; k++)
+        *force = (md_vector){force->x + phi[k] * x[k], force->y + phi[k] * y[k],
+                             force->z + phi[k] * z[k]};
 }
 
 void md_compute_forces(const md_system *md) {
@@ -13,19 +31,22 @@ void md_compute_forces(const md_system *md) {
     FERRY_VIEW(int32_t, 1) neighbour_count = md->neighbour_count;
     FERRY_VIEW(int32_t, 2) neighbours = md->neighbours;
     double box = md->box;
-    FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count)) {
-        md_vector here = md_position(atoms, i);
-        double x, y, z;
-        // As a reduction, this loop is vectorised on the host.
-        FERRY_TEAM_REDUCE(ferry_thread_team(), FERRY_RANGE(k, 0, FERRY_AT(neighbour_count, i)),
-                          FERRY_SUM(x), FERRY_SUM(y), FERRY_SUM(z)) {
-            md_vector d = md_separation(here, md_position(atoms, FERRY_AT(neighbours, i, k)), box);
-            double s2 = inverse_square(d), s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
-            x += phi * d.x;
-            y += phi * d.y;
-            z += phi * d.z;
+    FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count),
+                       FERRY_INDICES_PER_THREAD(1)) {
+        md_vector here = md_position(atoms, i), force = {0};
+        int length = FERRY_AT(neighbour_count, i);
+        // Indices are read one group ahead. Past the end of the list, its first entry stands in.
+        int32_t ahead[GROUP];
+        for (int k = 0; k < GROUP; k++) ahead[k] = FERRY_AT(neighbours, i, k < length ? k : 0);
+        for (int slot = 0; slot < length; slot += GROUP) {
+            md_vector separations[GROUP];
+            for (int k = 0, next = slot + GROUP; k < GROUP; k++, next++) {
+                separations[k] = md_separation(here, md_position(atoms, ahead[k]), box);
+                ahead[k] = FERRY_AT(neighbours, i, next < length ? next : 0);
+            }
+            add_forces(&force, separations, length - slot);
         }
-        FERRY_AT(forces, i) = (md_vector){x, y, z};
+        FERRY_AT(forces, i) = force;
     }
 }
 
@@ -60,8 +81,9 @@ md_thermo md_measure(const md_system *md) {
         squares += md_square(velocity);
         for (int32_t k = 0; k < FERRY_AT(state.neighbour_count, i); k++) {
             md_vector there = md_position(state.atoms, FERRY_AT(state.neighbours, i, k));
-            double s2 = inverse_square(md_separation(here, there, state.box));
-            double s6 = s2 * s2 * s2;
+            double r2 = md_square(md_separation(here, there, state.box));
+            if (r2 >= MD_CUTOFF * MD_CUTOFF) continue;
+            double s6 = 1 / (r2 * r2 * r2);
             energy += 2 * s6 * (s6 - 1); // Each atom takes half of the pair's share.
             virial += 24 * s6 * (s6 - 0.5);
         }

@@ -3,7 +3,8 @@
 #include "bench/cuda/common.cuh"
 
 namespace {
-constexpr int block = 128;
+// The fastest of the shapes tried on an H200.
+constexpr int block = 256, group = 4;
 
 struct alignas(16) atom {
     double x, y, z, unused;
@@ -13,25 +14,28 @@ __device__ double nearest(double difference, double box) {
     return difference - box * ((difference * (1 / box) + 0x1.8p52) - 0x1.8p52);
 }
 
-__global__ void __launch_bounds__(block)
-    lennard_jones(double3 *__restrict__ forces, const atom *__restrict__ atoms,
-                  const int32_t *__restrict__ neighbour_count,
-                  const int32_t *__restrict__ neighbours, int64_t count, int64_t stride,
-                  double box) {
+__global__ void lennard_jones(double3 *__restrict__ forces, const atom *__restrict__ atoms,
+                              const int32_t *__restrict__ neighbour_count,
+                              const int32_t *__restrict__ neighbours, int64_t count, int64_t stride,
+                              double box) {
     const int64_t i = global_index();
     if (i >= count) return;
     const atom here = atoms[i];
     const int length = neighbour_count[i];
     double3 force = {};
-#pragma unroll 4
-    for (int k = 0; k < length; k++) {
-        const atom other = atoms[neighbours[i + k * stride]];
-        const double x = nearest(here.x - other.x, box), y = nearest(here.y - other.y, box),
-                     z = nearest(here.z - other.z, box);
-        const double r2 = x * x + y * y + z * z;
-        if (r2 < 2.5 * 2.5) {
-            const double s2 = 1 / r2, s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
-            force.x += phi * x, force.y += phi * y, force.z += phi * z;
+    for (int slot = 0; slot < length; slot += group) {
+        double3 d[group];
+        for (int k = 0; k < group; k++) {
+            const atom other =
+                atoms[neighbours[i + (slot + k < length ? slot + k : slot) * stride]];
+            d[k] = {nearest(here.x - other.x, box), nearest(here.y - other.y, box),
+                    nearest(here.z - other.z, box)};
+        }
+        for (int k = 0; k < group; k++) {
+            const double r2 = d[k].x * d[k].x + d[k].y * d[k].y + d[k].z * d[k].z, inverse = 1 / r2;
+            const double s2 = slot + k < length && r2 < 2.5 * 2.5 ? inverse : 0;
+            const double s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
+            force.x += phi * d[k].x, force.y += phi * d[k].y, force.z += phi * d[k].z;
         }
     }
     forces[i] = force;
