@@ -1,29 +1,24 @@
 // Forces, time steps and measurements.
 #include "md/md.h"
 
-// Forces are computed for a group of neighbours at once. That keeps several of a GPU thread's loads
-// in flight, and fills the host's vector registers.
-enum { GROUP = 4 };
-typedef double group_reals __attribute__((vector_size(GROUP * sizeof(double))));
-typedef int64_t group_mask __attribute__((vector_size(GROUP * sizeof(int64_t))));
+// Two neighbours fill one of the host's vector registers. A GPU just does the work twice.
+typedef double two_reals __attribute__((vector_size(2 * sizeof(double))));
+typedef int64_t two_masks __attribute__((vector_size(2 * sizeof(int64_t))));
 
-// Adds the forces from those of the first `count` separations that lie within the cutoff.
-static inline void add_forces(md_vector *force, const md_vector separations[GROUP], int count) {
-    group_reals x = {0}, y = {0}, z = {0};
-    group_mask counted = {0};
-    for (int k = 0; k < GROUP; k++) {
-        x[k] = separations[k].x;
-        y[k] = separations[k].y;
-        z[k] = separations[k].z;
-        counted[k] = -(k < count);
-    }
-    group_reals r2 = x * x + y * y + z * z;
-    group_reals s2 = (group_reals)((group_mask)(1 / r2) & counted & (r2 < MD_CUTOFF * MD_CUTOFF));
-    group_reals s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
-    for (int k = 0; k < GROUP; k++)
-        *force = (md_vector){force->x + phi[k] * x[k], force->y + phi[k] * y[k],
-                             force->z + phi[k] * z[k]};
+// Adds the forces across the first `count` of two separations, where they are within the cutoff.
+static inline void add_forces(md_vector *force, const md_vector d[2], int count) {
+    two_reals x = {d[0].x, d[1].x}, y = {d[0].y, d[1].y}, z = {d[0].z, d[1].z};
+    two_reals r2 = x * x + y * y + z * z;
+    two_masks acts = (r2 < MD_CUTOFF * MD_CUTOFF) & (two_masks){-(count > 0), -(count > 1)};
+    two_reals s2 = (two_reals)(acts & (two_masks)(1 / r2));
+    two_reals s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
+    force->x += phi[0] * x[0] + phi[1] * x[1];
+    force->y += phi[0] * y[0] + phi[1] * y[1];
+    force->z += phi[0] * z[0] + phi[1] * z[1];
 }
+
+// Neighbours are fetched in groups, so that each thread has several loads in flight.
+enum { GROUP = 4 };
 
 void md_compute_forces(const md_system *md) {
     md_atoms atoms = md->atoms;
@@ -44,7 +39,8 @@ void md_compute_forces(const md_system *md) {
                 separations[k] = md_separation(here, md_position(atoms, ahead[k]), box);
                 ahead[k] = FERRY_AT(neighbours, i, next < length ? next : 0);
             }
-            add_forces(&force, separations, length - slot);
+            for (int k = 0; k < GROUP; k += 2)
+                add_forces(&force, &separations[k], length - slot - k);
         }
         FERRY_AT(forces, i) = force;
     }
