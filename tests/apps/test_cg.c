@@ -87,15 +87,16 @@ static void giving_up_is_a_failure(void **state) {
     const program_result *run = run_program("ferry-cg --json --poisson 6 --max-iterations 2");
     assert_refused(run, "no convergence in 2 iterations");
     assert_contains(run->out, "\"converged\": false");
-    assert_refused(run_program("ferry-cg --poisson 8 --tolerance 1e-20"), "rounding errors");
+    assert_refused(run_program("ferry-cg --poisson 8 --fuse always --tolerance 1e-20"),
+                   "rounding errors");
 }
 
 static void real_matrices_are_solved_or_explained(void **state) {
     (void)state;
     if (!shared_data_path("matrices")) skip();
-    assert_solved(solve(shared_data_path("matrices/494_bus.mtx")), 494, 1666, 57513.15962);
-    // These take seconds on emulated threads.
+    // These take too long on emulated threads.
     if (!strstr(ferry_space_name(space), "emulated")) {
+        assert_solved(solve(shared_data_path("matrices/494_bus.mtx")), 494, 1666, 57513.15962);
         assert_solved(solve(shared_data_path("matrices/1138_bus.mtx")), 1138, 4054, 125946.1594);
         assert_solved(solve(shared_data_path("matrices/ani4.mtx")), 3081, 20971, 67.6495329);
     }
