@@ -7,11 +7,11 @@
 
 enum {
     RESIDENT_THREADS = 2048, // On one multiprocessor.
-    REDUCING_THREADS =
-        4 * RESIDENT_THREADS, // For each multiprocessor; later waves even out the load.
+    // For each multiprocessor: whole waves, whether 8, 6, 4 or 3 blocks fit it at once.
+    REDUCING_THREADS = 3 * RESIDENT_THREADS,
     ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
     FLAT_REPEATS = 4,
-    NESTED_REPEATS = 8,
+    NESTED_REPEATS = 6,
     REDUCING_REPEATS = 64,
     FUSED_BLOCK = 512,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
@@ -127,6 +127,8 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
     // A few blocks over the limit are better than a few blocks with twice the work.
     const bool nearly_fits = array_bytes_per_thread(launch) == 0 && work->tiles <= 2 * limit;
     launch->blocks = nearly_fits ? work->tiles : (uint32_t)ferry_impl_least(work->tiles, limit);
+    // Such a walk takes one more index after these, in the threads that have one.
+    if (launch->site.rank == 1 && launch->reducers > 0) work->repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
     return FERRY_OK;
 }
 

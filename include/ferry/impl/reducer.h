@@ -81,6 +81,12 @@ FERRY_IMPL_INLINE ferry_impl_reducer ferry_impl_cleared(ferry_impl_reducer reduc
     return reducer;
 }
 
+// LLVM 19 inlines a join only if it sees an indirect call turn direct, and it misses the calls that
+// unrolling copies, which in a scan may be all of them. This call changes nothing, and stays put.
+FERRY_IMPL_INLINE void ferry_impl_reveal_join(ferry_impl_reducer reducer) {
+    ferry_impl_apply(reducer.join, reducer.state, reducer.identity);
+}
+
 FERRY_IMPL_INLINE ferry_impl_located ferry_impl_locate(const void *value, size_t size,
                                                        int64_t position) {
     ferry_impl_located located = {0, position};

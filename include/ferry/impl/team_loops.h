@@ -240,6 +240,7 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
     FERRY_IMPL_OVER(FERRY_IMPL_TEAM_REDUCER_DECLARE, reducers)                                     \
     FERRY_IMPL_AFTERWARDS(FERRY_IMPL_OVER(FERRY_IMPL_TEAM_REDUCER_UNPACK, reducers)                \
                               ferry_impl_team_barrier(ferry_impl_team_))                           \
+    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x))) \
     for (int64_t ferry_impl_round_ = 0;                                                            \
          ferry_impl_round_ < ferry_impl_scan_rounds(ferry_impl_team_, ferry_impl_spans_);          \
          ferry_impl_team_scan_leave(ferry_impl_team_, FERRY_IMPL_REDUCER_OF(x)),                   \

@@ -14,7 +14,8 @@ typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
     int trips;
     uint32_t step, tile;
-    bool has_one_tile, is_interleaved, is_done;
+    int runs; // So far.
+    bool has_one_tile, is_interleaved;
 } ferry_impl_walk;
 
 // Most launches have a block for each tile. Without a loop over tiles, the values that place a tile
@@ -27,21 +28,22 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *w
                              .is_interleaved = rank == 1 && reduces};
 }
 
-// The blocks of a long reduction live long. Taking turns keeps them on the same pages of memory.
-FERRY_IMPL_INLINE void ferry_impl_walk_interleaved(ferry_impl_walk *walk,
-                                                   const ferry_impl_work *work) {
+// The blocks of a long reduction live long, and taking turns keeps them on the same pages of memory.
+// All threads make the same number of trips before the last: ptxas then holds the views in the
+// registers that a warp shares, and has room to keep more loads in flight.
+FERRY_IMPL_INLINE bool ferry_impl_walk_interleaved(ferry_impl_walk *walk, const ferry_impl_work *work, int run) {
     const uint32_t block_size = (uint32_t)ferry_impl_block_size();
     walk->step = ferry_impl_blocks() * block_size;
-    walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread();
-    walk->trips = work->repeats -
-                  (walk->offset[0] + (int64_t)(work->repeats - 1) * walk->step >= work->count);
+    walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread() + (int64_t)run * work->repeats * walk->step;
+    walk->trips = run == 0 ? work->repeats : walk->offset[0] < work->count;
+    return run < 2;
 }
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
                                             int rank) {
-    if (walk->has_one_tile ? walk->is_done : walk->tile >= work->tiles) return false;
-    walk->is_done = true;
-    if (walk->is_interleaved) return ferry_impl_walk_interleaved(walk, work), true;
+    const int run = walk->runs++;
+    if (walk->is_interleaved) return ferry_impl_walk_interleaved(walk, work, run);
+    if (walk->has_one_tile ? run > 0 : walk->tile >= work->tiles) return false;
     uint32_t tile = walk->tile, thread = (uint32_t)ferry_impl_thread();
     bool inside = true;
     FERRY_IMPL_UNROLL

@@ -97,9 +97,7 @@ typedef struct {
 } ferry_impl_meeting;
 
 // Indices that each GPU thread of a scan takes. Odd, so that no two lanes share a memory bank.
-#ifndef FERRY_IMPL_SCAN_ITEMS
 #define FERRY_IMPL_SCAN_ITEMS(size) \
-    ((size) <= 4 ? 23 : (size) <= 8 ? 15 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
-#endif
+    ((size) <= 4 ? 31 : (size) <= 8 ? 15 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
 
 #endif
