@@ -14,6 +14,7 @@
 #include <ferry/pair.h>
 #include <ferry/parallel.h>
 #include <ferry/print.h>
+#include <ferry/queue.h>
 #include <ferry/reducers.h>
 #include <ferry/space.h>
 #include <ferry/status.h>

@@ -6,7 +6,8 @@
 #include <ferry/impl/copy.h>
 #include <ferry/view.h>
 
-/** Copies @p source into @p destination, element by element, and returns a ferry_status.
+/** `FERRY_COPY(destination, source)` copies element by element, and returns a ferry_status. With a
+ *  FERRY_QUEUE as its third argument it returns at once, and its errors go to the queue.
  *
  *  The extents must agree. The spaces, strides and lower bounds need not, and the views may
  *  overlap. Memory between the destination's elements is left alone.
@@ -16,9 +17,8 @@
  *  - to a floating type, it is rounded to nearest; one that is too large gives infinity;
  *  - to `bool`, all but zero give true.
  *  @retval FERRY_ERR_SHAPE The extents differ; nothing is written. */
-#define FERRY_COPY(destination, source)          \
-    (FERRY_IMPL_CHECK_COPY(destination, source), \
-     ferry_impl_view_copy(FERRY_IMPL_PASS(destination), FERRY_IMPL_PASS(source)))
+#define FERRY_COPY(destination, ...) \
+    FERRY_IMPL_CAT(FERRY_IMPL_COPY_, FERRY_IMPL_COUNT(__VA_ARGS__))(destination, __VA_ARGS__)
 
 /** `FERRY_FILL(view, value)` assigns `value` to every element, and returns a ferry_status. */
 #define FERRY_FILL(view, ...)           \

@@ -38,7 +38,7 @@ static void enter_emulated_kernel(void *context) {
 }
 #endif
 
-ferry_status ferry_impl_run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel) {
+static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel) {
     const ferry_space space = workspace->space;
     ferry_impl_argument_lists lists;
     ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
@@ -74,7 +74,7 @@ static ferry_status run_cooperative_kernel(ferry_impl_workspace *workspace,
     while (is_taken[space]) pthread_cond_wait(&freed, &lock);
     is_taken[space] = true;
     pthread_mutex_unlock(&lock);
-    const ferry_status status = ferry_impl_run_kernel(workspace, kernel);
+    const ferry_status status = run_kernel(workspace, kernel);
     pthread_mutex_lock(&lock);
     is_taken[space] = false;
     pthread_cond_broadcast(&freed);
@@ -98,6 +98,17 @@ static ferry_status fit_block(ferry_space space, ferry_impl_kernel *kernel) {
     return FERRY_OK;
 }
 
+ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
+                                          ferry_impl_kernel kernel) {
+    kernel.blocks = launch->blocks;
+    kernel.block_size = launch->block_size;
+    kernel.shared_bytes = launch->shared_bytes;
+    kernel.is_cooperative = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED;
+    FERRY_TRY(fit_block(launch->space, &kernel));
+    return kernel.is_cooperative ? run_cooperative_kernel(launch->workspace, kernel)
+                                 : run_kernel(launch->workspace, kernel);
+}
+
 static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *location, void *entry,
                                     const ferry_impl_kernel_args *arguments) {
     if (arguments->version != FERRY_IMPL_KERNEL_ARGS_VERSION)
@@ -105,16 +116,10 @@ static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *locat
                           "this file's compiler passes kernel arguments in version %u, not %d; "
                           "build it with Clang 19",
                           arguments->version, FERRY_IMPL_KERNEL_ARGS_VERSION);
-    ferry_impl_kernel kernel = {location,
-                                entry,
-                                *arguments,
-                                launch->blocks,
-                                launch->block_size,
-                                launch->shared_bytes,
-                                .is_cooperative = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED};
-    FERRY_TRY(fit_block(launch->space, &kernel));
-    return kernel.is_cooperative ? run_cooperative_kernel(launch->workspace, kernel)
-                                 : ferry_impl_run_kernel(launch->workspace, kernel);
+    const ferry_impl_kernel kernel = {
+        .location = location, .entry = entry, .arguments = *arguments};
+    return launch->on_queue ? ferry_impl_defer_launch(launch, kernel)
+                            : ferry_impl_run_launch_kernel(launch, kernel);
 }
 
 int ferry_impl_dispatch(void *location, int64_t device, int32_t blocks, int32_t threads,

@@ -2,6 +2,8 @@
 #ifndef FERRY_LIB_KERNEL_H
 #define FERRY_LIB_KERNEL_H
 
+#include <ferry/impl/launch.h>
+
 #include "launch/workspace.h"
 
 enum { FERRY_IMPL_KERNEL_ARGS_VERSION = 3 };
@@ -38,8 +40,13 @@ typedef struct {
     bool is_cooperative; // Its blocks wait for each other, so all must be resident.
 } ferry_impl_kernel;
 
-// Runs a kernel on the workspace's device, and waits for it.
-ferry_status ferry_impl_run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel);
+// Runs the kernel on the grid and workspace of a launch, and waits for it.
+ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
+                                          ferry_impl_kernel kernel);
+
+// Hands a launch that has its grid to its queue, whose thread then calls the second function.
+ferry_status ferry_impl_defer_launch(const ferry_impl_launch *launch, ferry_impl_kernel kernel);
+ferry_status ferry_impl_launch_now(ferry_impl_launch *launch, ferry_impl_kernel kernel);
 
 enum { FERRY_IMPL_MOST_CACHED_ARGUMENTS = 96 };
 

@@ -1,8 +1,9 @@
 // The beginning and end of every launch statement.
 #include <string.h>
 
+#include "launch/kernel.h"
 #include "launch/plan.h"
-#include "launch/workspace.h"
+#include "queue/queue.h"
 #include "runtime/error.h"
 #include "space/space.h"
 
@@ -17,7 +18,8 @@ static const char *const pattern_names[] = {
     [FERRY_IMPL_PATTERN_KERNEL] = "FERRY_CUDA_LAUNCH",
 };
 
-static void raise_for_launch(ferry_impl_launch *launch, ferry_status status) {
+// Puts the launch's place and name in front of this thread's message.
+static void name_launch_in_error(const ferry_impl_launch *launch) {
     const ferry_impl_site *site = &launch->site;
     if (launch->label)
         ferry_impl_set_error("%s:%d: %s '%s': %s", site->file, site->line,
@@ -25,8 +27,6 @@ static void raise_for_launch(ferry_impl_launch *launch, ferry_status status) {
     else
         ferry_impl_set_error("%s:%d: %s: %s", site->file, site->line, pattern_names[site->pattern],
                              ferry_last_error());
-    launch->status = status;
-    if (site->pattern != FERRY_IMPL_PATTERN_KERNEL) ferry_impl_raise(status);
 }
 
 static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *spans, int rank) {
@@ -93,12 +93,22 @@ static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span
         FERRY_TRY(ferry_impl_plan_grid(launch));
     else
         plan_host_threads(launch);
+    if (launch->on_queue && launch->on_device) return FERRY_OK; // The rest waits for its turn.
+    if (launch->on_queue) FERRY_TRY(ferry_impl_queue_catch_up(launch->on_queue));
     return ferry_impl_plan_memory(launch);
 }
 
-static void close_launch(ferry_impl_launch *launch, ferry_status status) {
+static ferry_status release_launch(const ferry_impl_launch *launch, ferry_status status) {
     if (launch->workspace) ferry_impl_workspace_return(launch->workspace);
-    if (status != FERRY_OK) raise_for_launch(launch, status);
+    if (status != FERRY_OK) name_launch_in_error(launch);
+    return status;
+}
+
+static void close_launch(ferry_impl_launch *launch, ferry_status status) {
+    launch->status = release_launch(launch, status);
+    if (status == FERRY_OK || launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL) return;
+    if (!launch->on_queue || !ferry_impl_queue_fail(launch->on_queue, status))
+        ferry_impl_raise(status);
 }
 
 bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
@@ -120,9 +130,16 @@ static ferry_status conclude_launch(const ferry_impl_launch *launch) {
             "and `pkg-config --cflags --libs ferry`, or use the host space",
             launch->space->name);
     FERRY_TRY(launch->status);
-    return ferry_impl_deliver_results(launch);
+    return launch->on_queue && launch->on_device ? FERRY_OK : ferry_impl_deliver_results(launch);
 }
 
 void ferry_impl_launch_end(ferry_impl_launch *launch) {
     close_launch(launch, conclude_launch(launch));
+}
+
+ferry_status ferry_impl_launch_now(ferry_impl_launch *launch, ferry_impl_kernel kernel) {
+    ferry_status status = ferry_impl_plan_memory(launch);
+    if (status == FERRY_OK) status = ferry_impl_run_launch_kernel(launch, kernel);
+    if (status == FERRY_OK) status = ferry_impl_deliver_results(launch);
+    return release_launch(launch, status);
 }

@@ -34,7 +34,24 @@ static int64_t length_of_output(const ferry_impl_launch *launch, const void *var
     return -1;
 }
 
+// The caller's variables may be gone by the time that a queued launch has its results.
+static ferry_status check_queued_outputs(const ferry_impl_launch *launch) {
+    for (int slot = 0; slot < launch->reducers; slot++) {
+        const ferry_impl_outputs *outputs = &launch->reduction[slot].outputs;
+        bool has_views = destination_of(launch, outputs->variable);
+        for (int axis = 0; axis < outputs->locations; axis++)
+            has_views &= destination_of(launch, outputs->location[axis]) != NULL;
+        if (!has_views)
+            return FERRY_FAIL(
+                FERRY_ERR_ARGUMENT,
+                "on a queue, each result of the reducer of '%s' needs a FERRY_INTO(variable, view)",
+                launch->reduction[slot].name);
+    }
+    return FERRY_OK;
+}
+
 ferry_status ferry_impl_check_destinations(const ferry_impl_launch *launch) {
+    if (launch->on_queue) FERRY_TRY(check_queued_outputs(launch));
     for (int n = 0; n < launch->destinations; n++) {
         const ferry_impl_destination *into = &launch->destination[n];
         const int64_t length = length_of_output(launch, into->variable);

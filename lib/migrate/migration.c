@@ -8,6 +8,7 @@
 #include "migrate/heap.h"
 #include "migrate/unpack.h"
 #include "migrate/walk.h"
+#include "queue/queue.h"
 #include "space/space.h"
 
 struct ferry_impl_migration {
@@ -38,6 +39,7 @@ static size_t allocation_size(ferry_migration migration) {
 }
 
 static void release(ferry_migration migration) {
+    ferry_impl_queues_settle();
     ferry_impl_release(migration->set.space, FERRY_IMPL_RESIDENT, allocation_size(migration),
                        migration->allocation);
     image_destroy(&migration->packed);
@@ -126,6 +128,7 @@ void *ferry_impl_migrated(ferry_migration migration, const void *pointer) {
 
 // The lock also covers the transfer, so that threads may fetch one migration at the same time.
 static ferry_status receive(ferry_migration migration) {
+    ferry_impl_queues_settle();
     image *packed = &migration->packed;
     FERRY_TRY(image_restore_bytes(packed));
     ferry_status status = ferry_impl_transfer(ferry_host_space(), packed->bytes,

@@ -8,6 +8,7 @@
 
 #include <ferry/machine.h>
 
+#include "queue/queue.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
@@ -125,6 +126,7 @@ static void run_cleanups(void) {
 }
 
 ferry_status ferry_finalize(void) {
+    ferry_impl_queues_settle(); // Outside the lock, which queued work may need.
     pthread_mutex_lock(&session_lock);
     const bool is_running = session_users > 0;
     if (session_users == 1) {

@@ -1,12 +1,14 @@
 #include <ferry/copy.h>
 #include <ferry/subview.h>
 
+#include "queue/queue.h"
 #include "runtime/error.h"
 #include "view/registry.h"
 #include "view/view.h"
 
 ferry_status ferry_impl_copy_shared_indices(ferry_impl_any_view to, ferry_impl_any_view from,
                                             ferry_impl_view_type type) {
+    ferry_impl_queues_settle();
     ferry_impl_slice shared[FERRY_IMPL_MAX_RANK] = {{0}};
     for (int axis = 0; axis < type.rank; axis++) {
         const int64_t begins[] = {FERRY_BEGIN(to, axis), FERRY_BEGIN(from, axis)};

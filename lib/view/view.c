@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "copy/move.h"
+#include "queue/queue.h"
 #include "runtime/error.h"
 #include "space/space.h"
 #include "view/registry.h"
@@ -153,6 +154,7 @@ ferry_status ferry_impl_view_destroy(void *view, ferry_impl_view_type type) {
     if (ferry_impl_is_registered(old.id)) {
         FERRY_TRY(ferry_impl_registry_find(old.id, NULL));
         if (!ferry_default_space()) return refuse_late_destroy(old.id);
+        ferry_impl_queues_settle();
         ferry_impl_allocation allocation;
         FERRY_TRY(ferry_impl_registry_remove(old.id, &allocation));
         ferry_impl_block_release(&allocation.block);

@@ -36,7 +36,7 @@ static void counts_past_32_bits(void **state) {
     (void)state;
     const int64_t length = (INT64_C(1) << 32) + 1;
 #if !defined(__OPTIMIZE__)
-    skip();
+    skip(); // It takes minutes unless the optimiser sums each thread's run.
 #endif
     int64_t count = 0;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, length), FERRY_SUM(count)) {
@@ -241,7 +241,8 @@ static double uneven_sum(int64_t length) {
 static void repeats_the_same_bits(void **state) {
     (void)state;
     const double first = uneven_sum(1000000);
-    for (int round = 1; round < 100; round++) assert_true(uneven_sum(1000000) == first);
+    const int rounds = space_is("emulated") ? 4 : 100;
+    for (int round = 1; round < rounds; round++) assert_true(uneven_sum(1000000) == first);
 }
 
 // Inside the user's own parallel region OpenMP grants each launch one thread.

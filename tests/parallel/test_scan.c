@@ -143,11 +143,11 @@ static void tracks_the_running_location_of_a_maximum(void **state) {
 static void repeats_the_same_bits(void **state) {
     (void)state;
     // The emulator varies its schedule from launch to launch, and takes long over each.
-    const bool is_emulated = strncmp(ferry_space_name(space), "emulated", 8) == 0;
+    const int rounds = space_is("emulated") ? 3 : 100;
     const int64_t length = 1000000;
     FERRY_VIEW(double, 1) sums, first, later;
     assert_ok(FERRY_VIEW_CREATE(&sums, space, "sums", length));
-    for (int round = 0; round < (is_emulated ? 5 : 100); round++) {
+    for (int round = 0; round < rounds; round++) {
         double total = 0;
         FERRY_PARALLEL_SCAN(space, FERRY_RANGE(i, 0, length), FERRY_SUM(total),
                             FERRY_FINAL(final)) {

@@ -120,3 +120,7 @@ const char *shared_data_path(const char *relative) {
         join_path(&ring, "FERRY_TEST_SOURCE_DIR", SOURCE_DIR, "../shared/data/", relative);
     return access(path, R_OK) == 0 ? path : NULL;
 }
+
+bool space_is(const char *kind) {
+    return strncmp(ferry_space_name(space), kind, strlen(kind)) == 0;
+}

@@ -28,6 +28,9 @@ int suite_stop(void **state);
         return cmocka_run_group_tests_name(argv[0], tests, suite_start, suite_stop) != 0; \
     }
 
+// Whether the name of `space` starts with `kind`, such as "emulated".
+bool space_is(const char *kind);
+
 // Fails with ferry_last_error() unless `call` succeeds.
 #define assert_ok(call) check_status((call), FERRY_OK, "", #call, __FILE__, __LINE__)
 

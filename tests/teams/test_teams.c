@@ -1,17 +1,9 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "support/support.h"
 
 typedef FERRY_VIEW(int64_t, 1) numbers;
 
 static const int team_sizes[] = {0, 1, 2, 5, 16, 32, 64, 96, 200, 256};
 enum { TEAM_SIZES = sizeof team_sizes / sizeof *team_sizes };
-
-static bool is_on_device(void) {
-    return strcmp(ferry_space_name(space), "host") != 0 &&
-           strcmp(ferry_space_name(space), "serial") != 0;
-}
 
 // The map x -> scale * x + shift. Composition depends on the order.
 typedef struct {
@@ -113,7 +105,7 @@ static void one_function_serves_teams_of_every_size(void **state) {
         }
         assert_int_equal(wrong, 0);
         assert_int_equal(teams, 6);
-        assert_true(is_on_device() ? size >= team_sizes[n] : size == 1);
+        assert_true(space_is("host") || space_is("serial") ? size == 1 : size >= team_sizes[n]);
     }
 }
 
@@ -277,7 +269,7 @@ static void heavy_bodies_fuse_and_large_teams_run_or_say_why(void **state) {
     }
     assert_int_equal(light, 6000);
 
-    const bool is_short_of_registers = strncmp(ferry_space_name(space), "nvidia", 6) == 0;
+    const bool is_short_of_registers = space_is("nvidia");
     if (is_short_of_registers) record_launch_errors();
     FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(i, 0, 1), FERRY_TEAM(team), FERRY_TEAM_SIZE(1024),
                          FERRY_SUM(heavy)) {

@@ -58,6 +58,7 @@ typedef struct {
     ferry_impl_site site;
     ferry_space space;
     const char *label;
+    struct ferry_impl_queue *on_queue;
     int64_t indices_per_thread; // 0 leaves it to the library, as for the next.
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.

@@ -27,7 +27,8 @@ typedef struct {
     void *variable;
     size_t size; // Of the variable, or of one element of an array.
     int locations;
-    int64_t *location[FERRY_IMPL_MAX_RANGES]; // Fastest range first.
+    // Fastest range first. An array here would keep the whole struct out of a GPU's registers.
+    int64_t *const *location;
     bool is_exact; // The state is a ferry_exact_sum, which a double variable takes rounded.
 } ferry_impl_outputs;
 
@@ -183,11 +184,12 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_CHECK(slot, x, operation, where) \
     FERRY_IMPL_OPERATE(_CHECK, x, operation),               \
         FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_CHECK, where)
-#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)                                \
-    {                                                                                        \
-        .variable = &x, .size = sizeof x, .locations = FERRY_IMPL_COUNT where, .location = { \
-            FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where)                     \
-        }                                                                                    \
+#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)                  \
+    {                                                                          \
+        .variable = &x, .size = sizeof x, .locations = FERRY_IMPL_COUNT where, \
+        .location = (int64_t *const[]) {                                       \
+            FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where)       \
+        }                                                                      \
     }
 #define FERRY_IMPL_LOCATED_SHAPE(slot, x, operation, where) \
     sizeof(ferry_impl_located), FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
