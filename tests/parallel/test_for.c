@@ -1,4 +1,5 @@
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 #include "support/support.h"
@@ -197,6 +198,27 @@ static void calls_libm_and_functions_of_any_file(void **state) {
     assert_all_counts(out, 29);
 }
 
+// Every target region of this file passes through Ferry, which must leave the user's own alone.
+static void shares_memory_with_the_users_own_openmp(void **state) {
+    (void)state;
+    ferry_space_info info;
+    assert_ok(ferry_space_query(space, &info));
+    counts out = zeroed_counts(100);
+    int *data = out.data, on_host = -1;
+    const bool is_host = space_is("host") || space_is("serial");
+#pragma omp target if (!is_host) device(info.openmp_device) is_device_ptr(data) map(from : on_host)
+    {
+        for (int i = 0; i < 100; i++) data[i] = 4;
+        on_host = omp_is_initial_device();
+    }
+    assert_int_equal(on_host, is_host);
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 100)) {
+#pragma omp atomic
+        data[99 - i] += 1;
+    }
+    assert_all_counts(out, 5);
+}
+
 static void reports_errors_with_the_label_and_line(void **state) {
     (void)state;
     ferry_space none = NULL;
@@ -221,4 +243,5 @@ SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_ran
            cmocka_unit_test(reads_members_of_any_expression),
            cmocka_unit_test(sees_each_change_to_a_captured_struct),
            cmocka_unit_test(calls_libm_and_functions_of_any_file),
+           cmocka_unit_test(shares_memory_with_the_users_own_openmp),
            cmocka_unit_test(reports_errors_with_the_label_and_line))

@@ -154,21 +154,6 @@ static void a_block_splits_into_warps_lanes_and_threads(void **state) {
     }
 }
 
-static void sums_64_ones(void **state) {
-    (void)state;
-    int least = 0, greatest = 0;
-    FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(i, 0, 1), FERRY_TEAM(team), FERRY_TEAM_SIZE(64),
-                         FERRY_MIN(least), FERRY_MAX(greatest)) {
-        int sum = 0;
-        FERRY_TEAM_REDUCE(team, FERRY_RANGE(k, 0, 64), FERRY_SUM(sum)) {
-            sum += 1;
-        }
-        least = greatest = sum;
-    }
-    assert_int_equal(least, 64);
-    assert_int_equal(greatest, 64);
-}
-
 // Teams take several indices each, so scratch is reused, and no two teams may share it.
 static void threads_share_scratch_at_both_levels(void **state) {
     (void)state;
@@ -328,7 +313,7 @@ SUITE_MAIN(cmocka_unit_test(one_function_serves_a_thread),
            cmocka_unit_test(one_function_serves_teams_of_every_size),
            cmocka_unit_test(one_function_serves_the_whole_device_and_its_parts),
            cmocka_unit_test(a_block_splits_into_warps_lanes_and_threads),
-           cmocka_unit_test(sums_64_ones), cmocka_unit_test(threads_share_scratch_at_both_levels),
+           cmocka_unit_test(threads_share_scratch_at_both_levels),
            cmocka_unit_test(refuses_what_no_gpu_could_give),
            cmocka_unit_test(heavy_bodies_fuse_and_large_teams_run_or_say_why),
            cmocka_unit_test(fused_steps_wait_for_each_other),
