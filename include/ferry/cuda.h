@@ -48,8 +48,8 @@
 #define FERRY_CUDA_DYNAMIC_SHARED(type, name) \
     type *const name = (type *)ferry_impl_cuda_dynamic_shared()
 
-/** Names kernels and `__device__` functions that other files use, and all `__device__` variables.
- *  Write it at file scope, after their first declarations, with no semicolon. */
+/** Names kernels and `__device__` functions that other files use, and the file-scope variables
+ *  that kernels use. Write it at file scope, after their first declarations, with no semicolon. */
 #define FERRY_CUDA_EXPORT(...) FERRY_IMPL_PRAGMA(omp declare target(__VA_ARGS__))
 
 /** @name Qualifiers

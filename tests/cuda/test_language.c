@@ -62,9 +62,10 @@ static __global__ void report_arguments(double *seen, float real, long long wide
 }
 
 static __device__ int launches_counted;
-FERRY_CUDA_EXPORT(launches_counted)
+static const int weights[] = {1, 10};
+FERRY_CUDA_EXPORT(launches_counted, weights)
 
-static __global__ void count_launch(void) { launches_counted++; }
+static __global__ void count_launch(void) { launches_counted += weights[launches_counted]; }
 static __global__ void report_count(double *seen) { seen[7] = launches_counted; }
 
 static void arguments_are_evaluated_once_and_converted(void **state) {
@@ -82,7 +83,7 @@ static void arguments_are_evaluated_once_and_converted(void **state) {
     FERRY_CUDA_LAUNCH(report_count, 1, 1, 0, NULL, device);
     to_host(seen, device, sizeof seen);
     assert_int_equal(evaluations, 4);
-    assert_memory_equal(seen, ((double[]){7, -3, 2, 1, 2.5, 9, 1, 2}), sizeof seen);
+    assert_memory_equal(seen, ((double[]){7, -3, 2, 1, 2.5, 9, 1, 11}), sizeof seen);
 }
 
 static void a_barrier_does_not_wait_for_threads_that_returned(void **state) {
