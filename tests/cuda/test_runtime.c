@@ -118,9 +118,8 @@ static void a_failure_that_is_never_read_is_printed_at_exit(void **state) {
     char command[4200], output[1024] = "";
     snprintf(command, sizeof command, "'%s' careless 2>&1", build_path("test/test_cuda_runtime"));
     FILE *program = popen(command, "r");
-    assert_non_null(program);
-    assert_true(fread(output, 1, sizeof output - 1, program) > 0);
-    assert_int_equal(pclose(program), 0);
+    assert_true(program && fread(output, 1, sizeof output - 1, program) > 0);
+    assert_true(program && pclose(program) == 0);
     assert_contains(output, "'add_one': the block is 2000 x 1 x 1");
 }
 

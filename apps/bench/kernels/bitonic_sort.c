@@ -7,11 +7,12 @@ static __global__ void bitonic_sort(const unsigned *from, unsigned *to, int n) {
     for (int k = threadIdx.x; k < KERNEL_SORT_SEGMENT; k += blockDim.x)
         keys[k] = first + k < n ? from[first + k] : ~0U;
     for (unsigned run = 2; run <= KERNEL_SORT_SEGMENT; run *= 2) {
+        const bool ascends = (threadIdx.x & run / 2) == 0;
         for (unsigned distance = run / 2; distance > 0; distance /= 2) {
             __syncthreads();
             const unsigned low = 2 * threadIdx.x - (threadIdx.x & (distance - 1));
             const unsigned a = keys[low], b = keys[low + distance];
-            if ((a > b) == ((low & run) == 0)) {
+            if ((a > b) == ascends) {
                 keys[low] = b;
                 keys[low + distance] = a;
             }
