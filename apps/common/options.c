@@ -112,7 +112,8 @@ static bool parse_named(option_list list, int argc, char **argv, int *index, cha
     if (!takes_value(option))
         return equals ? reject(error, "%s takes no value", name) : store(option, name, "", error);
     if (equals) return store(option, name, equals + 1, error);
-    if (++*index == argc || strncmp(argv[*index], "--", 2) == 0)
+    ++*index;
+    if (*index == argc || strncmp(argv[*index], "--", 2) == 0)
         return reject(error, "%s needs a value", name);
     return store(option, name, argv[*index], error);
 }

@@ -1,22 +1,6 @@
 // Forces, time steps and measurements.
 #include "md/md.h"
 
-// Two neighbours fill one of the host's vector registers. A GPU just does the work twice.
-typedef double two_reals __attribute__((vector_size(2 * sizeof(double))));
-typedef int64_t two_masks __attribute__((vector_size(2 * sizeof(int64_t))));
-
-// Adds the forces across the first `count` of two separations, where they are within the cutoff.
-static inline void add_forces(md_vector *force, const md_vector d[2], int count) {
-    two_reals x = {d[0].x, d[1].x}, y = {d[0].y, d[1].y}, z = {d[0].z, d[1].z};
-    two_reals r2 = x * x + y * y + z * z;
-    two_masks acts = (r2 < MD_CUTOFF * MD_CUTOFF) & (two_masks){-(count > 0), -(count > 1)};
-    two_reals s2 = (two_reals)(acts & (two_masks)(1 / r2));
-    two_reals s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
-    force->x += phi[0] * x[0] + phi[1] * x[1];
-    force->y += phi[0] * y[0] + phi[1] * y[1];
-    force->z += phi[0] * z[0] + phi[1] * z[1];
-}
-
 // Neighbours are fetched in groups, so that each thread has several loads in flight.
 enum { GROUP = 4 };
 
@@ -28,21 +12,29 @@ void md_compute_forces(const md_system *md) {
     double box = md->box;
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count),
                        FERRY_INDICES_PER_THREAD(1)) {
-        md_vector here = md_position(atoms, i), force = {0};
+        md_vector here = md_position(atoms, i);
         int length = FERRY_AT(neighbour_count, i);
-        // Indices are read one group ahead. Past the end of the list, its first entry stands in.
-        int32_t ahead[GROUP];
-        for (int k = 0; k < GROUP; k++) ahead[k] = FERRY_AT(neighbours, i, k < length ? k : 0);
-        for (int slot = 0; slot < length; slot += GROUP) {
-            md_vector separations[GROUP];
-            for (int k = 0, next = slot + GROUP; k < GROUP; k++, next++) {
-                separations[k] = md_separation(here, md_position(atoms, ahead[k]), box);
-                ahead[k] = FERRY_AT(neighbours, i, next < length ? next : 0);
+        double x, y, z;
+        // As a reduction, this loop is vectorised on the host.
+        FERRY_TEAM_REDUCE(ferry_thread_team(), FERRY_RANGE(group, 0, (length + GROUP - 1) / GROUP),
+                          FERRY_SUM(x), FERRY_SUM(y), FERRY_SUM(z)) {
+            int slot = GROUP * (int)group;
+            md_vector d[GROUP];
+            // Past the end of the list, the group's first atom stands in, and exerts no force.
+            for (int k = 0; k < GROUP; k++) {
+                int32_t j = FERRY_AT(neighbours, i, slot + k < length ? slot + k : slot);
+                d[k] = md_separation(here, md_position(atoms, j), box);
             }
-            for (int k = 0; k < GROUP; k += 2)
-                add_forces(&force, &separations[k], length - slot - k);
+            for (int k = 0; k < GROUP; k++) {
+                double r2 = md_square(d[k]), inverse = 1 / r2;
+                double s2 = slot + k < length && r2 < MD_CUTOFF * MD_CUTOFF ? inverse : 0;
+                double s6 = s2 * s2 * s2, phi = 48 * s6 * (s6 - 0.5) * s2;
+                x += phi * d[k].x;
+                y += phi * d[k].y;
+                z += phi * d[k].z;
+            }
         }
-        FERRY_AT(forces, i) = force;
+        FERRY_AT(forces, i) = (md_vector){x, y, z};
     }
 }
 

@@ -6,9 +6,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static FILE *opened(FILE *file) {
+    if (file) return file;
+    perror("cannot open a stream for the test");
+    exit(EXIT_FAILURE);
+}
+
 static void read_all(FILE *file, char *text, size_t size) {
-    text[fread(text, 1, size - 1, file)] = '\0';
-    while (fgetc(file) != EOF) continue;
+    size_t length = fread(text, 1, size - 1, file);
+    text[length] = '\0';
+    assert_true(length < size - 1);
 }
 
 const program_result *run_program(const char *format, ...) {
@@ -19,13 +26,11 @@ const program_result *run_program(const char *format, ...) {
     vsnprintf(arguments, sizeof arguments, format, values);
     va_end(values);
 
-    FILE *errors = tmpfile();
-    assert_non_null(errors);
+    FILE *errors = opened(tmpfile());
     char command[8192];
     snprintf(command, sizeof command, "exec 2>/dev/fd/%d; '%s'/%s", fileno(errors),
              build_path("bin"), arguments);
-    FILE *output = popen(command, "r");
-    assert_non_null(output);
+    FILE *output = opened(popen(command, "r"));
     read_all(output, result.out, sizeof result.out);
     int status = pclose(output);
     read_all(errors, result.err, sizeof result.err);
@@ -57,8 +62,7 @@ const char *scratch_file(const void *content, size_t size) {
         assert_int_equal(close(mkstemp(scratch_path)), 0);
         atexit(remove_scratch_file);
     }
-    FILE *file = fopen(scratch_path, "wb");
-    assert_non_null(file);
+    FILE *file = opened(fopen(scratch_path, "wb"));
     assert_int_equal(fwrite(content, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
     return scratch_path;
