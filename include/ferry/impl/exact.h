@@ -20,15 +20,23 @@ typedef struct ferry_needs_FERRY_EXACT_ADD {
     struct ferry_exact_sum *spill;
 } ferry_impl_running_sum;
 
+// On a GPU a call would cost the whole kernel twenty registers, and so half its threads.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define FERRY_IMPL_RARE FERRY_IMPL_INLINE
+#else
 #define FERRY_IMPL_RARE static __attribute__((noinline, unused))
+#endif
 
 FERRY_IMPL_RARE void ferry_impl_spill(struct ferry_exact_sum *spill, bool has_spilled, double high,
                                       double middle, double low) {
-    if (!has_spilled) *spill = (struct ferry_exact_sum){{0}, 0};
+    if (!has_spilled) {
+        FERRY_IMPL_ROLLED
+        for (int k = 0; k < FERRY_IMPL_DIGITS; k++) ((volatile int64_t *)spill->digit)[k] = 0;
+        spill->seen = 0;
+    }
     spill->seen |= ferry_impl_seen_in(high);
-    ferry_impl_long_add(spill, high);
-    ferry_impl_long_add(spill, middle);
-    ferry_impl_long_add(spill, low);
+    FERRY_IMPL_ROLLED
+    for (int n = 0; n < 3; n++, high = middle, middle = low) ferry_impl_long_add(spill, high);
 }
 
 // Knuth's two-sum: adds to `*sum` and returns the rounding error, which is NaN on overflow.
@@ -87,6 +95,7 @@ FERRY_IMPL_INLINE void ferry_impl_reach_to(ferry_impl_reach *reach, double value
 FERRY_IMPL_RARE ferry_impl_reach ferry_impl_reach_of_spill(const struct ferry_exact_sum *spill) {
     ferry_impl_reach reach = ferry_impl_no_reach();
     reach.seen = (uint32_t)spill->seen;
+    FERRY_IMPL_ROLLED
     for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
         if (spill->digit[k] != 0) ferry_impl_join_reaches(&reach, &(ferry_impl_reach){k, k + 1, 0});
     return reach;
@@ -163,6 +172,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_conclude(const ferry_impl_slot *slot,
     (void)reducer;
     uint64_t *tally = ferry_impl_partial(slot, 0), *result = slot->result;
     const int words = sizeof(struct ferry_exact_sum) / sizeof *tally;
+    FERRY_IMPL_ROLLED
     for (int n = ferry_impl_thread(); n < words; n += ferry_impl_block_size())
         result[n] = ferry_impl_atomic_exchange_ulong(&tally[n], 0);
 }

@@ -5,7 +5,15 @@
 #ifndef FERRY_IMPL_LONG_SUM_H
 #define FERRY_IMPL_LONG_SUM_H
 
+#include <ferry/impl/rounded.h>
 #include <ferry/impl/work.h>
+
+// Unrolling a loop that seldom runs would only cost registers.
+#if defined(__clang__)
+#define FERRY_IMPL_ROLLED _Pragma("clang loop unroll(disable)")
+#else
+#define FERRY_IMPL_ROLLED
+#endif
 
 // What a sum has seen, beyond the value of its digits.
 enum {
@@ -18,18 +26,6 @@ enum {
 
 #define FERRY_IMPL_SIGN_BIT (UINT64_C(1) << 63)
 #define FERRY_IMPL_INFINITY_BITS (UINT64_C(0x7ff) << 52)
-
-FERRY_IMPL_INLINE uint64_t ferry_impl_bits_of(double value) {
-    uint64_t bits;
-    __builtin_memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-FERRY_IMPL_INLINE double ferry_impl_double_of(uint64_t bits) {
-    double value;
-    __builtin_memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 FERRY_IMPL_INLINE uint32_t ferry_impl_seen_in(double value) {
     const uint64_t bits = ferry_impl_bits_of(value), magnitude = bits & ~FERRY_IMPL_SIGN_BIT;
@@ -62,30 +58,41 @@ FERRY_IMPL_INLINE int64_t ferry_impl_digit_of(ferry_impl_fixed number, int k) {
     return number.is_negative ? -word : word;
 }
 
-// Adds `amount` to a digit, leaving it within 32 bits, and returns the carry. Since digits keep
-// their sign, a negative sum does not fill all the digits above it.
-FERRY_IMPL_INLINE int64_t ferry_impl_add_to_digit(int64_t *digit, int64_t amount) {
-    const int64_t total = *digit + amount;
-    *digit = (int32_t)(uint32_t)total;
-    return (total - *digit) >> 32;
+// Brings every digit within 32 bits. They keep their signs, so a negative sum does not fill all the
+// digits above it.
+FERRY_IMPL_INLINE void ferry_impl_long_carry(struct ferry_exact_sum *sum) {
+    int64_t carry = 0;
+    FERRY_IMPL_ROLLED
+    for (int k = 0; k < FERRY_IMPL_DIGITS; k++) {
+        carry += sum->digit[k];
+        sum->digit[k] = (int32_t)(uint32_t)carry;
+        carry = (carry - sum->digit[k]) >> 32;
+    }
 }
 
-static inline void ferry_impl_long_add(struct ferry_exact_sum *sum, double value) {
+// Keeps digits within 2^37, which leaves room to add up those of 2^24 threads.
+FERRY_IMPL_INLINE void ferry_impl_long_add(struct ferry_exact_sum *sum, double value) {
     const ferry_impl_fixed number = ferry_impl_fixed_of(value);
     if (number.significand == 0) return;
-    const int first = number.position / 32;
-    int64_t carry = 0;
-    for (int k = first; k < FERRY_IMPL_DIGITS && (k < first + 3 || carry != 0); k++)
-        carry = ferry_impl_add_to_digit(&sum->digit[k], carry + ferry_impl_digit_of(number, k));
+    const unsigned shift = (unsigned)number.position % 32;
+    const uint64_t upper = number.significand >> (32 - shift);
+    const int64_t words[3] = {(uint32_t)number.significand << shift, (uint32_t)upper,
+                              (int64_t)(upper >> 32)};
+    int64_t *digit = &sum->digit[(unsigned)number.position / 32];
+    bool is_crowded = false;
+    for (int n = 0; n < 3; n++) {
+        digit[n] += number.is_negative ? -words[n] : words[n];
+        is_crowded |= (uint64_t)((digit[n] >> 37) + 1) > 1;
+    }
+    if (is_crowded) ferry_impl_long_carry(sum);
 }
 
 static inline void ferry_impl_long_join(void *left, const void *right) {
     struct ferry_exact_sum *sum = left;
     const struct ferry_exact_sum *other = right;
-    int64_t carry = 0;
-    for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
-        carry = ferry_impl_add_to_digit(&sum->digit[k], carry + other->digit[k]);
+    for (int k = 0; k < FERRY_IMPL_DIGITS; k++) sum->digit[k] += other->digit[k];
     sum->seen |= other->seen;
+    ferry_impl_long_carry(sum);
 }
 
 // The three leading 32-bit words of a magnitude.
@@ -101,6 +108,7 @@ static inline ferry_impl_leading ferry_impl_leading_words(const int64_t *digit, 
                                                           int sign) {
     ferry_impl_leading leading = {0, 0, 0, false}, here = leading;
     int64_t carry = 0;
+    FERRY_IMPL_ROLLED
     for (here.k = low; here.k < high || carry != 0; here.k++, carry >>= 32) {
         if (here.k < high) carry += sign * digit[here.k];
         here.has_more |= (uint32_t)here.next != 0;
@@ -136,6 +144,7 @@ static inline double ferry_impl_long_round(const struct ferry_exact_sum *sum, in
         break;
     }
     int64_t carry = 0;
+    FERRY_IMPL_ROLLED
     for (int k = low; k < high; k++) carry = (carry + sum->digit[k]) >> 32;
     const bool is_negative = carry < 0 || sum->seen == FERRY_IMPL_SEEN_MINUS_ZERO;
     const ferry_impl_leading leading =

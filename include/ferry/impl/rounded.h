@@ -6,11 +6,25 @@
 
 #include <ferry/impl/compiler.h>
 
+FERRY_IMPL_INLINE uint64_t ferry_impl_bits_of(double value) {
+    uint64_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+FERRY_IMPL_INLINE double ferry_impl_double_of(uint64_t bits) {
+    double value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 #if defined(__NVPTX__)
 // Hiding values from Clang would not do: ptxas fuses whatever names no rounding mode.
 FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return __nvvm_add_rn_d(a, b); }
 FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return __nvvm_add_rn_d(a, -b); }
 FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return __nvvm_mul_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return __nvvm_div_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_root(double a) { return __nvvm_sqrt_rn_d(a); }
 FERRY_IMPL_INLINE double ferry_impl_opaque(double value) { return value; }
 
 #else
@@ -31,6 +45,8 @@ FERRY_IMPL_INLINE double ferry_impl_opaque(double value) {
 FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return ferry_impl_opaque(a + b); }
 FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return ferry_impl_opaque(a - b); }
 FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return ferry_impl_opaque(a * b); }
+FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return ferry_impl_opaque(a / b); }
+FERRY_IMPL_INLINE double ferry_impl_root(double a) { return ferry_impl_opaque(__builtin_sqrt(a)); }
 #endif
 
 #endif
