@@ -1,0 +1,171 @@
+// The shapes of composable arrays, and the ways in which they can fail to fit.
+#ifndef FERRY_IMPL_PIPE_SHAPE_H
+#define FERRY_IMPL_PIPE_SHAPE_H
+
+#include <ferry/impl/launch.h>
+
+#if defined(__NVPTX__)
+#include <stdio.h>
+#endif
+
+// An array of rank 1 has one column. A piece of another array starts at (top, left) in it.
+typedef struct {
+    int64_t rows, columns;
+    int64_t top, left;
+} ferry_impl_plane;
+
+// The first mistake in a pipeline: a printf format, or NULL, and up to four numbers for it.
+typedef struct {
+    const char *format;
+    long long number[4];
+    const char *place; // "file:line" in the one thread of a team that must stop the program.
+} ferry_impl_misfit;
+
+FERRY_IMPL_API void ferry_impl_launch_misfit(ferry_impl_launch *launch,
+                                             const ferry_impl_misfit *misfit);
+
+// Into how many shares a launch cuts loops over `count` elements.
+FERRY_IMPL_API int ferry_impl_pipe_writers(ferry_space space, int64_t count);
+
+FERRY_IMPL_API __attribute__((noreturn)) void ferry_impl_stop_for_misfit(const char *place,
+                                                                         const char *format,
+                                                                         long long a, long long b,
+                                                                         long long c, long long d);
+
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+static __attribute__((noinline, noreturn, unused)) void
+ferry_impl_trap_for_misfit(const char *place, const char *format, long long a, long long b,
+                           long long c, long long d) {
+#if defined(__NVPTX__)
+    printf("ferry: %s: ", place);
+    printf(format, a, b, c, d);
+    printf("\n");
+#else
+    (void)place, (void)format, (void)a, (void)b, (void)c, (void)d; // Clang 19 has no printf there.
+#endif
+    __builtin_trap();
+}
+#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_trap_for_misfit
+#else
+#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_stop_for_misfit
+#endif
+
+// A team stops at once, so that a GPU need not keep the numbers in registers.
+FERRY_IMPL_INLINE bool ferry_impl_insist(ferry_impl_misfit *first, bool condition,
+                                         ferry_impl_misfit otherwise) {
+    if (__builtin_expect(condition, 1)) return true;
+    if (first->place)
+        FERRY_IMPL_STOP_FOR_MISFIT(first->place, otherwise.format, otherwise.number[0],
+                                   otherwise.number[1], otherwise.number[2], otherwise.number[3]);
+    if (!first->format) *first = otherwise;
+    return false;
+}
+
+#define FERRY_IMPL_INSIST(misfit, condition, format, ...) \
+    ferry_impl_insist(misfit, condition, (ferry_impl_misfit){format, {__VA_ARGS__}, NULL})
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_of(int64_t rows, int64_t columns) {
+    return (ferry_impl_plane){rows, columns, 0, 0};
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_of_view(const ferry_impl_axis *axes, int rank) {
+    return ferry_impl_plane_of(axes[0].extent, rank == 1 ? 1 : axes[rank - 1].extent);
+}
+
+FERRY_IMPL_INLINE int64_t ferry_impl_pipe_offset(const ferry_impl_axis *axes, int rank, int64_t row,
+                                                 int64_t column) {
+    return row * axes[0].stride + (rank == 1 ? 0 : column * axes[rank - 1].stride);
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_generate(ferry_impl_misfit *misfit,
+                                                             int64_t length) {
+    const bool fits = FERRY_IMPL_INSIST(misfit, length >= 0,
+                                        "FERRY_PULL_GENERATE cannot have length %lld", length);
+    return ferry_impl_plane_of(fits ? length : 0, 1);
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_zip(ferry_impl_misfit *misfit,
+                                                        ferry_impl_plane a, ferry_impl_plane b) {
+    FERRY_IMPL_INSIST(
+        misfit, a.rows == b.rows && a.columns == b.columns,
+        "FERRY_PULL_ZIP has arrays of %lld x %lld and %lld x %lld elements; slice one", a.rows,
+        a.columns, b.rows, b.columns);
+    return a;
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_slice(ferry_impl_misfit *misfit,
+                                                          ferry_impl_plane whole, int64_t begin,
+                                                          int64_t end) {
+    const bool fits = FERRY_IMPL_INSIST(
+        misfit, 0 <= begin && begin <= end && end <= whole.rows,
+        "FERRY_PULL_SLICE(%lld, %lld) needs 0 <= begin <= end <= %lld", begin, end, whole.rows);
+    return (ferry_impl_plane){fits ? end - begin : 0, whole.columns, begin, 0};
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_split(ferry_impl_misfit *misfit,
+                                                          ferry_impl_plane whole, int64_t columns) {
+    const bool fits = FERRY_IMPL_INSIST(
+        misfit, columns > 0 && whole.rows % columns == 0,
+        "FERRY_PULL_SPLIT(%lld) cannot cut %lld elements into whole rows; slice them first",
+        columns, whole.rows);
+    return fits ? ferry_impl_plane_of(whole.rows / columns, columns) : ferry_impl_plane_of(0, 0);
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_row(ferry_impl_misfit *misfit,
+                                                        ferry_impl_plane whole, int64_t row) {
+    FERRY_IMPL_INSIST(misfit, 0 <= row && row < whole.rows,
+                      "FERRY_PULL_ROW(%lld) lies outside an array of %lld rows", row, whole.rows);
+    return (ferry_impl_plane){whole.columns, 1, row, 0};
+}
+
+// How much of tile `number` lies within `extent`; 0 if none does.
+FERRY_IMPL_INLINE int64_t ferry_impl_tile_extent(int64_t extent, int64_t number, int64_t side) {
+    int64_t first = 0;
+    if (number < 0 || side <= 0 || __builtin_mul_overflow(number, side, &first) || first >= extent)
+        return 0;
+    return extent - first < side ? extent - first : side;
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_tile(ferry_impl_misfit *misfit,
+                                                         ferry_impl_plane whole, int64_t row,
+                                                         int64_t column, int64_t side) {
+    const int64_t rows = ferry_impl_tile_extent(whole.rows, row, side);
+    const int64_t columns = ferry_impl_tile_extent(whole.columns, column, side);
+    const bool fits = FERRY_IMPL_INSIST(misfit, rows > 0 && columns > 0,
+                                        "FERRY_PULL_TILE(%lld, %lld, %lld) lies outside its array",
+                                        row, column, side);
+    return fits ? (ferry_impl_plane){rows, columns, row * side, column * side}
+                : ferry_impl_plane_of(0, 0);
+}
+
+FERRY_IMPL_INLINE ferry_impl_plane ferry_impl_plane_interleave(ferry_impl_misfit *misfit,
+                                                               ferry_impl_plane a,
+                                                               ferry_impl_plane b) {
+    FERRY_IMPL_INSIST(misfit, a.rows == b.rows,
+                      "FERRY_PUSH_INTERLEAVE has arrays of %lld and %lld elements; slice one",
+                      a.rows, b.rows);
+    return ferry_impl_plane_of(2 * a.rows, 1);
+}
+
+FERRY_IMPL_INLINE void ferry_impl_plane_store(ferry_impl_misfit *misfit, ferry_impl_plane to,
+                                              ferry_impl_plane from) {
+    FERRY_IMPL_INSIST(
+        misfit, to.rows == from.rows && to.columns == from.columns,
+        "the destination has %lld x %lld elements, but the pipeline gives %lld x %lld; "
+        "slice one",
+        to.rows, to.columns, from.rows, from.columns);
+}
+
+// Cuts the axes of a view down to `shape`, and makes their indices start at 0.
+FERRY_IMPL_INLINE void ferry_impl_plane_force(ferry_impl_misfit *misfit, ferry_impl_axis *axes,
+                                              int rank, ferry_impl_plane shape) {
+    const ferry_impl_plane room = ferry_impl_plane_of_view(axes, rank);
+    FERRY_IMPL_INSIST(misfit, shape.rows <= room.rows && shape.columns <= room.columns,
+                      "FERRY_FORCE has storage for %lld x %lld elements, and needs %lld x %lld",
+                      room.rows, room.columns, shape.rows, shape.columns);
+    for (int axis = 0; axis < rank; axis++)
+        axes[axis] =
+            (ferry_impl_axis){axis == 0 ? shape.rows : shape.columns, axes[axis].stride, 0};
+}
+
+#endif
