@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LLVM_BIN = Path(sys.argv[1])
-MAIN_KERNELS = ("triad", "dot", "stencil", "scan")
+MAIN_KERNELS = ("triad", "dot", "stencil", "scan", "pipeline")
 
 CONTAINER_MAGIC = b"\x10\xff\x10\xad"
 BITCODE_MAGIC = b"BC\xc0\xde"

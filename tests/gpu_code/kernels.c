@@ -40,6 +40,12 @@ static int32_t scan(ferry_space space, FERRY_VIEW(int32_t, 1) counts) {
     return total;
 }
 
+static void pipeline(ferry_space space, FERRY_VIEW(double, 1) a, FERRY_VIEW(double, 1) b) {
+    FERRY_PARALLEL_STORE(space, a, b, FERRY_PULL_SLICE(0, COUNT), FERRY_PULL_MAP(x, x + 1),
+                         FERRY_PULL_REVERSE, FERRY_PULL_ZIP(b, x, y, x - y),
+                         FERRY_PULL_MAP(x, x * x));
+}
+
 int main(void) {
     if (ferry_init(NULL) != FERRY_OK) return fprintf(stderr, "%s\n", ferry_last_error()), 1;
     ferry_space space = ferry_default_space();
@@ -55,6 +61,7 @@ int main(void) {
 
     triad(space, a, b, 2);
     triad(space, b, a, 2);
+    pipeline(space, a, b);
     stencil(space, out, in);
     const bool right = dot(space, a, b) == 3 * COUNT && scan(space, counts) == COUNT;
     printf("%s on %s\n", right ? "right" : "WRONG", ferry_space_name(space));
