@@ -36,7 +36,10 @@ FERRY_IMPL_RARE void ferry_impl_spill(struct ferry_exact_sum *spill, bool has_sp
     }
     spill->seen |= ferry_impl_seen_in(high);
     FERRY_IMPL_ROLLED
-    for (int n = 0; n < 3; n++, high = middle, middle = low) ferry_impl_long_add(spill, high);
+    for (int n = 0; n < 3; n++) {
+        ferry_impl_long_add(spill, high);
+        high = middle, middle = low;
+    }
 }
 
 // Knuth's two-sum: adds to `*sum` and returns the rounding error, which is NaN on overflow.
