@@ -16,6 +16,7 @@
 #include <ferry/parallel.h>
 #include <ferry/pipeline.h>
 #include <ferry/print.h>
+#include <ferry/profile.h>
 #include <ferry/queue.h>
 #include <ferry/random.h>
 #include <ferry/reducers.h>

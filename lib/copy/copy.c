@@ -4,6 +4,7 @@
 #include "copy/move.h"
 #include "copy/route.h"
 #include "copy/staging.h"
+#include "profile/profile.h"
 #include "runtime/error.h"
 #include "space/space.h"
 #include "view/view.h"
@@ -36,8 +37,13 @@ ferry_status ferry_impl_view_copy(const void *to, ferry_impl_view_type to_type, 
     FERRY_TRY(ferry_impl_view_check(&source));
     FERRY_TRY(check_copy_shapes(&target, &source, to_type.rank));
     if (ferry_impl_count_elements(target.axes, to_type.rank) == 0) return FERRY_OK;
+    ferry_impl_interval interval = ferry_impl_profile_copy(
+        (ferry_impl_storage){ferry_impl_view_label(target.id), target.space, target.data},
+        (ferry_impl_storage){ferry_impl_view_label(source.id), source.space, source.data},
+        (uint64_t)ferry_impl_count_elements(target.axes, to_type.rank) * to_type.size);
     const ferry_status status =
         ferry_impl_plan_run(ferry_impl_plan_make(&target, to_type, &source, from_type));
+    ferry_impl_interval_end(&interval);
     if (status == FERRY_OK) return FERRY_OK;
     return FERRY_FAIL(status, "cannot copy '%s' into '%s': %s", ferry_impl_view_label(source.id),
                       ferry_impl_view_label(target.id), ferry_last_error());

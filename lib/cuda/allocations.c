@@ -8,6 +8,7 @@
 
 #include "cuda/session.h"
 #include "memory/memory.h"
+#include "profile/profile.h"
 
 typedef struct {
     char *start;
@@ -128,8 +129,12 @@ ferry_impl_cuda_error ferry_impl_cuda_copy(void *to, const void *from, size_t by
     FERRY_CUDA_TRY(
         locate_cuda_memory("source", from, bytes, kind & FERRY_IMPL_CUDA_FROM_DEVICE, &from_space));
     if (to == from) return FERRY_IMPL_CUDA_SUCCESS;
-    return ferry_impl_cuda_record_status(
-        ferry_impl_transfer(to_space, to, from_space, from, bytes));
+    ferry_impl_interval interval =
+        ferry_impl_profile_copy((ferry_impl_storage){"cudaMemcpy", to_space, to},
+                                (ferry_impl_storage){"(pointer)", from_space, from}, bytes);
+    const ferry_status status = ferry_impl_transfer(to_space, to, from_space, from, bytes);
+    ferry_impl_interval_end(&interval);
+    return ferry_impl_cuda_record_status(status);
 }
 
 static ferry_status fill_cuda_bytes(ferry_space space, uint8_t *start, size_t count,

@@ -3,6 +3,7 @@
 
 #include "launch/kernel.h"
 #include "launch/plan.h"
+#include "profile/launches.h"
 #include "queue/queue.h"
 #include "runtime/error.h"
 #include "space/space.h"
@@ -72,6 +73,10 @@ static void plan_host_threads(ferry_impl_launch *launch) {
     launch->threads = launch->parts = is_small ? 1 : launch->space->threads;
 }
 
+static bool is_deferred(const ferry_impl_launch *launch) {
+    return launch->on_queue && launch->on_device;
+}
+
 static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span *spans,
                                 bool *has_work) {
     FERRY_TRY(launch->status);
@@ -93,7 +98,7 @@ static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span
         FERRY_TRY(ferry_impl_plan_grid(launch));
     else
         plan_host_threads(launch);
-    if (launch->on_queue && launch->on_device) return FERRY_OK; // The rest waits for its turn.
+    if (is_deferred(launch)) return FERRY_OK; // The rest waits for its turn.
     if (launch->on_queue) FERRY_TRY(ferry_impl_queue_catch_up(launch->on_queue));
     return ferry_impl_plan_memory(launch);
 }
@@ -117,7 +122,10 @@ bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
     launch->work = work;
     bool has_work = false;
     const ferry_status status = plan_launch(launch, spans, &has_work);
-    if (status == FERRY_OK && has_work) return true;
+    if (status == FERRY_OK && has_work) {
+        if (!is_deferred(launch)) ferry_impl_profile_launch(launch);
+        return true;
+    }
     close_launch(launch, status);
     return false;
 }
@@ -130,16 +138,19 @@ static ferry_status conclude_launch(const ferry_impl_launch *launch) {
             "and `pkg-config --cflags --libs ferry`, or use the host space",
             launch->space->name);
     FERRY_TRY(launch->status);
-    return launch->on_queue && launch->on_device ? FERRY_OK : ferry_impl_deliver_results(launch);
+    return is_deferred(launch) ? FERRY_OK : ferry_impl_deliver_results(launch);
 }
 
 void ferry_impl_launch_end(ferry_impl_launch *launch) {
+    if (!is_deferred(launch)) ferry_impl_profile_launch_end(launch);
     close_launch(launch, conclude_launch(launch));
 }
 
 ferry_status ferry_impl_launch_now(ferry_impl_launch *launch, ferry_impl_kernel kernel) {
     ferry_status status = ferry_impl_plan_memory(launch);
+    ferry_impl_profile_launch(launch);
     if (status == FERRY_OK) status = ferry_impl_run_launch_kernel(launch, kernel);
+    ferry_impl_profile_launch_end(launch);
     if (status == FERRY_OK) status = ferry_impl_deliver_results(launch);
     return release_launch(launch, status);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory/pool.h"
+#include "profile/counters.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
 #include "space/space.h"
@@ -27,6 +28,7 @@ ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind,
     if (!block)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "space '%s' has no room for %zu more bytes%s",
                           space->name, bytes, kind == FERRY_IMPL_PINNED ? " of pinned memory" : "");
+    ferry_impl_count_allocation(bytes);
     *memory = block;
     return FERRY_OK;
 }

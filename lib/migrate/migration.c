@@ -8,6 +8,7 @@
 #include "migrate/heap.h"
 #include "migrate/unpack.h"
 #include "migrate/walk.h"
+#include "profile/profile.h"
 #include "queue/queue.h"
 #include "space/space.h"
 
@@ -38,8 +39,24 @@ static size_t allocation_size(ferry_migration migration) {
     return migration->packed.size + IMAGE_ALIGNMENT;
 }
 
+static ferry_impl_storage storage_of_copy(ferry_migration migration) {
+    return (ferry_impl_storage){"(migrated)", migration->set.space, migration->base};
+}
+
+static ferry_status transfer_image(ferry_migration migration, bool is_outbound) {
+    const ferry_impl_storage copy = storage_of_copy(migration);
+    const ferry_impl_storage host = {copy.label, ferry_host_space(), migration->packed.bytes};
+    const ferry_impl_storage to = is_outbound ? copy : host, from = is_outbound ? host : copy;
+    ferry_impl_interval interval = ferry_impl_profile_copy(to, from, migration->packed.size);
+    const ferry_status status = ferry_impl_transfer(to.space, (void *)to.memory, from.space,
+                                                    from.memory, migration->packed.size);
+    ferry_impl_interval_end(&interval);
+    return status;
+}
+
 static void release(ferry_migration migration) {
     ferry_impl_queues_settle();
+    ferry_impl_profile_release(storage_of_copy(migration), allocation_size(migration));
     ferry_impl_release(migration->set.space, FERRY_IMPL_RESIDENT, allocation_size(migration),
                        migration->allocation);
     image_destroy(&migration->packed);
@@ -63,8 +80,8 @@ static ferry_status send(ferry_migration migration) {
     migration->base =
         (char *)migration->allocation + -(uintptr_t)migration->allocation % IMAGE_ALIGNMENT;
     image_relocate(packed, (uintptr_t)migration->base);
-    FERRY_TRY(ferry_impl_transfer(migration->set.space, migration->base, ferry_host_space(),
-                                  packed->bytes, packed->size));
+    ferry_impl_profile_acquire(storage_of_copy(migration), allocation_size(migration));
+    FERRY_TRY(transfer_image(migration, true));
     image_drop_bytes(packed);
     return FERRY_OK;
 }
@@ -131,8 +148,7 @@ static ferry_status receive(ferry_migration migration) {
     ferry_impl_queues_settle();
     image *packed = &migration->packed;
     FERRY_TRY(image_restore_bytes(packed));
-    ferry_status status = ferry_impl_transfer(ferry_host_space(), packed->bytes,
-                                              migration->set.space, migration->base, packed->size);
+    ferry_status status = transfer_image(migration, false);
     if (status == FERRY_OK)
         status = unpack_image(&migration->set, packed, (uintptr_t)migration->base);
     image_drop_bytes(packed);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profile/profile.h"
 #include "runtime/error.h"
 #include "space/space.h"
 
@@ -160,7 +161,13 @@ static ferry_status wait_for_queue(ferry_queue queue, bool takes_error) {
 }
 
 ferry_status ferry_impl_queue_catch_up(ferry_queue queue) { return wait_for_queue(queue, false); }
-ferry_status ferry_queue_wait(ferry_queue queue) { return wait_for_queue(queue, true); }
+
+ferry_status ferry_queue_wait(ferry_queue queue) {
+    ferry_impl_interval interval = ferry_impl_profile_wait("ferry_queue_wait");
+    const ferry_status status = wait_for_queue(queue, true);
+    ferry_impl_interval_end(&interval);
+    return status;
+}
 
 // Queues are listed newest first, and the list may change during each wait.
 void ferry_impl_queues_settle(void) {

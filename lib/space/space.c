@@ -8,6 +8,7 @@
 
 #include <ferry/machine.h>
 
+#include "profile/profile.h"
 #include "queue/queue.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
@@ -86,6 +87,7 @@ static ferry_status begin_session(const ferry_config *config) {
     const char *asker = config->space ? "the application asked for it" : "FERRY_SPACE asks for it";
     snprintf(current_session.reason, sizeof current_session.reason, "%s",
              choice.reason[0] ? choice.reason : asker);
+    FERRY_TRY(ferry_impl_profile_start(current_session.process.ranks > 1));
     ferry_impl_reconfigure_devices(&current_session);
     start_host_threads(config, &choice.cpus, binds && !config->no_binding);
     default_space = choice.space;

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #include "copy/move.h"
+#include "profile/counters.h"
+#include "profile/profile.h"
 #include "queue/queue.h"
 #include "runtime/error.h"
 #include "space/space.h"
@@ -61,6 +63,9 @@ ferry_status ferry_impl_view_allocate(ferry_impl_any_view *view, ferry_impl_view
                           ferry_impl_describe_extents(shape->axes, type.rank).text,
                           ferry_last_error());
     }
+    if (allocation.block.memory) ferry_impl_count_view();
+    ferry_impl_profile_acquire((ferry_impl_storage){label, made.space, allocation.block.memory},
+                               allocation.block.bytes);
     if (ferry_impl_is_device(space)) latest_view_device = space;
     if (pinned) made.id |= FERRY_IMPL_ID_PINNED;
     *view = made;
@@ -152,10 +157,13 @@ ferry_status ferry_impl_view_destroy(void *view, ferry_impl_view_type type) {
                           "a subview of '%s' owns no memory; destroy the view it was taken from",
                           ferry_impl_view_label(old.id));
     if (ferry_impl_is_registered(old.id)) {
-        FERRY_TRY(ferry_impl_registry_find(old.id, NULL));
+        ferry_impl_allocation allocation;
+        FERRY_TRY(ferry_impl_registry_find(old.id, &allocation));
         if (!ferry_default_space()) return refuse_late_destroy(old.id);
         ferry_impl_queues_settle();
-        ferry_impl_allocation allocation;
+        ferry_impl_profile_release(
+            (ferry_impl_storage){ferry_impl_view_label(old.id), old.space, allocation.block.memory},
+            allocation.block.bytes);
         FERRY_TRY(ferry_impl_registry_remove(old.id, &allocation));
         ferry_impl_block_release(&allocation.block);
     }

@@ -9,6 +9,7 @@
 #ifndef FERRY_IMPL_LAUNCH_H
 #define FERRY_IMPL_LAUNCH_H
 
+#include <ferry/impl/interval.h>
 #include <ferry/impl/reducer.h>
 #include <ferry/impl/view_access.h>
 #include <ferry/space.h>
@@ -73,6 +74,7 @@ typedef struct {
     // Only the entries counted above are ever set.
     ferry_impl_reduction reduction[FERRY_IMPL_MAX_REDUCERS];
     ferry_impl_destination destination[FERRY_IMPL_MAX_REDUCERS];
+    ferry_impl_interval interval; // Set once the launch runs.
 } ferry_impl_launch;
 
 // Returns false if there is nothing to run, or if the error handler has returned.
