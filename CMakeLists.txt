@@ -11,6 +11,7 @@ include(cmake/Flags.cmake)
 include(cmake/Nvcc.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Library.cmake)
+include(cmake/Modules.cmake)
 
 if(FERRY_BUILD_TESTS)
     enable_testing()

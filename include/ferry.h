@@ -11,6 +11,7 @@
 #include <ferry/hash_map.h>
 #include <ferry/machine.h>
 #include <ferry/memory.h>
+#include <ferry/module.h>
 #include <ferry/npy.h>
 #include <ferry/pair.h>
 #include <ferry/parallel.h>

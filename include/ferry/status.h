@@ -20,6 +20,7 @@ typedef enum {
     FERRY_ERR_DEVICE, /**< The device or its driver reported a failure. */
     FERRY_ERR_IO, /**< A file could not be read or written. */
     FERRY_ERR_FORMAT, /**< A file's content is invalid. */
+    FERRY_ERR_COMPILE, /**< The compiler rejected a source. */
 } ferry_status;
 
 /** The cause and remedy of this thread's latest failure, or "" if it has had none.

@@ -4,15 +4,16 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cache/cache.h"
 #include "image/llvm.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
+#include "runtime/temporary.h"
 
 // Part of each cache key. Raise it when the same IR would be compiled differently.
 enum { IMAGE_RECIPE = 1 };
@@ -50,35 +51,8 @@ ferry_status ferry_impl_check_runtime_compiler(const ferry_impl_image_target *ta
                       tool);
 }
 
-typedef struct {
-    char folder[PATH_MAX - 16];
-    char input[PATH_MAX];
-    char output[PATH_MAX];
-    char log[PATH_MAX];
-} scratch_files;
-
-static ferry_status create_scratch_files(scratch_files *files) {
-    const char *parent = ferry_impl_setting("TMPDIR");
-    if (!parent) parent = "/tmp";
-    snprintf(files->folder, sizeof files->folder, "%s/ferry-XXXXXX", parent);
-    if (!mkdtemp(files->folder))
-        return FERRY_FAIL(FERRY_ERR_IO, "cannot make a folder in %s (%s); set TMPDIR", parent,
-                          strerror(errno));
-    snprintf(files->input, PATH_MAX, "%s/input", files->folder);
-    snprintf(files->output, PATH_MAX, "%s/output", files->folder);
-    snprintf(files->log, PATH_MAX, "%s/log", files->folder);
-    return FERRY_OK;
-}
-
-static void remove_scratch_files(const scratch_files *files) {
-    unlink(files->input);
-    unlink(files->output);
-    unlink(files->log);
-    rmdir(files->folder);
-}
-
 static ferry_status run_code_tool(const char *tool, const ferry_impl_image_target *target,
-                                  ferry_impl_bytes input, const scratch_files *files,
+                                  ferry_impl_bytes input, const ferry_impl_temporary *files,
                                   ferry_impl_bytes *code) {
     const char *const ptxas[] = {tool, "-m64",        "-O3",        "-arch", target->architecture,
                                  "-o", files->output, files->input, NULL};
@@ -117,11 +91,11 @@ static ferry_status compile_portable_image(const ferry_impl_offload_image *image
         ferry_impl_llvm_compile(image->begin, ferry_impl_image_size(image), processor, &input));
     if (is_nvidia) clear_debug_mark(input.data);
 
-    scratch_files files;
-    ferry_status status = create_scratch_files(&files);
+    ferry_impl_temporary files;
+    ferry_status status = ferry_impl_temporary_create(&files);
     if (status == FERRY_OK) {
         status = run_code_tool(tool, target, input, &files, code);
-        remove_scratch_files(&files);
+        ferry_impl_temporary_remove(&files);
     }
     free(input.data);
     return status;
@@ -138,10 +112,9 @@ static ferry_status keep_if_loadable(const ferry_impl_image_target *target,
 }
 
 static void warn_of_cache_once(void) {
-    static bool warned; // Images are built under the devices' lock.
-    if (!warned)
+    static atomic_bool warned;
+    if (!atomic_exchange(&warned, true))
         ferry_impl_warn("GPU code is compiled again at each start: %s", ferry_last_error());
-    warned = true;
 }
 
 ferry_status ferry_impl_build_image(const ferry_impl_offload_image *image,

@@ -6,6 +6,8 @@
 
 enum { MOST_WRAPPER_BYTES = 4096, CUDA13_ABI_VERSION = 8 };
 
+static const char wrapper_magic[4] = {'\x10', '\xFF', '\x10', '\xAD'};
+
 // llvm::object::OffloadBinary. Offsets count from the header.
 typedef struct {
     unsigned char magic[4];
@@ -30,7 +32,7 @@ static const char *find_wrapper(const ferry_impl_offload_image *image, wrapper_e
          back += 8) {
         wrapper_header header;
         memcpy(&header, image->begin - back, sizeof header);
-        if (memcmp(header.magic, "\x10\xFF\x10\xAD", 4) != 0 ||
+        if (memcmp(header.magic, wrapper_magic, sizeof wrapper_magic) != 0 ||
             header.entry_offset > back - sizeof *entry)
             continue;
         memcpy(entry, image->begin - back + header.entry_offset, sizeof *entry);
@@ -61,4 +63,23 @@ ferry_impl_image_facts ferry_impl_describe_image(const ferry_impl_offload_image 
     facts.is_cuda13 = facts.kind == FERRY_IMPL_NVIDIA && !facts.is_portable &&
                       image->begin[EI_ABIVERSION] >= CUDA13_ABI_VERSION;
     return facts;
+}
+
+bool ferry_impl_find_image(const char *begin, const char *end, ferry_impl_offload_image *image) {
+    for (; (begin = memmem(begin, (size_t)(end - begin), wrapper_magic, sizeof wrapper_magic));
+         begin++) {
+        wrapper_header header;
+        wrapper_entry entry;
+        const size_t room = (size_t)(end - begin);
+        if (room < sizeof header + sizeof entry) return false;
+        memcpy(&header, begin, sizeof header);
+        memcpy(&entry, begin + sizeof header, sizeof entry);
+        if (header.entry_offset != sizeof header || header.entry_size != sizeof entry ||
+            entry.image_offset > room || entry.image_size > room - entry.image_offset)
+            continue;
+        begin += entry.image_offset;
+        *image = (ferry_impl_offload_image){.begin = begin, .end = begin + entry.image_size};
+        return true;
+    }
+    return false;
 }

@@ -167,7 +167,8 @@ uint64_t ferry_impl_load_count(void) {
 static int note_host_only_launcher(loaded_object *object, size_t size, void *name) {
     (void)size;
     if (!needs_library(object, "libferry.so") || names_symbol(object, "__tgt_register_lib") ||
-        !names_symbol(object, "ferry_impl_launch"))
+        !names_symbol(object, "ferry_impl_launch") ||
+        strstr(object_name(object), FERRY_IMPL_MODULE_FILE))
         return 0;
     *(const char **)name = object_name(object);
     return 1;

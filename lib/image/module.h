@@ -39,7 +39,11 @@ uint64_t ferry_impl_load_count(void);
 // Lists the modules that hold kernels, and keeps them loaded for good. The list is for free().
 ferry_status ferry_impl_list_modules(ferry_impl_module **modules, int *count);
 
-// The name of a module that launches loops but was compiled without offload, or NULL.
+// Ends the name of every library that ferry_module_load() opens.
+#define FERRY_IMPL_MODULE_FILE ".ferry-module"
+
+// The name of a module that launches loops but was compiled without offload, or NULL. Those that
+// were compiled at run time do not count, since their space was chosen.
 const char *ferry_impl_host_only_launcher(void);
 
 // Whether the dynamic loader is running a library's constructor further up the caller's stack.
@@ -53,6 +57,9 @@ typedef struct {
 } ferry_impl_image_facts;
 
 ferry_impl_image_facts ferry_impl_describe_image(const ferry_impl_offload_image *image);
+
+// Finds the first image in the bytes of a library's file from `begin` on. It has no entries.
+bool ferry_impl_find_image(const char *begin, const char *end, ferry_impl_offload_image *image);
 
 static inline size_t ferry_impl_image_size(const ferry_impl_offload_image *image) {
     return (size_t)(image->end - image->begin);

@@ -1,0 +1,102 @@
+#include "module/manifest.h"
+
+#include <stdlib.h>
+
+#include "runtime/error.h"
+
+// A manifest is a run of these, each followed by a name and a zero byte.
+typedef struct {
+    char kind;
+    ferry_impl_hash_text hash;
+} manifest_record;
+
+enum {
+    RECORD_TOOLCHAIN = 't',
+    RECORD_SEARCHED = 'h', // Named from one of the request's folders, which may move.
+    RECORD_SYSTEM = 's',
+    RECORD_PATH = 'p',
+};
+
+static bool hash_file_content(ferry_impl_hash *hash, const char *path) {
+    ferry_impl_bytes content = {0};
+    if (!ferry_impl_read_file(path, &content)) return false;
+    ferry_impl_hash_bytes(hash, content.data, content.size);
+    free(content.data);
+    return true;
+}
+
+// Every folder's file of that name counts, so that a new header that hides the old one is noticed.
+static bool hash_searched_files(ferry_impl_hash *hash, const ferry_impl_words *folders,
+                                const char *name) {
+    bool is_found = false;
+    for (int f = 0; f < folders->count; f++) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s/%s", folders->items[f], name) < PATH_MAX)
+            is_found |= hash_file_content(hash, path);
+    }
+    return is_found;
+}
+
+static void refresh_record(const ferry_impl_request *request, manifest_record *record,
+                           const char *name) {
+    const bool can_compile = !request->toolchain.problem;
+    ferry_impl_hash hash = ferry_impl_hash_begin();
+    bool is_known = can_compile;
+    if (record->kind == RECORD_TOOLCHAIN) {
+        hash = request->toolchain.identity;
+    } else if (record->kind == RECORD_SYSTEM) {
+        const char *include = strstr(name, "/include/");
+        is_known = can_compile && hash_file_content(&hash, name);
+        if (is_known && include)
+            hash_searched_files(&hash, &request->folders, include + strlen("/include/"));
+    } else if (record->kind == RECORD_SEARCHED) {
+        is_known |= hash_searched_files(&hash, &request->folders, name);
+    } else {
+        is_known |= hash_file_content(&hash, name);
+    }
+    if (is_known) record->hash = ferry_impl_hash_end(hash);
+}
+
+void ferry_impl_manifest_refresh(const ferry_impl_request *request, ferry_impl_bytes manifest) {
+    for (size_t at = 0; at + sizeof(manifest_record) < manifest.size;) {
+        const char *name = manifest.data + at + sizeof(manifest_record);
+        refresh_record(request, (manifest_record *)(manifest.data + at), name);
+        at += sizeof(manifest_record) + strlen(name) + 1;
+    }
+}
+
+static void write_record(FILE *stream, char kind, const char *name) {
+    fwrite(&(manifest_record){.kind = kind}, sizeof(manifest_record), 1, stream);
+    fwrite(name, strlen(name) + 1, 1, stream);
+}
+
+static void write_file_record(FILE *stream, const ferry_impl_words *folders, const char *path) {
+    size_t longest = 0;
+    for (int f = 0; f < folders->count; f++) {
+        const size_t length = strlen(folders->items[f]);
+        if (length > longest && strncmp(path, folders->items[f], length) == 0 &&
+            path[length] == '/')
+            longest = length;
+    }
+    if (longest)
+        write_record(stream, RECORD_SEARCHED, path + longest + 1);
+    else
+        write_record(stream, strncmp(path, "/usr/", 5) == 0 ? RECORD_SYSTEM : RECORD_PATH, path);
+}
+
+ferry_status ferry_impl_manifest_make(const ferry_impl_request *request,
+                                      const ferry_impl_words *files, ferry_impl_bytes *manifest) {
+    FILE *stream = open_memstream(&manifest->data, &manifest->size);
+    bool is_whole = stream;
+    if (stream) {
+        write_record(stream, RECORD_TOOLCHAIN, "");
+        for (int f = 0; f < files->count; f++)
+            write_file_record(stream, &request->folders, files->items[f]);
+        is_whole = !ferror(stream);
+        is_whole &= fclose(stream) == 0;
+    }
+    if (!is_whole)
+        return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left to list the headers");
+    ferry_impl_manifest_refresh(request, *manifest);
+    return FERRY_OK;
+}
