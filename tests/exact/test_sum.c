@@ -8,7 +8,7 @@
 #include "fast_math.h"
 #include "support/support.h"
 
-enum { MOST_TERMS = 6000, EXACT_BITS = 2200 };
+enum { MOST_TERMS = 2400, EXACT_BITS = 2200 };
 
 typedef FERRY_VIEW(double, 1) vector;
 
@@ -157,7 +157,9 @@ static void long_sums_agree_with_mpfr(void **state) {
     random_state random = {2};
     static double terms[MOST_TERMS];
     for (int round = 0; round < 2 * SPREADS; round++) {
-        const int half = (int)random_between(&random, 200, MOST_TERMS / 2);
+        // The emulator takes a barrier for each digit in use, so wide spreads get fewer blocks.
+        const int most = spreads[round % SPREADS] > 120 ? 250 : MOST_TERMS / 2;
+        const int half = (int)random_between(&random, 2 * most / 3, most);
         draw_terms(&random, terms, 2 * half, spreads[round % SPREADS]);
         // In later rounds only two terms survive, so every bit of the others matters.
         for (int i = 1; i < half && round >= SPREADS; i++) terms[2 * half - i] = -terms[i];

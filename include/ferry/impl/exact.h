@@ -13,10 +13,16 @@
 #include <ferry/impl/rounded.h>
 #include <ferry/impl/team.h>
 
+// A GPU cannot start a load ahead of the branch in an addition. So in a launch's own loop the first
+// term of each index waits, and the terms of this many indices are added together.
+enum { FERRY_IMPL_WAITING = 4 };
+
 // The user's variable, as a body sees it.
 typedef struct ferry_needs_FERRY_EXACT_ADD {
-    double high, middle, low; // `middle` is -0 until the first term, and never again.
-    bool has_spilled;
+    double high, middle, low; // `high` starts as -0, which leaves any term as it is.
+    double waiting[FERRY_IMPL_WAITING]; // Newest first; -0 where there is none.
+    bool has_terms, has_spilled;
+    bool can_wait; // This index has not yet added a term.
     struct ferry_exact_sum *spill;
 } ferry_impl_running_sum;
 
@@ -56,17 +62,55 @@ FERRY_IMPL_INLINE bool ferry_impl_is_zero(double value) {
     return !(ferry_impl_bits_of(value) << 1);
 }
 
-FERRY_IMPL_INLINE void ferry_impl_running_add(ferry_impl_running_sum *sum, double term) {
-    term = ferry_impl_opaque(term);
-    ferry_impl_running_sum next = *sum;
-    const double error = ferry_impl_two_sum(&next.middle, ferry_impl_two_sum(&next.high, term));
+FERRY_IMPL_INLINE void ferry_impl_add_at_once(ferry_impl_running_sum *sum, double term) {
+    double high = sum->high, middle = sum->middle, low = sum->low;
+    const double error = ferry_impl_two_sum(&middle, ferry_impl_two_sum(&high, term));
     if (__builtin_expect(!ferry_impl_is_zero(error), 0) &&
-        !ferry_impl_is_zero(ferry_impl_two_sum(&next.low, error))) {
+        !ferry_impl_is_zero(ferry_impl_two_sum(&low, error))) {
         // Starting afresh from this term keeps one outlier from slowing all that follow it.
         ferry_impl_spill(sum->spill, sum->has_spilled, sum->high, sum->middle, sum->low);
-        next = (ferry_impl_running_sum){term, 0, 0, true, sum->spill};
+        high = term, middle = low = 0;
+        sum->has_spilled = true;
     }
-    *sum = next;
+    sum->high = high, sum->middle = middle, sum->low = low;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_running_add(ferry_impl_running_sum *sum, double term) {
+    if (sum->can_wait)
+        sum->waiting[0] = ferry_impl_opaque(term);
+    else
+        ferry_impl_add_at_once(sum, ferry_impl_opaque(term));
+    sum->can_wait = false;
+    sum->has_terms = true;
+}
+
+// Frees the first place for a waiting term, and returns the term that leaves the last.
+FERRY_IMPL_INLINE double ferry_impl_move_waiting(ferry_impl_running_sum *sum) {
+    const double oldest = sum->waiting[FERRY_IMPL_WAITING - 1];
+    for (int n = FERRY_IMPL_WAITING - 1; n > 0; n--) sum->waiting[n] = sum->waiting[n - 1];
+    sum->waiting[0] = ferry_impl_opaque(ferry_impl_double_of(FERRY_IMPL_SIGN_BIT));
+    return oldest;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_add_waiting(ferry_impl_running_sum *sum) {
+    FERRY_IMPL_ROLLED
+    for (int n = 0; n < FERRY_IMPL_WAITING; n++)
+        ferry_impl_add_at_once(sum, ferry_impl_move_waiting(sum));
+}
+
+// Once the loop is unrolled, the test of `trip` folds away, and the loads stand side by side.
+FERRY_IMPL_INLINE void ferry_impl_running_trip(ferry_impl_running_sum *sum, int64_t trip) {
+    if (!FERRY_IMPL_GPU_PASS) return;
+    if ((trip & (FERRY_IMPL_WAITING - 1)) == 0) ferry_impl_add_waiting(sum);
+    ferry_impl_move_waiting(sum);
+    sum->can_wait = true;
+}
+
+FERRY_IMPL_INLINE ferry_impl_running_sum ferry_impl_running_start(struct ferry_exact_sum *spill) {
+    const double nothing = ferry_impl_double_of(FERRY_IMPL_SIGN_BIT);
+    ferry_impl_running_sum sum = {.high = nothing, .spill = spill};
+    for (int n = 0; n < FERRY_IMPL_WAITING; n++) sum.waiting[n] = nothing;
+    return sum;
 }
 
 // The digits in use, from `low` up to `high`, and what the sum has seen.
@@ -107,8 +151,7 @@ FERRY_IMPL_RARE ferry_impl_reach ferry_impl_reach_of_spill(const struct ferry_ex
 FERRY_IMPL_INLINE ferry_impl_reach ferry_impl_reach_of(const ferry_impl_running_sum *sum) {
     ferry_impl_reach reach =
         sum->has_spilled ? ferry_impl_reach_of_spill(sum->spill) : ferry_impl_no_reach();
-    if (ferry_impl_bits_of(sum->middle) != FERRY_IMPL_SIGN_BIT)
-        reach.seen |= ferry_impl_seen_in(sum->high);
+    if (sum->has_terms) reach.seen |= ferry_impl_seen_in(sum->high);
     ferry_impl_reach_to(&reach, sum->high);
     ferry_impl_reach_to(&reach, sum->middle);
     ferry_impl_reach_to(&reach, sum->low);
@@ -187,6 +230,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
     (void)turn;
     const struct ferry_impl_team block = ferry_impl_team_in_block(ferry_impl_block_size());
     struct ferry_exact_sum *tally = ferry_impl_partial(slot, 0);
+    ferry_impl_add_waiting(reducer.state);
     const ferry_impl_reach reach = ferry_impl_team_reach(block, reducer.state);
     for (int k = reach.low; k < reach.high; k++) {
         int64_t digit = ferry_impl_running_digit(reducer.state, k);
@@ -214,11 +258,17 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
                        "' is not one"),
 #define FERRY_IMPL_EXACT_OUTPUTS(slot, x, ...) {.variable = &x, .size = sizeof x, .is_exact = true}
 #define FERRY_IMPL_EXACT_SHAPE(...) sizeof(struct ferry_exact_sum), ferry_impl_long_join, false, 1
-#define FERRY_IMPL_EXACT_DECLARE(slot, x, ...)                                                  \
-    FERRY_IMPL_LET(struct ferry_exact_sum ferry_impl_spill_of_##x)                              \
-    FERRY_IMPL_LET(ferry_impl_running_sum x = {-0.0, -0.0, 0, false, &ferry_impl_spill_of_##x}) \
+#define FERRY_IMPL_EXACT_DECLARE(slot, x, ...)                                                    \
+    FERRY_IMPL_LET(struct ferry_exact_sum ferry_impl_spill_of_##x)                                \
+    FERRY_IMPL_LET(ferry_impl_running_sum x = ferry_impl_running_start(&ferry_impl_spill_of_##x)) \
     FERRY_IMPL_LET(const ferry_impl_reducer FERRY_IMPL_REDUCER_OF(x) = {.state = &x})
 #define FERRY_IMPL_EXACT_ENTER(...)
+#define FERRY_IMPL_EXACT_TRIP(slot, x, ...) ferry_impl_running_trip(&x, ferry_impl_trip_),
+#if defined(__NVPTX__) // For AMD, Clang 19 declines the hint and warns.
+#define FERRY_IMPL_EXACT_HINT ~, _Pragma("clang loop unroll_count(FERRY_IMPL_WAITING)"),
+#else
+#define FERRY_IMPL_EXACT_HINT
+#endif
 #define FERRY_IMPL_EXACT_RESUME(...) \
     FERRY_IMPL_REQUIRE(0, "a scan cannot take a FERRY_EXACT_SUM; use FERRY_SUM"),
 #define FERRY_IMPL_EXACT_LEAVE(...)

@@ -27,21 +27,21 @@
     FERRY_IMPL_WALK(FERRY_IMPL_FOR_HINT, ranges, (ferry_list), FERRY_IMPL_REDUCER_ENTER)       \
     FERRY_IMPL_END_LAYERS
 
-#define FERRY_IMPL_PARALLEL_REDUCE(space, count, ranges, reducers, options, ...)             \
-    FERRY_IMPL_OPEN_LAUNCH(                                                                  \
-        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_REDUCE", ranges),                            \
-        FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_REDUCE", space),                              \
-        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(reducers) > 0,                                  \
-                           "FERRY_PARALLEL_REDUCE needs a reducer, such as FERRY_SUM(sum)"), \
-        FERRY_IMPL_CHECK_REDUCERS("FERRY_PARALLEL_REDUCE", ranges, reducers),                \
-        FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_REDUCE",                                      \
-                               FERRY_IMPL_LENGTH(ranges) + FERRY_IMPL_LENGTH(reducers) +     \
-                                   FERRY_IMPL_LENGTH(options),                               \
-                               count))                                                       \
-    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_REDUCE, space, ranges, reducers, options, ((void)0))  \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_REDUCE)                                               \
-    FERRY_IMPL_WITH_REDUCERS(reducers)                                                       \
-    FERRY_IMPL_WALK(FERRY_IMPL_REDUCE_HINT, ranges, reducers, FERRY_IMPL_REDUCER_ENTER)      \
+#define FERRY_IMPL_PARALLEL_REDUCE(space, count, ranges, reducers, options, ...)              \
+    FERRY_IMPL_OPEN_LAUNCH(                                                                   \
+        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_REDUCE", ranges),                             \
+        FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_REDUCE", space),                               \
+        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(reducers) > 0,                                   \
+                           "FERRY_PARALLEL_REDUCE needs a reducer, such as FERRY_SUM(sum)"),  \
+        FERRY_IMPL_CHECK_REDUCERS("FERRY_PARALLEL_REDUCE", ranges, reducers),                 \
+        FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_REDUCE",                                       \
+                               FERRY_IMPL_LENGTH(ranges) + FERRY_IMPL_LENGTH(reducers) +      \
+                                   FERRY_IMPL_LENGTH(options),                                \
+                               count))                                                        \
+    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_REDUCE, space, ranges, reducers, options, ((void)0))   \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_REDUCE)                                                \
+    FERRY_IMPL_WITH_REDUCERS(reducers)                                                        \
+    FERRY_IMPL_WALK(FERRY_IMPL_HINT_FOR(reducers), ranges, reducers, FERRY_IMPL_REDUCER_TRIP) \
     FERRY_IMPL_END_LAYERS
 
 #define FERRY_IMPL_PARALLEL_SCAN(space, count, ranges, reducers, options, ...) \

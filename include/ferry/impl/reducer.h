@@ -122,13 +122,20 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 //   _SHAPE     the state's size, its join, whether it is an array, and its length
 //   _DECLARE   layers that hide the variable behind a private copy, and declare its reducer
 //   _ENTER     run before each index of a reduction, followed by a comma
+//   _TRIP      in place of _ENTER in the loop of FERRY_PARALLEL_REDUCE, which counts its trips
 //   _RESUME    run before each index of a scan, once the state holds the prefix
 //   _LEAVE     run after each index
+// Its _HINT is empty, or `~, pragma,` to replace the hint of that loop.
 // Its _STEP(name) is the function that does `deposit`, `conclude` or `team_conclude` for it.
 #define FERRY_IMPL_REDUCER_CHECK(slot, kind, x, operation, extra, ...) \
     kind##_CHECK(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_ENTER(slot, kind, x, operation, extra, ...) \
     kind##_ENTER(slot, x, operation, extra)
+#define FERRY_IMPL_REDUCER_TRIP(slot, kind, x, operation, extra, ...) \
+    kind##_TRIP(slot, x, operation, extra)
+#define FERRY_IMPL_REDUCER_HINT(slot, kind, ...) kind##_HINT
+#define FERRY_IMPL_HINT_FOR(reducers) \
+    FERRY_IMPL_SECOND(FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_HINT, reducers) ~, FERRY_IMPL_REDUCE_HINT)
 #define FERRY_IMPL_REDUCER_RESUME(slot, kind, x, operation, extra, ...) \
     kind##_RESUME(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_LEAVE(slot, kind, x, operation, extra, ...) \
@@ -156,6 +163,8 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_PLAIN_ENTER(...)
 #define FERRY_IMPL_PLAIN_RESUME(...)
 #define FERRY_IMPL_PLAIN_LEAVE(...)
+#define FERRY_IMPL_PLAIN_TRIP FERRY_IMPL_PLAIN_ENTER
+#define FERRY_IMPL_PLAIN_HINT
 #define FERRY_IMPL_PLAIN_STEP(name) ferry_impl_##name
 
 // An array: `extra` is its length. _DECLARE also takes this thread's storage and the length.
@@ -176,6 +185,8 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_ARRAY_RESUME(...) \
     FERRY_IMPL_REQUIRE(0, "a scan cannot take a FERRY_ARRAY; use a struct"),
 #define FERRY_IMPL_ARRAY_LEAVE(...)
+#define FERRY_IMPL_ARRAY_TRIP FERRY_IMPL_ARRAY_ENTER
+#define FERRY_IMPL_ARRAY_HINT
 #define FERRY_IMPL_ARRAY_STEP(name) ferry_impl_##name
 
 // An extreme with its location: `extra` is the tuple of location variables. Ferry compares after
@@ -212,6 +223,8 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
         ferry_impl_locate(&x, sizeof x,                                                \
                           ferry_impl_position_of(ferry_impl_point_, ferry_impl_spans_, \
                                                  FERRY_IMPL_COUNT where))),
+#define FERRY_IMPL_LOCATED_TRIP FERRY_IMPL_LOCATED_ENTER
+#define FERRY_IMPL_LOCATED_HINT
 #define FERRY_IMPL_LOCATED_STEP(name) ferry_impl_##name
 
 #define FERRY_IMPL_LOCATION_CHECK(axis, where)                    \
