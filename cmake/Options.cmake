@@ -22,6 +22,7 @@ set(FERRY_ROCM_PATH "" CACHE PATH "ROCm, or any folder that holds its device lib
 
 option(FERRY_BUILD_APPS "Build the mini-apps and tools" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_BUILD_TESTS "Build the tests and examples" OFF)
+option(FERRY_BUILD_PYTHON "Build the Python package" OFF)
 option(FERRY_WERROR "Treat warnings in Ferry's own code as errors" OFF)
 option(FERRY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -1,0 +1,159 @@
+"""Times kernels written in Python against the same kernels in C and in Numba, and times fusion."""
+
+import argparse
+import ctypes
+import importlib
+import os
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+import ferry
+from ferry import _native
+from ferry._arrays import take_array
+
+BASELINES = Path(__file__).with_name("baselines.c").read_text()
+
+
+@ferry.kernel
+def axpy(i, a, x, y):
+    y[i] += a * x[i]
+
+
+@ferry.kernel
+def product(i, x, y):
+    return x[i] * y[i]
+
+
+@ferry.kernel
+def stencil(i, j, k, u, v):
+    across = u[i - 1, j, k] + u[i + 1, j, k]
+    down = u[i, j - 1, k] + u[i, j + 1, k]
+    along = u[i, j, k - 1] + u[i, j, k + 1]
+    v[i, j, k] = 0.4 * u[i, j, k] + 0.1 * (across + down + along)
+
+
+@ferry.kernel
+def scale(i, a, y):
+    y[i] *= a
+
+
+@ferry.kernel
+def multiply(i, x, y):
+    y[i] *= x[i]
+
+
+@ferry.kernel
+def clamp(i, limit, y):
+    y[i] = min(y[i], limit)
+
+
+@ferry.kernel
+def ramp(i, y):
+    y[i] = i % 97 / 97
+
+
+def check_agreement(calls: list[Callable[[], object]], x: Any, y: Any) -> None:
+    """Exits unless each call returns the same, and leaves the same in y."""
+    outcomes = []
+    for call in calls:
+        ferry.parallel_for(len(y), ramp, y)
+        outcomes.append(call() or ferry.parallel_reduce(len(y), product, x, y))
+    if not np.allclose(outcomes, outcomes[0], rtol=1e-9):
+        raise SystemExit(f"the results disagree: {outcomes}")
+
+
+def median_seconds(calls: list[Callable[[], object]], repeats: int) -> list[float]:
+    """Times the calls in alternating bursts, so that a drifting machine treats them alike."""
+    times = [[] for _ in calls]
+    for _ in range(3):
+        for call, own in zip(calls, times, strict=True):
+            time.sleep(0.25 if len(calls) > 2 else 0)  # Lets another runtime's threads fall asleep.
+            call()
+            for _ in range(repeats):
+                start = time.perf_counter()
+                call()
+                own.append(time.perf_counter() - start)
+    return [statistics.median(own) for own in times]
+
+
+def in_c(name: str, n: int, *arguments: Any) -> Callable[[], object]:
+    """A call of a function of baselines.c, with nothing left to convert."""
+    space = take_array(arguments[-1]).space
+    values = [ctypes.c_void_p(space.handle), ctypes.c_int64(n)]
+    for x in arguments:
+        is_number = isinstance(x, float)
+        values.append(ctypes.c_double(x) if is_number else ctypes.c_void_p(take_array(x).layout[0]))
+    function = ctypes.CFUNCTYPE(ctypes.c_double if name == "dot" else None, *map(type, values))
+    address = _native.load_entry(BASELINES, name, space.handle, space.is_host)
+    return partial(function(address), *values)
+
+
+def compare_kernels(x: Any, y: Any, edge: int, numba: ModuleType | None, repeats: int) -> None:
+    n, u, v = len(x), x.reshape(edge, edge, edge), y.reshape(edge, edge, edge)
+    inside = (range(1, edge - 1),) * 3
+    cases = [
+        ("axpy", n, partial(ferry.parallel_for, n, axpy), (0.5, x, y)),
+        ("dot", n, partial(ferry.parallel_reduce, n, product), (x, y)),
+        ("stencil", edge, partial(ferry.parallel_for, inside, stencil), (u, v)),
+    ]
+    for name, size, launch, arguments in cases:
+        calls = [partial(launch, *arguments), in_c(name, size, *arguments)]
+        if numba:
+            calls.append(partial(getattr(numba, name), *arguments))
+        check_agreement(calls, x, y)
+        ours, *others = median_seconds(calls, repeats)
+        ratios = zip(("C", "Numba"), others, strict=False)
+        speeds = ", ".join(f"{seconds / ours:.3f} of {who}'s speed" for who, seconds in ratios)
+        print(f"{name:10} {1e3 * ours:8.3f} ms: {speeds}")
+
+
+def compare_fusion(x: Any, y: Any, repeats: int) -> None:
+    def chain() -> None:
+        for step in [(axpy, 0.5, x), (scale, 0.9), (multiply, x), (axpy, -0.1, x), (clamp, 3.0)]:
+            ferry.parallel_for(len(y), *step, y)
+
+    calls = [chain, ferry.fuse()(chain)]
+    check_agreement(calls, x, y)
+    apart, fused = median_seconds(calls, repeats)
+    print(f"five fused {1e3 * fused:8.3f} ms: {apart / fused:.2f} times as fast as unfused")
+
+
+def compare_calls(x: Any, y: Any) -> None:
+    calls = [partial(ferry.parallel_for, 1, axpy, 0.5, x, y), in_c("axpy", 1, 0.5, x, y)]
+    ours, c = median_seconds(calls, 500)
+    print(f"warm call  {1e6 * ours:8.1f} us: {1e6 * (ours - c):.1f} us more than C")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--arrays", choices=["numpy", "cupy", "torch"], default="numpy")
+    parser.add_argument("--edge", type=int, default=256, help="arrays have edge^3 elements")
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--numba", action="store_true", help="also compare with Numba")
+    options = parser.parse_args()
+    for architecture in os.environ.get("FERRY_PYTHON_COMPILE_FOR", "").replace(",", " ").split():
+        _native.precompile(BASELINES, architecture)
+
+    library = importlib.import_module(options.arrays)
+    where = {"device": "cuda"} if options.arrays == "torch" else {}
+    x, y = (library.ones(options.edge**3, dtype=library.float64, **where) for _ in range(2))
+    print(f"{options.arrays} arrays in '{take_array(x).space.name}'")
+    start = time.perf_counter()
+    ferry.parallel_for(1, axpy, 0.5, x, y)
+    print(f"first call {time.perf_counter() - start:8.3f} s, with or without a compilation")
+    numba = importlib.import_module("numba_baselines") if options.numba else None
+    ferry.parallel_for(len(x), ramp, x)
+    compare_calls(x, y)
+    compare_fusion(x, y, options.repeats)
+    compare_kernels(x, y, options.edge, numba, options.repeats)
+
+
+if __name__ == "__main__":
+    main()

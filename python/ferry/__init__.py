@@ -1,0 +1,54 @@
+"""Write a loop once in Python, and run it on a GPU or on the host's cores."""
+
+from ._errors import Error, KernelError, SpaceError
+from ._fusion import fuse
+from ._intrinsics import (
+    Random,
+    Team,
+    atomic_add,
+    atomic_and,
+    atomic_compare_exchange,
+    atomic_exchange,
+    atomic_max,
+    atomic_min,
+    atomic_or,
+    atomic_sub,
+    atomic_xor,
+)
+from ._kernel import Kernel, kernel
+from ._launch import parallel_for, parallel_reduce, parallel_scan, parallel_teams
+from ._request import Scratch
+from ._settings import compile_for, debug, record_sources
+from ._spaces import default_space
+from ._view import View, copy
+
+__all__ = [
+    "Error",
+    "Kernel",
+    "KernelError",
+    "Random",
+    "Scratch",
+    "SpaceError",
+    "Team",
+    "View",
+    "atomic_add",
+    "atomic_and",
+    "atomic_compare_exchange",
+    "atomic_exchange",
+    "atomic_max",
+    "atomic_min",
+    "atomic_or",
+    "atomic_sub",
+    "atomic_xor",
+    "compile_for",
+    "copy",
+    "debug",
+    "default_space",
+    "fuse",
+    "kernel",
+    "parallel_for",
+    "parallel_reduce",
+    "parallel_scan",
+    "parallel_teams",
+    "record_sources",
+]

@@ -1,0 +1,86 @@
+"""The parallel loops."""
+
+import operator
+from typing import Any
+
+from . import _fusion
+from ._arrays import Array
+from ._debug import run_as_python
+from ._kernel import Kernel
+from ._plan import plan_of
+from ._request import Form, Range, Ranges, Request, make_request
+from ._settings import settings
+
+Reducers = str | tuple[str, ...]
+_FOR = Form("for")
+
+
+def _launch(request: Request) -> Any:
+    if settings.get().debug:
+        _fusion.flush()
+        return run_as_python(request)
+    plan = plan_of(request)
+    plan.check(request)
+    group = _fusion.state.group
+    return plan.run(request, request.arguments) if group is None else group.submit(request, plan)
+
+
+def parallel_for(
+    ranges: Ranges, kernel: Kernel, *arguments: object, space: str | None = None
+) -> None:
+    """Calls `kernel(*indices, *arguments)` for each index, in no set order."""
+    _launch(make_request(_FOR, ranges, kernel, arguments, space))
+
+
+def parallel_reduce(
+    ranges: Ranges,
+    kernel: Kernel,
+    *arguments: object,
+    reducer: Reducers = "sum",
+    space: str | None = None,
+) -> Any:
+    """Combines what the kernel returns. A kernel that returns a tuple takes a tuple of reducers."""
+    if not reducer or not isinstance(reducer, str | tuple):
+        raise ValueError(f"{reducer!r} is not a reducer; give a name, or a tuple of names")
+    return _launch(make_request(Form("reduce", reducer), ranges, kernel, arguments, space))
+
+
+def parallel_scan(
+    indices: Range,
+    kernel: Kernel,
+    *arguments: object,
+    out: object,
+    inclusive: bool = True,
+    reducer: str = "sum",
+    space: str | None = None,
+) -> Any:
+    """Stores in `out[i]` the running result of what the kernel returns, and returns the total."""
+    form = Form("scan", reducer, bool(inclusive))
+    request = make_request(form, indices, kernel, (*arguments, out), space)
+    target = request.arguments[-1]
+    if len(request.bounds) != 2 or not isinstance(reducer, str):
+        raise ValueError("a scan takes one range and one reducer")
+    if not isinstance(target, Array) or len(target.layout[1]) != 1:
+        raise TypeError("a scan's out must be an array with one axis")
+    (begin, end), (length,) = request.bounds, target.layout[1]
+    if begin < end and (begin < 0 or end > length):
+        raise ValueError(f"out has {length} elements, but the scan covers range({begin}, {end})")
+    return _launch(request)
+
+
+def parallel_teams(
+    ranges: Ranges,
+    kernel: Kernel,
+    *arguments: object,
+    team_size: int = 0,
+    reducer: Reducers = (),
+    space: str | None = None,
+) -> Any:
+    """Has one team call `kernel(*indices, team, *arguments)` for each index.
+
+    A reducer combines what each team's first thread returns.
+    """
+    if abs(operator.index(team_size)) >= 2**63:
+        raise OverflowError(f"the team size {team_size} does not fit 64 bits")
+    form = Form("teams", reducer)
+    return _launch(make_request(form, ranges, kernel, arguments, space, int(team_size)))

@@ -1,0 +1,1 @@
+"""Translates kernels from Python to C."""
