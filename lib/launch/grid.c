@@ -68,7 +68,17 @@ static void shape_tile(ferry_impl_work *work, int rank, uint32_t block_size) {
 }
 
 static int64_t tiles_along(const ferry_impl_work *work, int axis) {
-    return ferry_impl_divide_up(work->span[axis].extent, INT64_C(1) << work->tiling[axis].bits);
+    return ferry_impl_divide_up(work->span[axis].extent + (axis == 0 ? work->skew : 0),
+                                INT64_C(1) << work->tiling[axis].bits);
+}
+
+// A loop over the inside of a grid starts at 1, and each warp would straddle two cache lines. Tiles
+// that start at multiples of 32 do not, and are used if that takes no more of them.
+static void align_tiles(ferry_impl_work *work) {
+    if (work->tiling[0].bits < ROW_BITS || work->span[0].extent > INT32_MAX) return;
+    const int64_t tiles = tiles_along(work, 0);
+    work->skew = work->span[0].begin & 31;
+    if (tiles_along(work, 0) > tiles) work->skew = 0;
 }
 
 void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
@@ -106,6 +116,7 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
     if (work->count == 0) return FERRY_OK;
 
     shape_tile(work, launch->site.rank, launch->block_size);
+    if (slowest > 0) align_tiles(work);
     int64_t inner_tiles = 1;
     for (int axis = 0; axis < slowest; axis++) {
         inner_tiles *= tiles_along(work, axis);
@@ -128,7 +139,8 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
     const bool nearly_fits = array_bytes_per_thread(launch) == 0 && work->tiles <= 2 * limit;
     launch->blocks = nearly_fits ? work->tiles : (uint32_t)ferry_impl_least(work->tiles, limit);
     // Such a walk takes one more index after these, in the threads that have one.
-    if (launch->site.rank == 1 && launch->reducers > 0) work->repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
+    if (launch->site.rank == 1 && launch->reducers > 0)
+        work->repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
     return FERRY_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "queue/queue.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -254,6 +255,22 @@ static void destroy_remaining_queues(void) {
                             ferry_last_error());
 }
 
+// A queue's thread spins while its work runs. Linux tends to wake a thread on its waker's core, and
+// leaves two spinners there for milliseconds, so neighbouring queues get cores of their own.
+static void give_queue_own_cores(ferry_queue queue) {
+    enum { SHARES = 4 };
+    cpu_set_t allowed, share;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) <= SHARES)
+        return;
+    const int callers = sched_getcpu();
+    CPU_ZERO(&share);
+    for (int cpu = 0, position = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && cpu != callers &&
+            position++ % SHARES == (int)(queue->id % SHARES))
+            CPU_SET(cpu, &share);
+    pthread_setaffinity_np(queue->thread, sizeof share, &share);
+}
+
 ferry_status ferry_queue_create(ferry_queue *handle) {
     static uint64_t queues_made;
     if (!handle)
@@ -271,6 +288,7 @@ ferry_status ferry_queue_create(ferry_queue *handle) {
     queue->next = live_queues;
     live_queues = queue;
     pthread_mutex_unlock(&queues_lock);
+    give_queue_own_cores(queue);
     *handle = queue;
     return FERRY_OK;
 }

@@ -1,4 +1,4 @@
-// Plain CUDA and CUB. The launch shapes are the fastest of those tried on an H100.
+// Plain CUDA and CUB. The launch shapes are the fastest of those tried on an H200.
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <thrust/iterator/counting_iterator.h>
@@ -50,10 +50,12 @@ struct plus {
 
 constexpr int planes = 4;
 
+// With `first_k` 0 the warps line up with the rows, and one thread of each row idles.
+template <int first_k>
 __global__ void stencil(double *__restrict__ to, const double *__restrict__ from, int n) {
-    const int k = 1 + blockIdx.x * blockDim.x + threadIdx.x,
+    const int k = first_k + blockIdx.x * blockDim.x + threadIdx.x,
               j = 1 + blockIdx.y * blockDim.y + threadIdx.y;
-    if (k >= n - 1 || j >= n - 1) return;
+    if (k < 1 || k >= n - 1 || j >= n - 1) return;
     const int64_t plane = static_cast<int64_t>(n) * n;
     const int first = 1 + blockIdx.z * planes;
     for (int i = first; i < first + planes && i < n - 1; i++) {
@@ -103,13 +105,16 @@ void cuda_dot(void *arrays) {
     s.dot = *result;
 }
 
-void cuda_stencil(void *arrays) {
+template <int first_k> static void launch_stencil(void *arrays) {
     const stencil_arrays &s = *static_cast<stencil_arrays *>(arrays);
-    const dim3 threads(64, 4),
-        blocks(blocks_for(s.n - 2, 64), blocks_for(s.n - 2, 4), blocks_for(s.n - 2, planes));
-    stencil<<<blocks, threads>>>(s.to, s.from, static_cast<int>(s.n));
+    const dim3 threads(64, 4), blocks(blocks_for(s.n - 1 - first_k, 64), blocks_for(s.n - 2, 4),
+                                      blocks_for(s.n - 2, planes));
+    stencil<first_k><<<blocks, threads>>>(s.to, s.from, static_cast<int>(s.n));
     finish();
 }
+
+void cuda_stencil(void *arrays) { launch_stencil<1>(arrays); }
+void cuda_aligned_stencil(void *arrays) { launch_stencil<0>(arrays); }
 
 void cuda_exclusive_scan(void *arrays) {
     const scan_arrays &s = *static_cast<scan_arrays *>(arrays);

@@ -32,6 +32,11 @@ FERRY_IMPL_INLINE bool ferry_impl_is_group(struct ferry_impl_team team) {
     return team.size <= ferry_impl_warp_width();
 }
 
+// A shuffle with oneself is right, but the compiler cannot remove it.
+FERRY_IMPL_INLINE bool ferry_impl_is_known_to_be_alone(struct ferry_impl_team team) {
+    return __builtin_constant_p(team.size) && team.size == 1;
+}
+
 // The team of `size` threads that this one is in: a power of two up to a warp, or else the block.
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_team_in_block(int size) {
     const bool is_group = size <= ferry_impl_warp_width();
@@ -79,6 +84,7 @@ FERRY_IMPL_INLINE void ferry_impl_sync_device(struct ferry_impl_team team) {
 }
 
 FERRY_IMPL_INLINE void ferry_impl_team_barrier(struct ferry_impl_team team) {
+    if (ferry_impl_is_known_to_be_alone(team)) return;
     if (ferry_impl_is_group(team))
         ferry_impl_sync_lanes(ferry_impl_group_lanes(team.size));
     else if (team.meeting)
@@ -125,6 +131,7 @@ FERRY_IMPL_INLINE void ferry_impl_block_broadcast(void *value, size_t size, int 
 
 FERRY_IMPL_INLINE void ferry_impl_team_broadcast(struct ferry_impl_team team, void *value,
                                                  size_t size, int source) {
+    if (ferry_impl_is_known_to_be_alone(team)) return;
     if (ferry_impl_is_group(team)) {
         ferry_impl_shuffle(value, value, size, source, team.size);
         ferry_impl_team_barrier(team);

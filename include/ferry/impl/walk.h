@@ -28,13 +28,15 @@ FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_start(const ferry_impl_work *w
                              .is_interleaved = rank == 1 && reduces};
 }
 
-// The blocks of a long reduction live long, and taking turns keeps them on the same pages of memory.
-// All threads make the same number of trips before the last: ptxas then holds the views in the
-// registers that a warp shares, and has room to keep more loads in flight.
-FERRY_IMPL_INLINE bool ferry_impl_walk_interleaved(ferry_impl_walk *walk, const ferry_impl_work *work, int run) {
+// The blocks of a long reduction live long, and taking turns keeps them on the same pages of
+// memory. All threads make the same number of trips before the last: ptxas then holds the views in
+// the registers that a warp shares, and has room to keep more loads in flight.
+FERRY_IMPL_INLINE bool ferry_impl_walk_interleaved(ferry_impl_walk *walk,
+                                                   const ferry_impl_work *work, int run) {
     const uint32_t block_size = (uint32_t)ferry_impl_block_size();
     walk->step = ferry_impl_blocks() * block_size;
-    walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread() + (int64_t)run * work->repeats * walk->step;
+    walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread() +
+                      (int64_t)run * work->repeats * walk->step;
     walk->trips = run == 0 ? work->repeats : walk->offset[0] < work->count;
     return run < 2;
 }
@@ -53,7 +55,8 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_i
         const uint32_t width = 1U << tiling.bits;
         walk->offset[axis] =
             (int64_t)((uint64_t)(tile - rest * tiling.tiles) * width + (thread & (width - 1)));
-        inside &= walk->offset[axis] < work->span[axis].extent;
+        if (axis == 0) walk->offset[axis] -= work->skew;
+        inside &= (uint64_t)walk->offset[axis] < (uint64_t)work->span[axis].extent;
         tile = rest;
         thread >>= tiling.bits;
     }

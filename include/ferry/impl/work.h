@@ -69,6 +69,7 @@ typedef struct {
     ferry_impl_span span[FERRY_IMPL_MAX_RANGES];
     uint32_t tiles; // Of the whole launch, on a GPU.
     int32_t repeats; // Indices of a tile that each thread takes, along the slowest range.
+    int64_t skew; // How far before the fastest range its first tile starts.
     ferry_impl_tiling tiling[FERRY_IMPL_MAX_RANGES];
     ferry_impl_counters *counters;
     uint64_t *status; // What a scan's tiles publish.
