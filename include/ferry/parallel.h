@@ -40,16 +40,19 @@
 #define FERRY_LABEL(text) (ferry_option, (ferry_impl_launch_.label = (text)))
 
 /** A tuning hint for a for or a reduce: each GPU thread takes @p count indices, and a host loop of
- *  no more than @p count indices runs on the calling thread alone. */
-#define FERRY_INDICES_PER_THREAD(count) \
-    (ferry_option, (ferry_impl_launch_.indices_per_thread = (int64_t)(count)))
+ *  no more than @p count indices runs on the calling thread alone. A literal 1 also
+ *  frees registers on a GPU, which suits a heavy body. */
+#define FERRY_INDICES_PER_THREAD(count)                                        \
+    (ferry_option, (ferry_impl_launch_.indices_per_thread = (int64_t)(count)), \
+     || FERRY_IMPL_IS_CONSTANT_ONE(count))
 
 /** Functions between these two are also compiled for every GPU. A function that bodies call needs
  *  them only if it is defined in another source file. */
 #if defined(_OPENMP) && defined(__clang__)
 #define FERRY_BEGIN_DEVICE_CODE _Pragma("omp begin declare target")
-#define FERRY_END_DEVICE_CODE _Pragma("omp end declare target") /**< See FERRY_BEGIN_DEVICE_CODE. \
-                                                                 */
+#define FERRY_END_DEVICE_CODE                                           \
+    _Pragma("omp end declare target") /**< See FERRY_BEGIN_DEVICE_CODE. \
+                                       */
 #else
 #define FERRY_BEGIN_DEVICE_CODE
 #define FERRY_END_DEVICE_CODE /**< See FERRY_BEGIN_DEVICE_CODE. */

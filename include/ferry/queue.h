@@ -25,7 +25,7 @@ typedef struct {
  *  - Each result of a reducer must go to a view, by FERRY_INTO.
  *  - An error is kept for ferry_queue_wait(), and the queue's later work is skipped until then.
  *  - A launch on the host or serial space waits for the queue, and then runs in the call. */
-#define FERRY_QUEUE(queue) (ferry_option, (ferry_impl_launch_.on_queue = (queue)), (queue))
+#define FERRY_QUEUE(queue) (ferry_option, (ferry_impl_launch_.on_queue = (queue)), , (queue))
 
 /** Makes an empty queue, with a thread of its own. */
 FERRY_IMPL_API ferry_status ferry_queue_create(ferry_queue *queue);

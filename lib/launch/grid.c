@@ -131,7 +131,8 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
     const int64_t needed = ferry_impl_divide_up(outer_units, most_tiles / inner_tiles);
     const int64_t wanted =
         ferry_impl_least(preferred_repeats(launch, inner_tiles * outer_units), outer_units);
-    if (needed > INT32_MAX) return too_many_indices(launch);
+    const bool has_no_loop = launch->indices_per_thread == 1 && launch->reducers == 0;
+    if (needed > (has_no_loop ? 1 : INT32_MAX)) return too_many_indices(launch);
     work->repeats = (int32_t)ferry_impl_least(ferry_impl_greatest(wanted, needed), INT32_MAX);
     work->tiles = (uint32_t)(inner_tiles * ferry_impl_divide_up(outer_units, work->repeats));
 

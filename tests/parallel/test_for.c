@@ -191,7 +191,7 @@ static int square(int x) { return x * x; }
 static void calls_libm_and_functions_of_any_file(void **state) {
     (void)state;
     counts out = zeroed_counts(50);
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 50)) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 50), FERRY_INDICES_PER_THREAD(1)) {
         const double x = (double)i, one = pow(sin(x), 2) + pow(cos(x), 2);
         FERRY_AT(out, i) = (int)lround(exp(log(one * 5))) + square(4) + cube_elsewhere(2);
     }

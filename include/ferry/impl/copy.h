@@ -25,7 +25,7 @@
     (FERRY_IMPL_CHECK_COPY(to, from),                                       \
      ferry_impl_queue_copy(FERRY_IMPL_QUEUE_OF clause, FERRY_IMPL_PASS(to), \
                            FERRY_IMPL_PASS(from)))
-#define FERRY_IMPL_QUEUE_OF(role, setting, queue) queue
+#define FERRY_IMPL_QUEUE_OF(role, setting, unused, queue) queue
 
 FERRY_IMPL_API ferry_status ferry_impl_queue_copy(ferry_queue queue, const void *to,
                                                   ferry_impl_view_type to_type, const void *from,

@@ -14,6 +14,20 @@
                       FERRY_IMPL_PICK(ferry_option, __VA_ARGS__), __VA_ARGS__)
 #define FERRY_IMPL_EXPAND(expansion, ...) expansion(__VA_ARGS__)
 
+// Only the constant 0 converts to a null pointer, so `count` is neither evaluated nor captured.
+// clang-format off
+#define FERRY_IMPL_IS_CONSTANT_ONE(count) \
+    _Generic(1 ? (void *)((intptr_t)(count) - 1) : (int *)0, int *: 1, default: 0)
+// clang-format on
+
+// A GPU thread that is known to take one index needs no registers for a loop. An option's second
+// field is its term of that test.
+#define FERRY_IMPL_OPTION_TERM(n, setting, ...) FERRY_IMPL_FIRST(__VA_ARGS__)
+#define FERRY_IMPL_LIMIT_TRIPS(options)              \
+    FERRY_IMPL_LET(const bool ferry_impl_one_trip_ = \
+                       FERRY_IMPL_GPU_PASS &&        \
+                       (0 FERRY_IMPL_OVER(FERRY_IMPL_OPTION_TERM, options)))
+
 #define FERRY_IMPL_PARALLEL_FOR(space, count, ranges, reducers, options, ...)                  \
     FERRY_IMPL_OPEN_LAUNCH(                                                                    \
         FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_FOR", ranges),                                 \
@@ -24,6 +38,7 @@
                                FERRY_IMPL_LENGTH(ranges) + FERRY_IMPL_LENGTH(options), count)) \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FOR, space, ranges, (ferry_list), options, ((void)0))   \
     FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR)                                                    \
+    FERRY_IMPL_LIMIT_TRIPS(options)                                                            \
     FERRY_IMPL_WALK(FERRY_IMPL_FOR_HINT, ranges, (ferry_list), FERRY_IMPL_REDUCER_ENTER)       \
     FERRY_IMPL_END_LAYERS
 

@@ -130,14 +130,18 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
     FERRY_IMPL_AFTERWARDS(FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_LEAVE, reducers)(void) 0) \
     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INDEX, ranges)
 
+// Hidden by a variable where a launch knows better.
+enum { ferry_impl_one_trip_ = false };
+
 // The loop over this thread's indices.
 #define FERRY_IMPL_WALK(hint, ranges, reducers, before)                                            \
-    for (ferry_impl_walk ferry_impl_walk_ =                                                        \
-             ferry_impl_walk_start(&ferry_impl_work_, FERRY_IMPL_LENGTH(ranges),                   \
-                                   FERRY_IMPL_LENGTH(reducers) > 0, ferry_impl_turn_);             \
-         ferry_impl_walk_next(&ferry_impl_walk_, &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges));)   \
-    FERRY_IMPL_WALK_ROWS(ferry_impl_walk_)                                                         \
-    hint for (ferry_impl_trip ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_walk_.trips;     \
+    FERRY_IMPL_WALK_RUNS(ferry_impl_walk_,                                                         \
+                         ferry_impl_walk_start(&ferry_impl_work_, FERRY_IMPL_LENGTH(ranges),       \
+                                               FERRY_IMPL_LENGTH(reducers) > 0, ferry_impl_turn_), \
+                         &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges))                             \
+    hint for (ferry_impl_trip ferry_impl_trip_ = 0;                                                \
+              ferry_impl_trip_ < ferry_impl_walk_.trips &&                                         \
+              !(ferry_impl_one_trip_ && ferry_impl_trip_ > 0);                                     \
               ferry_impl_trip_++,                                                                  \
               ferry_impl_walk_advance(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges)))               \
         FERRY_IMPL_SCOPE                                                                           \

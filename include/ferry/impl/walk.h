@@ -14,8 +14,8 @@ typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
     int trips;
     uint32_t step, tile;
-    int runs; // So far.
-    bool has_one_tile, is_interleaved;
+    int runs; // So far, if interleaved.
+    bool has_one_tile, is_interleaved, is_done;
 } ferry_impl_walk;
 
 // Most launches have a block for each tile. Without a loop over tiles, the values that place a tile
@@ -43,9 +43,8 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_interleaved(ferry_impl_walk *walk,
 
 FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_impl_work *work,
                                             int rank) {
-    const int run = walk->runs++;
-    if (walk->is_interleaved) return ferry_impl_walk_interleaved(walk, work, run);
-    if (walk->has_one_tile ? run > 0 : walk->tile >= work->tiles) return false;
+    if (walk->is_interleaved) return ferry_impl_walk_interleaved(walk, work, walk->runs++);
+    if (!walk->has_one_tile && walk->tile >= work->tiles) return false;
     uint32_t tile = walk->tile, thread = (uint32_t)ferry_impl_thread();
     bool inside = true;
     FERRY_IMPL_UNROLL
@@ -79,6 +78,12 @@ FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, in
 }
 
 #define FERRY_IMPL_WALK_ROWS(walk)
+
+// The end is tested apart from ferry_impl_walk_next, or LLVM does not see that one tile is no loop.
+#define FERRY_IMPL_WALK_RUNS(walk, start, work, rank)               \
+    for (ferry_impl_walk walk = start; !walk.is_done;               \
+         walk.is_done |= walk.has_one_tile && !walk.is_interleaved) \
+    FERRY_IMPL_SCOPE_IF(!(walk.is_done = !ferry_impl_walk_next(&walk, work, rank)))
 
 typedef int ferry_impl_trip;
 #define FERRY_IMPL_FOR_HINT _Pragma("clang loop unroll(disable)")
@@ -154,6 +159,10 @@ FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, in
                                                  int64_t trip) {
     return walk->offset[axis] + (axis == 0 ? trip : 0);
 }
+
+#define FERRY_IMPL_WALK_RUNS(walk, start, work, rank)                            \
+    for (ferry_impl_walk walk = start; ferry_impl_walk_next(&walk, work, rank);) \
+    FERRY_IMPL_WALK_ROWS(walk)
 
 typedef int64_t ferry_impl_trip;
 #define FERRY_IMPL_FOR_HINT
