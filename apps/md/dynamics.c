@@ -4,6 +4,7 @@
 // Neighbours are fetched in groups, so that each thread has several loads in flight.
 enum { GROUP = 4 };
 
+// The contiguous views are indexed directly: with their strides, a third fewer threads fit a GPU.
 void md_compute_forces(const md_system *md) {
     md_atoms atoms = md->atoms;
     md_vectors forces = md->forces;
@@ -13,7 +14,7 @@ void md_compute_forces(const md_system *md) {
     FERRY_PARALLEL_FOR(md->space, FERRY_LABEL("forces"), FERRY_RANGE(i, 0, md->count),
                        FERRY_INDICES_PER_THREAD(1)) {
         md_vector here = md_position(atoms, i);
-        int length = FERRY_AT(neighbour_count, i);
+        int length = neighbour_count.data[i];
         double x, y, z;
         // As a reduction, this loop is vectorised on the host.
         FERRY_TEAM_REDUCE(ferry_thread_team(), FERRY_RANGE(group, 0, (length + GROUP - 1) / GROUP),
@@ -34,7 +35,7 @@ void md_compute_forces(const md_system *md) {
                 z += phi * d[k].z;
             }
         }
-        FERRY_AT(forces, i) = (md_vector){x, y, z};
+        forces.data[i] = (md_vector){x, y, z};
     }
 }
 
