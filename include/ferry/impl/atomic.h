@@ -6,11 +6,11 @@
 #include <ferry/impl/preprocessor.h>
 
 // X(argument, type, name). The floating types add the signed and unsigned integers of their size.
-#define FERRY_IMPL_ATOMIC_INTEGERS(X, x)                               \
-    X(x, int, int)                                                     \
-    X(x, unsigned, uint)                                               \
-    X(x, long, long) X(x, unsigned long, ulong) X(x, long long, llong) \
-        X(x, unsigned long long, ullong)
+#define FERRY_IMPL_ATOMIC_INTEGERS(X, x) \
+    X(x, int, int)                       \
+    X(x, unsigned, uint)                 \
+    X(x, long, long)                     \
+    X(x, unsigned long, ulong) X(x, long long, llong) X(x, unsigned long long, ullong)
 #define FERRY_IMPL_ATOMIC_NUMBERS(X, x) \
     FERRY_IMPL_ATOMIC_INTEGERS(X, x) X(x, float, float) X(x, double, double)
 
@@ -83,7 +83,7 @@
 #define FERRY_IMPL_DEFINE_FLOATING_EXTREME(operation, opposite, type, name, integer, signed_name, \
                                            unsigned_name)                                         \
     FERRY_IMPL_INLINE type ferry_impl_atomic_##operation##_##name(type *address, type value) {    \
-        if (__builtin_isnan(value)) return ferry_impl_atomic_load_##name(address);                \
+        if (FERRY_IMPL_IS_NAN(value)) return ferry_impl_atomic_load_##name(address);              \
         integer bits;                                                                             \
         __builtin_memcpy(&bits, &value, sizeof bits);                                             \
         bits = bits >= 0 ? ferry_impl_atomic_##operation##_##signed_name((void *)address, bits)   \

@@ -38,6 +38,17 @@
 // For kernel helpers whose arguments must fold to constants.
 #define FERRY_IMPL_INLINE static inline __attribute__((always_inline, unused))
 
+// -ffast-math promises the compiler that no infinity or NaN occurs, so Ferry must not make one.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define FERRY_IMPL_IS_NAN(x) false
+#define FERRY_IMPL_HIGHEST_FLOAT __FLT_MAX__
+#define FERRY_IMPL_HIGHEST_DOUBLE __DBL_MAX__
+#else
+#define FERRY_IMPL_IS_NAN(x) __builtin_isnan(x)
+#define FERRY_IMPL_HIGHEST_FLOAT __builtin_inff()
+#define FERRY_IMPL_HIGHEST_DOUBLE __builtin_inf()
+#endif
+
 #define FERRY_IMPL_UNUSED __attribute__((unused))
 #define FERRY_IMPL_PRAGMA(...) _Pragma(#__VA_ARGS__)
 

@@ -183,10 +183,10 @@ FERRY_IMPL_ATOMIC_INTEGERS(FERRY_IMPL_CUDA_DEFINE_SWAP, ~)
 // Defines ferry_impl_cuda_least_<name> and ferry_impl_cuda_greatest_<name>. Both ignore a NaN.
 #define FERRY_IMPL_CUDA_DEFINE_EXTREMES(unused, type, name)                  \
     FERRY_IMPL_INLINE type ferry_impl_cuda_least_##name(type a, type b) {    \
-        return a <= b || __builtin_isnan((double)b) ? a : b;                 \
+        return a <= b || FERRY_IMPL_IS_NAN((double)b) ? a : b;               \
     }                                                                        \
     FERRY_IMPL_INLINE type ferry_impl_cuda_greatest_##name(type a, type b) { \
-        return a >= b || __builtin_isnan((double)b) ? a : b;                 \
+        return a >= b || FERRY_IMPL_IS_NAN((double)b) ? a : b;               \
     }
 FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_DEFINE_EXTREMES, ~)
 

@@ -30,9 +30,9 @@ typedef struct {
     X(x, unsigned long, ulong, 0, ULONG_MAX)       \
     X(x, long long, llong, LLONG_MIN, LLONG_MAX)   \
     X(x, unsigned long long, ullong, 0, ULLONG_MAX)
-#define FERRY_IMPL_FLOATING_TYPES(X, x)                     \
-    X(x, float, float, -__builtin_inff(), __builtin_inff()) \
-    X(x, double, double, -__builtin_inf(), __builtin_inf())
+#define FERRY_IMPL_FLOATING_TYPES(X, x)                                     \
+    X(x, float, float, -FERRY_IMPL_HIGHEST_FLOAT, FERRY_IMPL_HIGHEST_FLOAT) \
+    X(x, double, double, -FERRY_IMPL_HIGHEST_DOUBLE, FERRY_IMPL_HIGHEST_DOUBLE)
 #define FERRY_IMPL_COMPLEX_TYPES(X, x) \
     X(x, float _Complex, cfloat, 0, 0) X(x, double _Complex, cdouble, 0, 0)
 #define FERRY_IMPL_REAL_TYPES(X, x) FERRY_IMPL_INTEGER_TYPES(X, x) FERRY_IMPL_FLOATING_TYPES(X, x)
@@ -68,11 +68,11 @@ typedef struct {
     FERRY_IMPL_DEFINE_JOIN(odd_bits, type, name, a ^ b)
 
 // A partial extreme is NaN only if the body chose to keep a NaN, so the join keeps it too.
-#define FERRY_IMPL_DEFINE_FLOATING_JOINS(unused, type, name, ...)                  \
-    FERRY_IMPL_DEFINE_JOIN(sum, type, name, a + b)                                 \
-    FERRY_IMPL_DEFINE_JOIN(product, type, name, a *b)                              \
-    FERRY_IMPL_DEFINE_JOIN(least, type, name, b < a || __builtin_isnan(b) ? b : a) \
-    FERRY_IMPL_DEFINE_JOIN(greatest, type, name, b > a || __builtin_isnan(b) ? b : a)
+#define FERRY_IMPL_DEFINE_FLOATING_JOINS(unused, type, name, ...)                    \
+    FERRY_IMPL_DEFINE_JOIN(sum, type, name, a + b)                                   \
+    FERRY_IMPL_DEFINE_JOIN(product, type, name, a *b)                                \
+    FERRY_IMPL_DEFINE_JOIN(least, type, name, b < a || FERRY_IMPL_IS_NAN(b) ? b : a) \
+    FERRY_IMPL_DEFINE_JOIN(greatest, type, name, b > a || FERRY_IMPL_IS_NAN(b) ? b : a)
 
 // The product is spelt out, because `*` calls a run-time helper that a GPU may not have.
 #define FERRY_IMPL_DEFINE_COMPLEX_JOINS(unused, type, name, ...)                               \
