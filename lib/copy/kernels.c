@@ -144,6 +144,7 @@ ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
     ferry_impl_catch_begin();
     for (int64_t number = 0; number < chunks; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
+        if (ferry_impl_move_in_tiles(&chunk)) continue;
         if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
             launch_walk(&chunk, SINGLE_ITEM);
         else
