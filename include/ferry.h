@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include <ferry/algorithms.h>
 #include <ferry/atomic.h>
 #include <ferry/copy.h>
 #include <ferry/exact.h>

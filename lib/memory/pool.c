@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "memory/loans.h"
 #include "memory/memory.h"
 #include "runtime/error.h"
 #include "space/space.h"
@@ -96,10 +97,11 @@ static memory_pool *lock_pool(ferry_space space) {
 static void unlock_pool(void) { pthread_mutex_unlock(&pools_lock); }
 
 bool ferry_impl_pool_drain(ferry_space space) {
+    const bool had_scratch = ferry_impl_loans_drain(space);
     pthread_mutex_lock(&pools_lock);
     const bool released = shrink_pool(&memory_pools[space->index], 0);
     pthread_mutex_unlock(&pools_lock);
-    return released;
+    return released || had_scratch;
 }
 
 // The smallest block that wastes at most a quarter, and of those the latest; or -1.
@@ -178,6 +180,7 @@ ferry_status ferry_space_set_allocator(ferry_space space, const ferry_allocator 
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the allocator for '%s' lacks a function; set both allocate and release",
                           space->name);
+    ferry_impl_loans_drain(space);
     memory_pool *pool = lock_pool(space);
     pool->allocator = allocator ? *allocator : ferry_default_allocator();
     shrink_pool(pool, 0);

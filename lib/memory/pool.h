@@ -19,7 +19,7 @@ ferry_status ferry_impl_block_acquire(ferry_space space, bool pinned, size_t byt
 // Does nothing if the block's memory is NULL.
 void ferry_impl_block_release(const ferry_impl_memory_block *block);
 
-// Releases the space's pooled blocks, and says whether there were any.
+// Releases the space's pooled blocks and idle scratch, and says whether there were any.
 bool ferry_impl_pool_drain(ferry_space space);
 
 #endif

@@ -57,6 +57,19 @@ FERRY_IMPL_INLINE void ferry_impl_shuffle(void *to, const void *from, size_t siz
     }
 }
 
+#if !defined(FERRY_IMPL_HAS_MATCH_BYTE)
+// The lanes that pass the same `byte`. The whole warp must call.
+FERRY_IMPL_INLINE uint64_t ferry_impl_match_byte(uint32_t byte) {
+    const uint64_t warp = ferry_impl_group_lanes(ferry_impl_warp_width());
+    uint64_t peers = warp;
+    for (uint32_t bit = 1; bit < 256; bit *= 2) {
+        const uint64_t set = ferry_impl_ballot(warp, byte & bit);
+        peers &= byte & bit ? set : ~set;
+    }
+    return peers;
+}
+#endif
+
 FERRY_IMPL_INLINE uint64_t ferry_impl_count_in(uint64_t *counter, uint64_t amount) {
     return FERRY_IMPL_DEVICE_ATOMIC(fetch_add, counter, amount);
 }

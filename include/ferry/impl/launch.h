@@ -60,6 +60,7 @@ typedef struct {
     ferry_space space;
     const char *label;
     struct ferry_impl_queue *on_queue;
+    ferry_status *outcome; // If not NULL, it gets an error in place of the handler.
     int64_t indices_per_thread; // 0 leaves it to the library, as for the next.
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.

@@ -38,6 +38,21 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
     return __nvvm_vote_ballot_sync((uint32_t)lanes, vote) & (uint32_t)lanes;
 }
 
+// gpu.h's version takes twice the instructions, because Clang 19 computes each predicate twice.
+#define FERRY_IMPL_HAS_MATCH_BYTE
+FERRY_IMPL_INLINE uint64_t ferry_impl_match_byte(uint32_t byte) {
+    uint32_t peers = UINT32_MAX, agreeing;
+#pragma unroll
+    for (uint32_t bit = 1; bit < 256; bit *= 2) {
+        __asm__ volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                         "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                         : "=r"(agreeing)
+                         : "r"(byte), "r"(bit));
+        peers &= agreeing;
+    }
+    return peers;
+}
+
 FERRY_IMPL_INLINE void ferry_impl_sync_lanes(uint64_t lanes) {
     __nvvm_bar_warp_sync((uint32_t)lanes);
 }
