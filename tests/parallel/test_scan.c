@@ -1,6 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "support/support.h"
 
@@ -156,8 +154,9 @@ static void repeats_the_same_bits(void **state) {
         }
         if (round == 0) FETCH(first, sums);
         FETCH(later, sums);
-        assert_int_equal(memcmp(later.data, first.data, (size_t)length * sizeof(double)),
-                         0); // NOLINT(bugprone-suspicious-memory-comparison)
+        int64_t differences = 0;
+        for (int64_t i = 0; i < length; i++) differences += later.data[i] != first.data[i];
+        assert_int_equal(differences, 0);
         assert_true(fabs(total - FERRY_AT(first, length - 1)) < 1e-12 * total);
         assert_ok(FERRY_VIEW_DESTROY(&later));
     }

@@ -204,6 +204,7 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_point_at(int64_t position,
     uint64_t rest = (uint64_t)position;
     for (int axis = 0; axis < rank - 1; axis++) {
         const uint64_t extent = (uint64_t)span[axis].extent;
+        if (extent == 0) __builtin_unreachable(); // Empty ranges have no positions.
         // A GPU divides 32-bit numbers several times faster.
         const uint64_t above =
             (rest | extent) >> 32 ? rest / extent : (uint32_t)rest / (uint32_t)extent;
