@@ -55,7 +55,8 @@ static bool find_beside_library(const char *relative, const char *name, char fol
 
 static void find_ferry_headers(ferry_impl_toolchain *toolchain) {
     char folder[PATH_MAX];
-    if (!find_beside_library(ferry_build.installed_headers, "ferry.h", folder) &&
+    if (!find_beside_library("../include", "ferry.h", folder) &&
+        !find_beside_library(ferry_build.installed_headers, "ferry.h", folder) &&
         !find_beside_library(ferry_build.source_headers, "ferry.h", folder)) {
         toolchain->problem = "Ferry's headers are not beside libferry; install them with it";
         return;

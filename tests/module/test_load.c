@@ -1,5 +1,6 @@
 // Modules on each space. Their cache lies in the build folder, and so travels with it.
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "support/support.h"
 
@@ -14,7 +15,7 @@ static ferry_module load_axpy(ferry_space where, const char *option) {
                                  .options = (const char *const[]){option, NULL}};
     ferry_module module = NULL;
     const ferry_status status = ferry_module_load(&module, where, &source);
-    if (status == FERRY_ERR_STATE && ferry_space_name(space)[0] != 'h') {
+    if (status == FERRY_ERR_STATE && access(COMPILER, X_OK) != 0) {
         print_message("%s\n", ferry_last_error()); // A GPU's machine may have no compiler.
         skip();
     }
@@ -35,7 +36,7 @@ static vector filled(ferry_space where, double value) {
     return view;
 }
 
-// Leaves 1 + sign * 3 * 2 in each element, and checks that from the program's own kernel.
+// The module's kernel writes a view, and the program's own kernel reads it.
 static void check_axpy(ferry_module module, ferry_space where, double expected) {
     vector x = filled(where, 2), y = filled(where, 1);
     assert_true(axpy_of(module)(where, 3, x, y) == expected * COUNT);

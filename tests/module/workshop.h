@@ -1,0 +1,53 @@
+// A fresh working folder and cache for each test.
+#ifndef FERRY_TESTS_WORKSHOP_H
+#define FERRY_TESTS_WORKSHOP_H
+
+#include <ftw.h>
+#include <sys/stat.h>
+
+#include "space/scene.h"
+
+static char workshop[32];
+
+static inline int enter_workshop(void **state) {
+    clear_scene(state);
+    unsetenv("FERRY_CC");
+    snprintf(workshop, sizeof workshop, "/tmp/ferry-test-XXXXXX");
+    return !mkdtemp(workshop) || chdir(workshop) || mkdir("tmp", 0700) ||
+           setenv("TMPDIR", "tmp", 1) || setenv("FERRY_CACHE_DIR", "cache", 1);
+}
+
+static inline int remove_entry(const char *path, const struct stat *facts, int kind,
+                               struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+// Fails if any temporary file was left behind.
+static inline int leave_workshop(void **state) {
+    (void)state;
+    const int is_littered = rmdir("tmp");
+    return chdir("/") || nftw(workshop, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || is_littered;
+}
+
+static inline void write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static inline void hide_compiler(void) { setenv("FERRY_CC", "./no-compiler", 1); }
+
+#define workshop_test(test) cmocka_unit_test_setup_teardown(test, enter_workshop, leave_workshop)
+
+// Like SUITE_MAIN, and skips on a machine that the tests were only copied to.
+#define WORKSHOP_MAIN(...)                                                                \
+    int main(int argc, char **argv) {                                                     \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                  \
+        if (access(COMPILER, X_OK) != 0) return 77;                                       \
+        if (argc > 1) cmocka_set_test_filter(argv[1]);                                    \
+        return cmocka_run_group_tests_name(argv[0], tests, suite_start, suite_stop) != 0; \
+    }
+
+#endif
