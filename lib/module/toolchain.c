@@ -9,7 +9,7 @@
 #include "runtime/error.h"
 
 #ifdef FERRY_IMPL_SINGLE_HEADER
-#define FERRY_IMPL_BUILD_SETTINGS .compiler = NULL
+#define FERRY_IMPL_BUILD_SETTINGS .compiler = ""
 #else
 #include "module_settings.h"
 #endif
@@ -163,7 +163,7 @@ ferry_status ferry_impl_toolchain_find(const ferry_impl_module_targets *targets,
     static const char *const library_flags[] = {
         "-O2", "-fPIC", "-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-Wl,-z,nodelete", NULL};
     *toolchain = (ferry_impl_toolchain){.identity = ferry_impl_hash_begin()};
-    if (!ferry_build.compiler)
+    if (!ferry_build.compiler[0])
         return FERRY_FAIL(FERRY_ERR_STATE, "the single header cannot compile modules, which link "
                                            "with libferry; use the library");
     ferry_impl_words_add_all(&toolchain->flags, library_flags);
