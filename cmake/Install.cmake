@@ -48,8 +48,9 @@ foreach(component IN LISTS FERRY_COMPONENTS)
     string(GENEX_STRIP "${options}" options)
     get_property(plain_options TARGET ferry_${component} PROPERTY FERRY_PKG_CONFIG_CFLAGS)
     list(APPEND options ${plain_options})
+    get_property(libraries TARGET ferry_${component} PROPERTY FERRY_PKG_CONFIG_LIBS)
     ferry_add_pkg_config(ferry-${component} "Ferry's ${component} component" REQUIRES ferry
-                         CFLAGS ${options} LIBS "-L\${libdir}" -lferry_${component})
+                         CFLAGS ${options} LIBS "-L\${libdir}" -lferry_${component} ${libraries})
 endforeach()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
