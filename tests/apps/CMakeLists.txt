@@ -15,14 +15,28 @@ foreach(app cg md npb stream)
 endforeach()
 target_link_libraries(test_apps_md PRIVATE ferry_app_md)
 
-if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+ferry_add_test(test_deck.c ONCE SOURCES ../../apps/heat/deck.c LIBRARIES ferry_test_programs)
+if(TARGET ferry-heat)
+    ferry_add_test(test_heat.c SOURCES ../../apps/heat/job_alone.c ../../apps/heat/published.c
+                   LIBRARIES ferry_test_programs ferry_app_heat PkgConfig::FERRY_LIBPNG
+                   DEFINITIONS HAS_MPI=$<TARGET_EXISTS:ferry_mpi> DEPENDS ferry-heat)
+endif()
+
+# ferry_add_fuzzer(<name> <reader>): builds tests/fuzz/<name>.c on request.
+function(ferry_add_fuzzer name reader)
     set(apps "${PROJECT_SOURCE_DIR}/apps")
-    add_executable(fuzz_matrix_market EXCLUDE_FROM_ALL ../fuzz/fuzz_matrix_market.c
-                   "${apps}/cg/matrix_market.c" "${apps}/common/lines.c" "${apps}/common/numbers.c")
-    target_compile_options(fuzz_matrix_market PRIVATE -fsanitize=fuzzer,address,undefined
+    add_executable(${name} EXCLUDE_FROM_ALL ../fuzz/${name}.c "${apps}/${reader}"
+                   "${apps}/common/lines.c" "${apps}/common/numbers.c")
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer,address,undefined
                            -fno-sanitize-recover=all)
-    target_link_options(fuzz_matrix_market PRIVATE -fsanitize=fuzzer,address,undefined)
-    target_link_libraries(fuzz_matrix_market PRIVATE ferry_app_common $<TARGET_LINKER_FILE:ferry>)
-    add_dependencies(fuzz_matrix_market ferry)
-    set_target_properties(fuzz_matrix_market PROPERTIES BUILD_RPATH "${PROJECT_BINARY_DIR}/lib")
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+    target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+    target_link_libraries(${name} PRIVATE ferry_app_common $<TARGET_LINKER_FILE:ferry>)
+    add_dependencies(${name} ferry)
+    set_target_properties(${name} PROPERTIES BUILD_RPATH "${PROJECT_BINARY_DIR}/lib")
+endfunction()
+
+if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+    ferry_add_fuzzer(fuzz_matrix_market cg/matrix_market.c)
+    ferry_add_fuzzer(fuzz_deck heat/deck.c)
 endif()

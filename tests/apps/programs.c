@@ -28,7 +28,7 @@ const program_result *run_program(const char *format, ...) {
 
     FILE *errors = opened(tmpfile());
     char command[8192];
-    snprintf(command, sizeof command, "exec 2>/dev/fd/%d; '%s'/%s", fileno(errors),
+    snprintf(command, sizeof command, "exec 2>/dev/fd/%d; PATH='%s':$PATH; %s", fileno(errors),
              build_path("bin"), arguments);
     FILE *output = opened(popen(command, "r"));
     read_all(output, result.out, sizeof result.out);

@@ -11,7 +11,7 @@ typedef struct {
     char out[16384], err[4096];
 } program_result;
 
-// Runs a command line such as "ferry-cg --poisson 4" through the shell, from the build's bin/.
+// Runs a command line such as "ferry-cg --poisson 4" through the shell, which tries bin/ first.
 // The result lasts until the next call. A crash fails the test.
 __attribute__((format(printf, 1, 2))) const program_result *run_program(const char *format, ...);
 
