@@ -8,6 +8,7 @@
 #include <ferry/algorithms.h>
 #include <ferry/atomic.h>
 #include <ferry/copy.h>
+#include <ferry/debug.h>
 #include <ferry/exact.h>
 #include <ferry/hash_map.h>
 #include <ferry/machine.h>

@@ -61,6 +61,7 @@ FERRY_IMPL_INLINE void ferry_memory_fence(void) {
 #if FERRY_IMPL_GPU_PASS
     ferry_impl_fence();
 #else
+    FERRY_IMPL_WATCH_FENCE();
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
 #endif
 }

@@ -42,8 +42,8 @@ typedef enum {
  *  @retval FERRY_ERR_STATE Both sides have changed; nothing is copied. */
 #define FERRY_PAIR_SYNC(pair, side) ferry_impl_pair_sync(FERRY_IMPL_PASS_PAIR(pair), side)
 
-/** Records that @p side has changed, and gives up any change to the other. Use it after overwriting
- *  every element, which needs no sync first. */
+/** Records that @p side has changed, and gives up any change to the other. Use it before
+ * overwriting every element, which needs no sync first. */
 #define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.id, side)
 
 /** True if the other side has a change that @p side has not been synced with. */

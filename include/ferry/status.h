@@ -21,6 +21,7 @@ typedef enum {
     FERRY_ERR_IO, /**< A file could not be read or written. */
     FERRY_ERR_FORMAT, /**< A file's content is invalid. */
     FERRY_ERR_COMPILE, /**< The compiler rejected a source. */
+    FERRY_ERR_CHECK, /**< A FERRY_ASSERT failed, or the checked mode found a race. */
 } ferry_status;
 
 /** The cause and remedy of this thread's latest failure, or "" if it has had none.

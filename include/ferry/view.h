@@ -7,6 +7,7 @@
 #ifndef FERRY_VIEW_H
 #define FERRY_VIEW_H
 
+#include <ferry/impl/checked.h>
 #include <ferry/impl/view_shape.h>
 
 /** @name Types
@@ -32,8 +33,12 @@
 
 /** The element at the given integer indices, one for each axis, as an lvalue. Each index is
  *  evaluated once. Use it only where the view's memory is: in its space's kernels, or in host code
- *  if it lives on the host. */
+ *  if it lives on the host. Compile with -DFERRY_CHECKED to have all this checked. */
+#if FERRY_IMPL_IS_CHECKED
+#define FERRY_AT(view, ...) FERRY_IMPL_CHECKED_AT(view, __VA_ARGS__)
+#else
 #define FERRY_AT(view, ...) ((view).data[FERRY_IMPL_AT_OFFSET(view, __VA_ARGS__)])
+#endif
 
 /** The number of indices along @p axis, which counts from 0. */
 #define FERRY_EXTENT(view, axis) ((int64_t)(view).axes[axis].extent)

@@ -1,6 +1,7 @@
 // FERRY_COPY and FERRY_FILL: checking their views, and making plans of them.
 #include <ferry/copy.h>
 
+#include "checked/checked.h"
 #include "copy/move.h"
 #include "copy/route.h"
 #include "copy/staging.h"
@@ -35,6 +36,7 @@ ferry_status ferry_impl_view_copy(const void *to, ferry_impl_view_type to_type, 
     const ferry_impl_any_view source = ferry_impl_view_read(from, from_type.rank);
     FERRY_TRY(ferry_impl_view_check(&target));
     FERRY_TRY(ferry_impl_view_check(&source));
+    FERRY_TRY(ferry_impl_check_source(source.id));
     FERRY_TRY(check_copy_shapes(&target, &source, to_type.rank));
     if (ferry_impl_count_elements(target.axes, to_type.rank) == 0) return FERRY_OK;
     ferry_impl_interval interval = ferry_impl_profile_copy(

@@ -3,6 +3,7 @@
 
 #include <ferry/impl/launch.h>
 
+#include "checked/checked.h"
 #include "image/image.h"
 #include "launch/kernel.h"
 #include "runtime/error.h"
@@ -105,8 +106,12 @@ ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
     kernel.shared_bytes = launch->shared_bytes;
     kernel.is_cooperative = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED;
     FERRY_TRY(fit_block(launch->space, &kernel));
-    return kernel.is_cooperative ? run_cooperative_kernel(launch->workspace, kernel)
-                                 : run_kernel(launch->workspace, kernel);
+    bool has_mailbox = false;
+    FERRY_TRY(ferry_impl_mailbox_open(launch->space, &has_mailbox));
+    const ferry_status status = kernel.is_cooperative
+                                    ? run_cooperative_kernel(launch->workspace, kernel)
+                                    : run_kernel(launch->workspace, kernel);
+    return ferry_impl_mailbox_close(launch->space, has_mailbox, status);
 }
 
 static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *location, void *entry,

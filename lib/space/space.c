@@ -8,6 +8,7 @@
 
 #include <ferry/machine.h>
 
+#include "checked/checked.h"
 #include "profile/profile.h"
 #include "queue/queue.h"
 #include "runtime/environment.h"
@@ -76,6 +77,7 @@ static void end_session(void) {
 static ferry_status begin_session(const ferry_config *config) {
     bool binds = true;
     FERRY_TRY(ferry_impl_switch_setting("FERRY_BIND", &binds));
+    FERRY_TRY(ferry_impl_read_check_settings());
     FERRY_TRY(ferry_impl_read_settings(config, &current_session));
     ferry_impl_offload(); // From here on, libomptarget outlives the exit handlers.
 
@@ -131,13 +133,16 @@ ferry_status ferry_finalize(void) {
     ferry_impl_queues_settle(); // Outside the lock, which queued work may need.
     pthread_mutex_lock(&session_lock);
     const bool is_running = session_users > 0;
+    ferry_status leak = FERRY_OK;
     if (session_users == 1) {
         run_cleanups();
         default_space = NULL;
         end_session();
+        leak = ferry_impl_check_for_live_views();
     }
     session_users -= is_running;
     pthread_mutex_unlock(&session_lock);
+    if (leak != FERRY_OK) ferry_impl_raise(leak);
     return is_running ? FERRY_OK
                       : FERRY_FAIL(FERRY_ERR_STATE, "ferry_finalize has no matching ferry_init");
 }

@@ -24,7 +24,7 @@ static void write_pair(char *pair, int rank, const any_pair *any) {
 }
 
 static bool is_one_allocation(const any_pair *pair) {
-    return pair->sides[FERRY_HOST_SIDE].id == pair->sides[FERRY_DEVICE_SIDE].id;
+    return (uint32_t)pair->sides[FERRY_HOST_SIDE].id == (uint32_t)pair->sides[FERRY_DEVICE_SIDE].id;
 }
 
 static ferry_status make_pair(any_pair *pair, ferry_impl_view_type type, ferry_space space,
@@ -40,11 +40,14 @@ static ferry_status make_pair(any_pair *pair, ferry_impl_view_type type, ferry_s
     FERRY_TRY(ferry_impl_view_allocate(host, type, from_host ? ferry_host_space() : space, label,
                                        &shape));
     *device = *host;
-    if (!ferry_impl_is_device(space)) return FERRY_OK;
     shape.layout.pinned = false;
-    const ferry_status status = ferry_impl_view_allocate(device, type, space, label, &shape);
-    if (status != FERRY_OK) (void)ferry_impl_view_destroy(host, type);
-    return status;
+    const ferry_status status = ferry_impl_is_device(space)
+                                    ? ferry_impl_view_allocate(device, type, space, label, &shape)
+                                    : FERRY_OK;
+    if (status != FERRY_OK) return (void)ferry_impl_view_destroy(host, type), status;
+    if (!is_one_allocation(pair)) ferry_impl_registry_pair(host->id, device->id);
+    device->id |= FERRY_IMPL_ID_DEVICE_SIDE;
+    return FERRY_OK;
 }
 
 static ferry_status destroy_pair(any_pair pair, ferry_impl_view_type type) {
@@ -73,8 +76,13 @@ ferry_status ferry_impl_pair_destroy(void *pair, ferry_impl_view_type type) {
 // Carries over the shared elements, and the record of changes.
 static ferry_status carry_pair_over(const any_pair *to, const any_pair *from,
                                     ferry_impl_view_type type) {
-    for (int side = 0; side < (is_one_allocation(to) ? 1 : 2); side++)
-        FERRY_TRY(ferry_impl_copy_shared_indices(to->sides[side], from->sides[side], type));
+    for (int side = 0; side < (is_one_allocation(to) ? 1 : 2); side++) {
+        ferry_impl_any_view source = from->sides[side];
+        FERRY_TRY(ferry_impl_view_check(&source));
+        // As plain memory, because the checked mode refuses to copy a stale side.
+        source.id = FERRY_IMPL_ID_WRAPPED | (source.id & FERRY_IMPL_ID_PINNED);
+        FERRY_TRY(ferry_impl_copy_shared_indices(to->sides[side], source, type));
+    }
     unsigned changed = 0;
     FERRY_TRY(ferry_impl_registry_mark(from->sides[FERRY_HOST_SIDE].id, 0, 0, &changed));
     return ferry_impl_registry_mark(to->sides[FERRY_HOST_SIDE].id, 0, changed, &changed);

@@ -1,8 +1,11 @@
 #include "view/registry.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <ferry/pair.h>
 
 #include "runtime/error.h"
 
@@ -15,6 +18,7 @@ typedef struct {
     uint32_t generation;
     uint32_t next_free;
     bool live;
+    uint64_t host_id; // On a pair's device view, if that is an allocation of its own.
 } registry_slot;
 
 static struct {
@@ -22,6 +26,7 @@ static struct {
     registry_slot *slots;
     uint32_t capacity, used;
     uint32_t first_free; // A slot number, or 0.
+    _Atomic uint64_t version, removals;
 } view_registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // NULL once the slot has passed to another view.
@@ -60,7 +65,8 @@ ferry_status ferry_impl_registry_add(const ferry_impl_allocation *allocation, co
         registry_slot *slot = &view_registry.slots[number - 1];
         const uint32_t generation = (slot->generation + 1) & GENERATION_MASK;
         free(slot->label);
-        *slot = (registry_slot){*allocation, own_label, generation, 0, true};
+        *slot = (registry_slot){*allocation, own_label, generation, 0, true, 0};
+        view_registry.version++;
         *id = (uint64_t)generation << GENERATION_SHIFT | number;
     }
     pthread_mutex_unlock(&view_registry.lock);
@@ -98,6 +104,8 @@ ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allo
     FERRY_TRY(lock_live_slot(id, &slot));
     *allocation = slot->allocation;
     slot->live = false;
+    view_registry.version++;
+    view_registry.removals++;
     slot->next_free = view_registry.first_free;
     view_registry.first_free = (uint32_t)id;
     pthread_mutex_unlock(&view_registry.lock);
@@ -107,7 +115,9 @@ ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allo
 ferry_status ferry_impl_registry_mark(uint64_t id, unsigned clear, unsigned set, unsigned *sides) {
     registry_slot *slot = NULL;
     FERRY_TRY(lock_live_slot(id, &slot));
-    *sides = slot->allocation.changed_sides = (slot->allocation.changed_sides & ~clear) | set;
+    *sides = (slot->allocation.changed_sides & ~clear) | set;
+    view_registry.version += *sides != slot->allocation.changed_sides;
+    slot->allocation.changed_sides = *sides;
     pthread_mutex_unlock(&view_registry.lock);
     return FERRY_OK;
 }
@@ -119,4 +129,65 @@ const char *ferry_impl_view_label(uint64_t id) {
     const char *label = slot && slot->live ? slot->label : "(destroyed)";
     pthread_mutex_unlock(&view_registry.lock);
     return label;
+}
+
+void ferry_impl_registry_pair(uint64_t host_id, uint64_t device_id) {
+    pthread_mutex_lock(&view_registry.lock);
+    registry_slot *slot = slot_of(device_id);
+    if (slot) slot->host_id = host_id;
+    pthread_mutex_unlock(&view_registry.lock);
+}
+
+uint64_t ferry_impl_registry_version(void) { return view_registry.version; }
+uint64_t ferry_impl_registry_removals(void) { return view_registry.removals; }
+
+static ferry_impl_standing standing_of_slot(uint32_t number) {
+    if (number == 0 || number > view_registry.used) return (ferry_impl_standing){0};
+    const registry_slot *slot = &view_registry.slots[number - 1];
+    if (!slot->live) return (ferry_impl_standing){0};
+    const registry_slot *keeper = slot->host_id ? slot_of(slot->host_id) : slot;
+    const unsigned changed = keeper ? keeper->allocation.changed_sides : 0;
+    return (ferry_impl_standing){
+        (uint64_t)slot->generation << GENERATION_SHIFT | number,
+        {changed & 1U << FERRY_DEVICE_SIDE, changed & 1U << FERRY_HOST_SIDE}};
+}
+
+ferry_impl_standing ferry_impl_registry_standing(uint64_t id) {
+    pthread_mutex_lock(&view_registry.lock);
+    const ferry_impl_standing standing = standing_of_slot((uint32_t)id);
+    pthread_mutex_unlock(&view_registry.lock);
+    return standing;
+}
+
+ferry_impl_standing *ferry_impl_registry_standings(size_t *count) {
+    pthread_mutex_lock(&view_registry.lock);
+    *count = view_registry.used;
+    ferry_impl_standing *table = calloc(*count + 1, sizeof *table);
+    for (uint32_t n = 0; table && n < *count; n++) table[n] = standing_of_slot(n + 1);
+    pthread_mutex_unlock(&view_registry.lock);
+    return table;
+}
+
+bool ferry_impl_registry_last_label(uint64_t id, char *label, size_t room) {
+    pthread_mutex_lock(&view_registry.lock);
+    const registry_slot *slot = slot_of(id);
+    if (slot) snprintf(label, room, "%s", slot->label);
+    pthread_mutex_unlock(&view_registry.lock);
+    return slot != NULL;
+}
+
+size_t ferry_impl_registry_live_labels(char *list, size_t room) {
+    size_t count = 0, length = 0;
+    pthread_mutex_lock(&view_registry.lock);
+    for (uint32_t n = 0; n < view_registry.used; n++) {
+        const registry_slot *slot = &view_registry.slots[n];
+        if (!slot->live || slot->host_id) continue;
+        if (length < room)
+            length += (size_t)snprintf(list + length, room - length, "%s'%s'", count ? ", " : "",
+                                       slot->label);
+        count++;
+    }
+    pthread_mutex_unlock(&view_registry.lock);
+    if (length >= room) memcpy(list + room - sizeof "...", "...", sizeof "...");
+    return count;
 }

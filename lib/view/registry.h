@@ -3,6 +3,8 @@
 #ifndef FERRY_LIB_VIEW_REGISTRY_H
 #define FERRY_LIB_VIEW_REGISTRY_H
 
+#include <ferry/impl/checked.h>
+
 #include "memory/pool.h"
 #include "view/shape.h"
 
@@ -24,6 +26,23 @@ ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allo
 
 // Clears and then sets bits of `changed_sides` in one step, and gives the result.
 ferry_status ferry_impl_registry_mark(uint64_t id, unsigned clear, unsigned set, unsigned *sides);
+
+// Records that two allocations are the sides of a pair.
+void ferry_impl_registry_pair(uint64_t host_id, uint64_t device_id);
+
+// Counts that need no lock: of all changes, and of removals alone.
+uint64_t ferry_impl_registry_version(void);
+uint64_t ferry_impl_registry_removals(void);
+
+// The standing of the slot that `id` names, and of all slots. The caller frees the table.
+ferry_impl_standing ferry_impl_registry_standing(uint64_t id);
+ferry_impl_standing *ferry_impl_registry_standings(size_t *count);
+
+// Copies the label, even of a destroyed view. False if it is not known.
+bool ferry_impl_registry_last_label(uint64_t id, char *label, size_t room);
+
+// Counts the live views, and lists as many as fit.
+size_t ferry_impl_registry_live_labels(char *list, size_t room);
 
 // False for empty and wrapped views, and their subviews.
 static inline bool ferry_impl_is_registered(uint64_t id) { return (uint32_t)id != 0; }

@@ -58,5 +58,18 @@ void misuse(FERRY_VIEW(double, 2) grid, FERRY_VIEW(double, 1) row,
         int count;
     } unlisted;
     FERRY_VIEW(unlisted, 1) items;
+#elif CASE == 16
+    // error: '0.5' is not an integer
+    FERRY_VIEW_CREATE(&row, ferry_host_space(), "row", FERRY_BOUNDS(0.5, 4));
+#elif CASE == 17
+    // error: '&row' and 'grid' differ in rank
+    FERRY_VIEW_CREATE_LIKE(&row, ferry_host_space(), "row", grid);
+#elif CASE == 18
+    // error: '&row' is given too many options
+    FERRY_VIEW_CREATE_LIKE(&row, ferry_host_space(), "row", row, FERRY_ROW_MAJOR, FERRY_PADDED(8),
+                           FERRY_PINNED, FERRY_UNINITIALIZED, FERRY_COLUMN_MAJOR);
+#elif CASE == 19
+    // error: FERRY_SUBVIEW needs one selector for each axis of 'grid'
+    FERRY_SUBVIEW(&row, grid, FERRY_ALL);
 #endif
 }

@@ -4,6 +4,7 @@
 
 #include <ferry/impl/gpu.h>
 #include <ferry/impl/preprocessor.h>
+#include <ferry/impl/watch.h>
 
 // X(argument, type, name). The floating types add the signed and unsigned integers of their size.
 #define FERRY_IMPL_ATOMIC_INTEGERS(X, x) \
@@ -23,7 +24,8 @@
 #define FERRY_IMPL_FETCH_FLOATING_SUM(name, address, value) \
     return FERRY_IMPL_FETCH(fetch_add, address, value)
 #else
-#define FERRY_IMPL_ACCESS(operation, ...) __atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED)
+#define FERRY_IMPL_ACCESS(operation, address, ...) \
+    (FERRY_IMPL_WATCH_ATOMIC(address), __atomic_##operation(address, __VA_ARGS__, __ATOMIC_RELAXED))
 #define FERRY_IMPL_FETCH FERRY_IMPL_ACCESS
 // The host has no instructions for these two, and gcc has no built-ins.
 #define FERRY_IMPL_FETCH_EXTREME(operation, name, address, value, beats)                          \

@@ -17,6 +17,12 @@
 #define FERRY_IMPL_MATCH_ferry_team_size_ferry_team_size ~, FERRY_IMPL_KEEP
 #define FERRY_IMPL_MATCH_ferry_scratch_ferry_scratch ~, FERRY_IMPL_KEEP
 
+// This role reaches the compiler only from a range that stands where the space or team belongs.
+#if __has_attribute(unavailable)
+extern const int ferry_range
+    __attribute__((unavailable("ferry: a loop's first argument is its space or team")));
+#endif
+
 // The list (ferry_list, (fields...), (fields...)) of the clauses that have `role`.
 #define FERRY_IMPL_PICK(role, ...) \
     (ferry_list FERRY_IMPL_EACH(FERRY_IMPL_PICK_ONE, role, __VA_ARGS__))

@@ -32,6 +32,13 @@
 #pragma pop_macro("max")
 #endif
 
+// Both -DFERRY_CHECKED and an empty #define turn the checks on, and -DFERRY_CHECKED=0 does not.
+#if defined(FERRY_CHECKED) && 0 - FERRY_CHECKED - 1 != -1
+#define FERRY_IMPL_IS_CHECKED 1
+#else
+#define FERRY_IMPL_IS_CHECKED 0
+#endif
+
 // Marks a function that the shared library exports.
 #define FERRY_IMPL_API __attribute__((visibility("default")))
 

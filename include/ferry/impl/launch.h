@@ -12,6 +12,7 @@
 #include <ferry/impl/interval.h>
 #include <ferry/impl/reducer.h>
 #include <ferry/impl/view_access.h>
+#include <ferry/impl/watch.h>
 #include <ferry/space.h>
 
 #if defined(_OPENMP)
@@ -209,7 +210,9 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 // Layers that run what follows on every worker. Kernel arguments are ordered by first use, and all
 // passes must agree on that order, so Ferry's own two are always named first.
 #define FERRY_IMPL_FORK(pattern)                                                                  \
+    FERRY_IMPL_WATCH_LAUNCH                                                                       \
     FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                             \
+    FERRY_IMPL_WATCH_THREAD                                                                       \
     for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);           \
          ferry_impl_turn_.part < ferry_impl_turn_.parts;                                          \
          ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                        \

@@ -30,8 +30,8 @@
 
 #define FERRY_IMPL_PARALLEL_FOR(space, count, ranges, reducers, options, ...)                  \
     FERRY_IMPL_OPEN_LAUNCH(                                                                    \
-        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_FOR", ranges),                                 \
         FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_FOR", space),                                   \
+        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_FOR", ranges),                                 \
         FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(reducers) == 0,                                   \
                            "FERRY_PARALLEL_FOR takes no reducer; use FERRY_PARALLEL_REDUCE"),  \
         FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_FOR",                                           \
@@ -44,8 +44,8 @@
 
 #define FERRY_IMPL_PARALLEL_REDUCE(space, count, ranges, reducers, options, ...)              \
     FERRY_IMPL_OPEN_LAUNCH(                                                                   \
-        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_REDUCE", ranges),                             \
         FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_REDUCE", space),                               \
+        FERRY_IMPL_CHECK_RANGES("FERRY_PARALLEL_REDUCE", ranges),                             \
         FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(reducers) > 0,                                   \
                            "FERRY_PARALLEL_REDUCE needs a reducer, such as FERRY_SUM(sum)"),  \
         FERRY_IMPL_CHECK_REDUCERS("FERRY_PARALLEL_REDUCE", ranges, reducers),                 \
@@ -65,8 +65,8 @@
                               FERRY_IMPL_FIRST_VARIABLE(reducers))
 #define FERRY_IMPL_PARALLEL_SCAN_(space, count, ranges, reducers, options, finals, x)         \
     FERRY_IMPL_OPEN_LAUNCH(                                                                   \
-        FERRY_IMPL_CHECK_SCAN("FERRY_PARALLEL_SCAN", ranges, reducers, finals),               \
         FERRY_IMPL_CHECK_SPACE("FERRY_PARALLEL_SCAN", space),                                 \
+        FERRY_IMPL_CHECK_SCAN("FERRY_PARALLEL_SCAN", ranges, reducers, finals),               \
         FERRY_IMPL_CHECK_KNOWN("FERRY_PARALLEL_SCAN", 3 + FERRY_IMPL_LENGTH(options), count)) \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_SCAN, space, ranges, reducers, options,                \
                     (ferry_impl_launch_.indices_per_thread =                                  \

@@ -6,6 +6,7 @@
 #define FERRY_IMPL_REDUCE_H
 
 #include <ferry/impl/collectives.h>
+#include <ferry/impl/watch.h>
 
 FERRY_IMPL_INLINE void *ferry_impl_partial(const ferry_impl_slot *slot, int64_t n) {
     return slot->partials + n * slot->stride;
@@ -128,6 +129,7 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
     FERRY_IMPL_LET(const ferry_impl_point ferry_impl_point_ =                          \
                        (FERRY_IMPL_OVER(before, reducers) point))                      \
     FERRY_IMPL_AFTERWARDS(FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_LEAVE, reducers)(void) 0) \
+    FERRY_IMPL_WATCH_INDEX(FERRY_IMPL_LENGTH(ranges))                                  \
     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INDEX, ranges)
 
 // Hidden by a variable where a launch knows better.

@@ -25,7 +25,8 @@ FERRY_IMPL_API void ferry_impl_scattering_end(ferry_impl_scattering *scattering)
 FERRY_IMPL_INLINE void *ferry_impl_own_element(const ferry_impl_scattering *scattering,
                                                ferry_impl_turn turn, void *data, int64_t offset,
                                                int64_t size) {
-    if (FERRY_IMPL_GPU_PASS) return NULL;
+    // After a fault the offset leads outside the view, and the race check knows only atomics.
+    if (FERRY_IMPL_GPU_PASS || FERRY_IMPL_IS_CHECKED) return NULL;
     if (turn.parts == 1) return (unsigned char *)data + offset * size;
     if (turn.part >= scattering->count) return NULL;
     return scattering->copies + turn.part * scattering->stride +

@@ -150,6 +150,7 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
     FERRY_IMPL_CHECKED_SCOPE(                                                                    \
         __VA_ARGS__, FERRY_IMPL_REQUIRE(_Generic((team), struct ferry_impl_team: 1, default: 0), \
                                         "the first argument of " name " must be a ferry_team"))  \
+    FERRY_IMPL_WATCH_TEAM_LOOP                                                                   \
     FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_team_ = (team))                       \
     FERRY_IMPL_LET(                                                                              \
         const ferry_impl_span ferry_impl_spans_[] = {                                            \
@@ -169,7 +170,7 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
 #define FERRY_IMPL_WALK_SHARE(share, hint, ranges, reducers, before)                               \
     for (ferry_impl_share ferry_impl_share_ = share;                                               \
          ferry_impl_share_next(&ferry_impl_share_, ferry_impl_spans_, FERRY_IMPL_LENGTH(ranges));) \
-    FERRY_IMPL_WALK_ROWS(ferry_impl_share_)                                                        \
+        FERRY_IMPL_WALK_ROWS(ferry_impl_share_)                                                    \
     hint for (int64_t ferry_impl_trip_ = 0; ferry_impl_trip_ < ferry_impl_share_.trips;            \
               ferry_impl_trip_++) FERRY_IMPL_SCOPE                                                 \
     FERRY_IMPL_AT_POINT(ferry_impl_share_point(&ferry_impl_share_, ferry_impl_spans_,              \
@@ -240,7 +241,7 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
     FERRY_IMPL_OVER(FERRY_IMPL_TEAM_REDUCER_DECLARE, reducers)                                     \
     FERRY_IMPL_AFTERWARDS(FERRY_IMPL_OVER(FERRY_IMPL_TEAM_REDUCER_UNPACK, reducers)                \
                               ferry_impl_team_barrier(ferry_impl_team_))                           \
-    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x))) \
+    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x)))                               \
     for (int64_t ferry_impl_round_ = 0;                                                            \
          ferry_impl_round_ < ferry_impl_scan_rounds(ferry_impl_team_, ferry_impl_spans_);          \
          ferry_impl_team_scan_leave(ferry_impl_team_, FERRY_IMPL_REDUCER_OF(x)),                   \

@@ -19,11 +19,13 @@
                             index)
 #define FERRY_IMPL_AXIS_OFFSET(view, axis, index) ((int64_t)(index) * (view).axes[axis].stride)
 
+#define FERRY_IMPL_CHECK_INDICES(view, ...)                                            \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == FERRY_IMPL_COUNT(__VA_ARGS__),         \
+                       "FERRY_AT needs one index for each axis of '" #view "'"),       \
+        FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_INDEX, ~, __VA_ARGS__), \
+                           "an index of '" #view "' is not an integer")
 #define FERRY_IMPL_AT_OFFSET(view, ...)                                                       \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == FERRY_IMPL_COUNT(__VA_ARGS__),               \
-                        "FERRY_AT needs one index for each axis of '" #view "'"),             \
-     FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_INDEX, ~, __VA_ARGS__),           \
-                        "an index of '" #view "' is not an integer"),                         \
+    (FERRY_IMPL_CHECK_INDICES(view, __VA_ARGS__),                                             \
      (view).offset FERRY_IMPL_EACH(FERRY_IMPL_AT_TERM, (view, FERRY_IMPL_COUNT(__VA_ARGS__)), \
                                    __VA_ARGS__))
 

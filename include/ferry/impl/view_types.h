@@ -22,6 +22,8 @@ typedef struct {
 #define FERRY_IMPL_ID_PART (UINT64_C(1) << 63) // A subview.
 #define FERRY_IMPL_ID_WRAPPED (UINT64_C(1) << 62) // The caller's memory.
 #define FERRY_IMPL_ID_PINNED (UINT64_C(1) << 61) // Host memory that kernels can reach.
+#define FERRY_IMPL_ID_DEVICE_SIDE (UINT64_C(1) << 60) // Of a pair.
+#define FERRY_IMPL_ID_FLAGS (UINT64_C(0xf) << 60)
 
 // An element's kind is NumPy's letter for it: 'b'oolean, signed 'i'nteger, 'u'nsigned, 'f'loating,
 // 'c'omplex, or this one for all other types.
