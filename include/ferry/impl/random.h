@@ -78,7 +78,7 @@ FERRY_IMPL_INLINE double ferry_impl_sine(double x) {
 // Only the sine is used, so half a turn gives the same distribution as a whole one.
 FERRY_IMPL_INLINE double ferry_impl_normal_of(uint64_t radial, uint64_t angular) {
     const double above_zero = ferry_impl_times((double)(int64_t)((radial >> 11) + 1), 0x1p-53);
-    const double radius = ferry_impl_root(ferry_impl_times(ferry_impl_logarithm(above_zero), -2));
+    const double radius = ferry_impl_sqrt(ferry_impl_times(ferry_impl_logarithm(above_zero), -2));
     const int64_t steps = (int64_t)(angular >> 11 | 1) - (INT64_C(1) << 52);
     return ferry_impl_times(
         radius, ferry_impl_sine(ferry_impl_times((double)steps, 3.141592653589793 * 0x1p-53)));

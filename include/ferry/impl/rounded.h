@@ -24,7 +24,7 @@ FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return __nvvm_add
 FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return __nvvm_add_rn_d(a, -b); }
 FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return __nvvm_mul_rn_d(a, b); }
 FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return __nvvm_div_rn_d(a, b); }
-FERRY_IMPL_INLINE double ferry_impl_root(double a) { return __nvvm_sqrt_rn_d(a); }
+FERRY_IMPL_INLINE double ferry_impl_sqrt(double a) { return __nvvm_sqrt_rn_d(a); }
 FERRY_IMPL_INLINE double ferry_impl_opaque(double value) { return value; }
 
 #else
@@ -46,7 +46,7 @@ FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return ferry_impl
 FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return ferry_impl_opaque(a - b); }
 FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return ferry_impl_opaque(a * b); }
 FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return ferry_impl_opaque(a / b); }
-FERRY_IMPL_INLINE double ferry_impl_root(double a) { return ferry_impl_opaque(__builtin_sqrt(a)); }
+FERRY_IMPL_INLINE double ferry_impl_sqrt(double a) { return ferry_impl_opaque(__builtin_sqrt(a)); }
 #endif
 
 #endif
