@@ -85,7 +85,7 @@ ferry_status ferry_impl_request_make(const ferry_source *source,
     request->is_file = !source->text;
     FERRY_TRY(read_module_source(source, &request->text));
     FERRY_TRY(ferry_impl_toolchain_find(targets, &request->toolchain));
-    if (request->is_file) add_source_folder(request, source->path);
+    if (request->is_file) add_source_folder(request, request->name);
     FERRY_TRY(sort_user_options(request, source->options));
     ferry_impl_words_add_all(&request->folders,
                              (const char *const *)request->toolchain.header_folders.items);

@@ -26,8 +26,9 @@ ferry_status ferry_impl_temporary_create(ferry_impl_temporary *files) {
 void ferry_impl_temporary_remove(const ferry_impl_temporary *files) {
     DIR *listing = opendir(files->folder);
     if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
+    const int folder = dirfd(listing);
+    for (const struct dirent *entry; folder >= 0 && (entry = readdir(listing));)
+        unlinkat(folder, entry->d_name, 0);
     closedir(listing);
     rmdir(files->folder);
 }

@@ -30,7 +30,8 @@ static void gpus_run_from_the_cache(void **state) {
     assert_succeeded(run_program("ferry-compile --arch %s k.c", architecture));
 
     char gpus[32];
-    snprintf(gpus, sizeof gpus, "%s@18,%s@3b", architecture + 3, architecture + 3);
+    const char *number = architecture + strcspn(architecture, "0123456789");
+    snprintf(gpus, sizeof gpus, "%s@18,%s@3b", number, number);
     setenv("FAKE_CUDA_GPUS", gpus, 1);
     set_variables("FAKE_CUDA_TRACE=1 FERRY_SPACE=nvidia CUDA_HOME=/nonexistent");
     use_own_libraries();

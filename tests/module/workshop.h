@@ -32,9 +32,8 @@ static inline int leave_workshop(void **state) {
 
 static inline void write_text(const char *path, const char *text) {
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
+    const bool is_written = file && fputs(text, file) >= 0;
+    assert_true(file && fclose(file) == 0 && is_written);
 }
 
 static inline void hide_compiler(void) { setenv("FERRY_CC", "./no-compiler", 1); }
