@@ -1,5 +1,21 @@
 """Write a loop once in Python, and run it on a GPU or on the host's cores."""
 
+from ._algorithms import (
+    bin_sort,
+    gather,
+    histogram,
+    lower_bound,
+    partition,
+    reduce_by_key,
+    reverse,
+    scan,
+    scatter,
+    select,
+    sort,
+    transpose,
+    unique,
+    upper_bound,
+)
 from ._errors import Error, KernelError, SpaceError
 from ._fusion import fuse
 from ._intrinsics import (
@@ -40,15 +56,29 @@ __all__ = [
     "atomic_or",
     "atomic_sub",
     "atomic_xor",
+    "bin_sort",
     "compile_for",
     "copy",
     "debug",
     "default_space",
     "fuse",
+    "gather",
+    "histogram",
     "kernel",
+    "lower_bound",
     "parallel_for",
     "parallel_reduce",
     "parallel_scan",
     "parallel_teams",
+    "partition",
     "record_sources",
+    "reduce_by_key",
+    "reverse",
+    "scan",
+    "scatter",
+    "select",
+    "sort",
+    "transpose",
+    "unique",
+    "upper_bound",
 ]

@@ -97,6 +97,8 @@ BAD_CALLS = [
     (lambda: ferry.parallel_reduce(3, marking, np.broadcast_to(X, 3)), ValueError, "read-only"),
     (lambda: ferry.parallel_scan(3, marking, X, out=X), ferry.KernelError, "cannot write"),
     (lambda: ferry.parallel_scan(4, marking, X, out=X), ValueError, "3 elements"),
+    (lambda: ferry.sort(np.broadcast_to(X, 3)), ValueError, "read-only"),
+    (lambda: ferry.sort(X[None]), ValueError, "rank 1"),
     (lambda: ferry.copy(X, np.ones(4)), ValueError, "4"),
     (lambda: ferry.View(-1), ValueError, "negative"),
     (lambda: ferry.View((2**40, 2**40)), MemoryError, "2.63"),
