@@ -13,8 +13,10 @@ static int saved_output, saved_errors;
 static void start_capture(void) {
     fflush(NULL);
     captured = tmpfile();
+    if (!captured) abort();
     saved_output = dup(STDOUT_FILENO);
     saved_errors = dup(STDERR_FILENO);
+    if (saved_output < 0 || saved_errors < 0) abort();
     dup2(fileno(captured), STDOUT_FILENO);
     dup2(fileno(captured), STDERR_FILENO);
 }
@@ -26,7 +28,7 @@ static const char *end_capture(void) {
     dup2(saved_errors, STDERR_FILENO);
     close(saved_output);
     close(saved_errors);
-    rewind(captured);
+    assert_int_equal(fseek(captured, 0, SEEK_SET), 0);
     text[fread(text, 1, sizeof text - 1, captured)] = '\0';
     fclose(captured);
     return text;

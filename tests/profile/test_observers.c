@@ -75,11 +75,13 @@ static void a_label_stays_on_its_row(void **state) {
 static const char *trace_of(const char *setting, const char *scene, const char *file_pattern) {
     static char text[8192];
     char folder[] = "/tmp/ferry-trace-XXXXXX";
-    assert_int_equal(chdir(mkdtemp(folder)), 0);
+    assert_non_null(mkdtemp(folder));
+    assert_int_equal(chdir(folder), 0);
     assert_contains(observe("FERRY_PROFILE", setting, scene)->err, "wrote the trace");
     glob_t found;
     assert_int_equal(glob(file_pattern, 0, NULL, &found), 0);
     FILE *file = fopen(found.gl_pathv[0], "r");
+    if (!file) abort();
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
     assert_int_equal(system("python3 -m json.tool *.json >/dev/null"), 0);

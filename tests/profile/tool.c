@@ -22,7 +22,8 @@ static uint64_t begin(const char *kind, const char *name) {
 }
 
 static void end(const char *kind, const uint64_t *id) {
-    if (depth-- == 0 || strcmp(frames[depth].kind, kind) != 0) abort();
+    depth--;
+    if (depth < 0 || strcmp(frames[depth].kind, kind) != 0) abort();
     if (id && frames[depth].id != *id) abort();
     printf("end %s\n", kind);
 }

@@ -25,11 +25,11 @@ static inline bool ferry_impl_find_conversion(const char *text, ferry_impl_conve
     *found = (ferry_impl_conversion){.start = text++, .precision = -1};
     for (; ferry_impl_is_one_of(*text, "-+ #'*0123456789"); text++)
         found->takes_width |= *text == '*';
-    if (*text == '.' && *++text == '*') {
+    if (text[0] == '.' && text[1] == '*') {
         found->takes_precision = true;
-        text++;
-    } else if (text[-1] == '.') {
-        for (found->precision = 0; *text >= '0' && *text <= '9'; text++)
+        text += 2;
+    } else if (text[0] == '.') {
+        for (found->precision = 0, text++; *text >= '0' && *text <= '9'; text++)
             if (found->precision < 1 << 24) found->precision = 10 * found->precision + *text - '0';
     }
     found->modifiers = text;
