@@ -8,7 +8,8 @@
 
 static const program_result *observe(const char *variable, const char *value, const char *scene) {
     setenv(variable, value, 1);
-    const program_result *result = run_program("../test/profile/profile_client %s", scene);
+    const program_result *result =
+        run_program("'%s' %s", build_path("test/profile/profile_client"), scene);
     unsetenv(variable);
     return result;
 }
