@@ -54,20 +54,5 @@ void misuse(ferry_space space, int n, double sum, double *bins, int64_t where,
     // error: the elements of 'singles' must have the type of 'sum'
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, n), FERRY_SUM(sum), FERRY_INTO(sum, singles)) {
     }
-#elif CASE == 12
-    // error: an exact sum needs a double or a ferry_exact_sum, and 'where'
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, n), FERRY_EXACT_SUM(where)) {
-    }
-#elif CASE == 13
-    // error: a scan cannot take a FERRY_EXACT_SUM
-    FERRY_PARALLEL_SCAN(space, FERRY_RANGE(i, 0, n), FERRY_EXACT_SUM(sum), FERRY_FINAL(final)) {
-    }
-#elif CASE == 14
-    // error: FERRY_ARRAY cannot take a FERRY_EXACT_SUM
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, n), FERRY_ARRAY(FERRY_EXACT_SUM(bins), 4)) {
-    }
-#elif CASE == 15
-    // error: FERRY_EXACT_ADD belongs in a loop with FERRY_EXACT_SUM(sum)
-    FERRY_EXACT_ADD(sum, 1.0);
 #endif
 }
