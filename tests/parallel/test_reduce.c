@@ -186,7 +186,7 @@ static void reduces_arrays_of_any_length(void **state) {
         int *bins = calloc((size_t)length + 1, sizeof *bins),
             *expected = calloc((size_t)length + 1, sizeof *expected);
         double peaks[3], sum = 0;
-        for (int64_t i = 0; length > 0 && i < count; i++) expected[noise(i) % length]++;
+        for (int64_t i = 0; i < count; i++) expected[noise(i) % (length > 0 ? length : 1)]++;
         bins[0] = expected[length] = bins[length] = 77;
         FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, count), FERRY_ARRAY(FERRY_SUM(bins), length),
                               FERRY_SUM(sum), FERRY_ARRAY(FERRY_MAX(peaks), 3)) {
