@@ -28,8 +28,9 @@ const program_result *run_program(const char *format, ...) {
 
     FILE *errors = opened(tmpfile());
     char command[8192];
-    snprintf(command, sizeof command, "exec 2>/dev/fd/%d; PATH='%s':$PATH; %s", fileno(errors),
-             build_path("bin"), arguments);
+    const char *folder = strncmp(arguments, "../", 3) == 0 ? "\"$bin\"/" : "";
+    snprintf(command, sizeof command, "exec 2>/dev/fd/%d; bin='%s'; PATH=$bin:$PATH; %s%s",
+             fileno(errors), build_path("bin"), folder, arguments);
     FILE *output = opened(popen(command, "r"));
     read_all(output, result.out, sizeof result.out);
     int status = pclose(output);
