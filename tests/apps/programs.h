@@ -12,6 +12,7 @@ typedef struct {
 } program_result;
 
 // Runs a command line such as "ferry-cg --poisson 4" through the shell, which tries bin/ first.
+// A path that starts with "../" is taken from there too.
 // The result lasts until the next call. A crash fails the test.
 __attribute__((format(printf, 1, 2))) const program_result *run_program(const char *format, ...);
 

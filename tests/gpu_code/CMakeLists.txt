@@ -13,6 +13,6 @@ set(form native)
 if(FERRY_USES_IR)
     set(form ir)
 endif()
-ferry_add_run(gpu_code toolchain "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/check.py"
+ferry_add_run(gpu_code toolchain "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/disassemble.py"
               "${FERRY_LLVM_LIBDIR}/../bin" $<TARGET_FILE:main_kernels> ${form}
               ${FERRY_NVIDIA_TARGETS} ${FERRY_AMD_TARGETS})

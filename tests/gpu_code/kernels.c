@@ -1,4 +1,4 @@
-// One kernel of each main kind, written as a user would. check.py reads their GPU code.
+// One kernel of each main kind, written as a user would. disassemble.py reads their GPU code.
 #include <ferry.h>
 
 enum { EDGE = 16, COUNT = EDGE * EDGE * EDGE };

@@ -240,7 +240,7 @@ FERRY_IMPL_INLINE void ferry_impl_scan_leave(const ferry_impl_slot *slot,
 
 // A turn runs one pass. Unrolling the loop over both makes `final` a constant in each copy.
 #define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
-    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x))) \
+    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x)))                               \
     FERRY_IMPL_AFTERWARDS(                                                                         \
         ferry_impl_scan_leave(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_))  \
     FERRY_IMPL_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2; ferry_impl_pass_++)     \

@@ -1,6 +1,6 @@
 """Checks the GPU code inside a program, without a GPU.
 
-usage: check.py LLVM_BIN_DIR PROGRAM ir|native ARCH...
+usage: disassemble.py LLVM_BIN_DIR PROGRAM ir|native ARCH...
 
 The program must hold exactly one image per architecture, in a form that libomptarget 19 loads.
 Its AMD kernels must neither spill, nor use scratch memory, nor call anything.
