@@ -38,9 +38,8 @@ static ranked *order_of(mirror keys, long double (*read)(const void *key)) {
 
 // Random bytes in some digits and none in others, so that passes are skipped and keys repeat.
 static void thin_out(trial *round, mirror keys) {
-    const uint64_t mask = round->number % 2 ? UINT64_MAX
-                                            : random_bits(&round->random) &
-                                                  random_bits(&round->random) & 0x83ff000083ff0083;
+    uint64_t mask = round->number % 2 ? UINT64_MAX : 0x83ff000083ff0083;
+    for (int n = 0; n < 2 && round->number % 2 == 0; n++) mask &= random_bits(&round->random);
     for (int64_t i = 0; i < keys.length; i++)
         for (int byte = 0; byte < keys.size; byte++)
             ((unsigned char *)mirror_element(keys, i))[byte] &= (unsigned char)(mask >> 8 * byte);

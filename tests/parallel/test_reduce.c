@@ -183,14 +183,15 @@ static void reduces_arrays_of_any_length(void **state) {
     const int64_t lengths[] = {0, 1, 10, 700, 20000};
     for (int n = 0; n < 5; n++) {
         const int64_t length = lengths[n], count = length > 0 ? 9000 : 0;
+        const int64_t divisor = length > 0 ? length : 1;
         int *bins = calloc((size_t)length + 1, sizeof *bins),
             *expected = calloc((size_t)length + 1, sizeof *expected);
         double peaks[3], sum = 0;
-        for (int64_t i = 0; i < count; i++) expected[noise(i) % (length > 0 ? length : 1)]++;
+        for (int64_t i = 0; i < count; i++) expected[noise(i) % divisor]++;
         bins[0] = expected[length] = bins[length] = 77;
         FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, count), FERRY_ARRAY(FERRY_SUM(bins), length),
                               FERRY_SUM(sum), FERRY_ARRAY(FERRY_MAX(peaks), 3)) {
-            bins[noise(i) % length]++;
+            bins[noise(i) % divisor]++;
             peaks[i % 3] = fmax(peaks[i % 3], (double)-i);
             sum += 1;
         }
