@@ -10,11 +10,14 @@ typedef struct {
     int64_t position;
 } ranked;
 
+// In a GPU pass, <math.h> has no isnan or signbit for a long double.
 static int by_rank(const void *left, const void *right) {
     const ranked *a = left, *b = right;
-    if (!isnan(a->key) != !isnan(b->key)) return isnan(a->key) ? 1 : -1;
+    if (!__builtin_isnan(a->key) != !__builtin_isnan(b->key))
+        return __builtin_isnan(a->key) ? 1 : -1;
     if (a->key < b->key || a->key > b->key) return a->key < b->key ? -1 : 1;
-    if (!signbit(a->key) != !signbit(b->key)) return signbit(a->key) ? -1 : 1;
+    if (!__builtin_signbit(a->key) != !__builtin_signbit(b->key))
+        return __builtin_signbit(a->key) ? -1 : 1;
     return a->position < b->position ? -1 : 1;
 }
 
