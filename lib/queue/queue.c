@@ -31,6 +31,8 @@ struct ferry_impl_queue {
     char message[QUEUE_MESSAGE_CAPACITY];
     bool is_closing;
     pthread_t thread;
+    cpu_set_t cores; // The thread's share of the process's; empty if they are too few to share.
+    int avoided_core;
 };
 
 static pthread_mutex_t queues_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -66,6 +68,29 @@ static ferry_status await_event(ferry_event event) {
     if (!queue || queue->status == FERRY_OK || queue->good >= event.ferry_impl_position)
         return FERRY_OK;
     return FERRY_FAIL(queue->status, "%s", queue->message);
+}
+
+// A queue's thread spins while its work runs. Linux tends to wake a thread on its waker's core, and
+// leaves two busy threads there for milliseconds. So neighbouring queues get different cores, and
+// each keeps off the one that gives it work.
+static void choose_queue_cores(ferry_queue queue) {
+    enum { SHARES = 4 };
+    cpu_set_t allowed;
+    queue->avoided_core = -1;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2 * SHARES)
+        return;
+    for (int core = 0, position = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &allowed) && position++ % SHARES == (int)(queue->id % SHARES))
+            CPU_SET(core, &queue->cores);
+}
+
+static void avoid_callers_core(ferry_queue queue) {
+    const int core = sched_getcpu();
+    if (core < 0 || core == queue->avoided_core || CPU_COUNT(&queue->cores) == 0) return;
+    cpu_set_t cores = queue->cores;
+    CPU_CLR(core, &cores);
+    pthread_setaffinity_np(queue->thread, sizeof cores, &cores);
+    queue->avoided_core = core;
 }
 
 // Takes the lock, unless it fails.
@@ -120,6 +145,7 @@ void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_job_function *run, vo
     job->run = run;
     job->next = NULL;
     pthread_mutex_lock(&queues_lock);
+    if (!queue->first) avoid_callers_core(queue);
     *(queue->first ? &queue->last->next : &queue->first) = job;
     queue->last = job;
     queue->given++;
@@ -255,22 +281,6 @@ static void destroy_remaining_queues(void) {
                             ferry_last_error());
 }
 
-// A queue's thread spins while its work runs. Linux tends to wake a thread on its waker's core, and
-// leaves two spinners there for milliseconds, so neighbouring queues get cores of their own.
-static void give_queue_own_cores(ferry_queue queue) {
-    enum { SHARES = 4 };
-    cpu_set_t allowed, share;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) <= SHARES)
-        return;
-    const int callers = sched_getcpu();
-    CPU_ZERO(&share);
-    for (int cpu = 0, position = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &allowed) && cpu != callers &&
-            position++ % SHARES == (int)(queue->id % SHARES))
-            CPU_SET(cpu, &share);
-    pthread_setaffinity_np(queue->thread, sizeof share, &share);
-}
-
 ferry_status ferry_queue_create(ferry_queue *handle) {
     static uint64_t queues_made;
     if (!handle)
@@ -285,10 +295,10 @@ ferry_status ferry_queue_create(ferry_queue *handle) {
     ferry_impl_at_finalize(destroy_remaining_queues);
     pthread_mutex_lock(&queues_lock);
     queue->id = ++queues_made;
+    choose_queue_cores(queue);
     queue->next = live_queues;
     live_queues = queue;
     pthread_mutex_unlock(&queues_lock);
-    give_queue_own_cores(queue);
     *handle = queue;
     return FERRY_OK;
 }

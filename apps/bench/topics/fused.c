@@ -12,19 +12,17 @@ typedef struct {
 
 static void smooth(void *data) {
     const chain *s = data;
-    vector now = s->now, next = s->next;
+    const vector even = s->now, odd = s->next;
     const int64_t n = s->raw.n;
     const int steps = s->raw.steps;
     FERRY_FUSED(s->space, FERRY_TEAM(all), FERRY_TEAM_SIZE(n)) {
         for (int step = 0; step < steps; step++) {
+            const vector now = step % 2 ? odd : even, next = step % 2 ? even : odd;
             FERRY_TEAM_FOR(all, FERRY_RANGE(i, 1, n - 1)) {
                 FERRY_AT(next, i) =
                     0.5 * FERRY_AT(now, i) + 0.25 * (FERRY_AT(now, i - 1) + FERRY_AT(now, i + 1));
             }
             ferry_team_barrier(all);
-            const vector done = next;
-            next = now;
-            now = done;
         }
     }
 }

@@ -61,6 +61,10 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
     return __scoped_atomic_load_n(address, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
+FERRY_IMPL_INLINE uint64_t ferry_impl_acquire(const uint64_t *address) {
+    return __scoped_atomic_load_n(address, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
+}
+
 FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __scoped_atomic_store_n(address, word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }

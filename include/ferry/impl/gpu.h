@@ -8,6 +8,7 @@
 //   sync_lanes, sync_block  barriers that also order memory
 //   fence                 orders this thread's accesses as other blocks see them
 //   peek, post            a load and a store that other blocks may race with
+//   acquire               a peek that also orders the later accesses, for less than a fence
 //   pause                 called in every loop that waits for another block
 // and FERRY_IMPL_DEVICE_ATOMIC(operation, address, operands...), a relaxed __atomic_fetch built-in.
 #ifndef FERRY_IMPL_GPU_H

@@ -71,6 +71,12 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
     return word;
 }
 
+FERRY_IMPL_INLINE uint64_t ferry_impl_acquire(const uint64_t *address) {
+    uint64_t word;
+    __asm__ volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+    return word;
+}
+
 FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word));
 }

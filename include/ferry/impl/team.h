@@ -76,9 +76,8 @@ FERRY_IMPL_INLINE void ferry_impl_sync_device(struct ferry_impl_team team) {
         ferry_impl_fence();
         const uint64_t on_arrival = ferry_impl_count_in(
             team.barrier, ferry_impl_barrier_share(ferry_impl_block() == 0, ferry_impl_blocks()));
-        while (!ferry_impl_barrier_has_opened(on_arrival, ferry_impl_peek(team.barrier)))
+        while (!ferry_impl_barrier_has_opened(on_arrival, ferry_impl_acquire(team.barrier)))
             ferry_impl_pause();
-        ferry_impl_fence();
     }
     ferry_impl_sync_block();
 }
