@@ -1,9 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 
 include(cmake/PreferClang.cmake)
-project(Ferry VERSION 0.1.0 LANGUAGES C
+project(Ferry VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Write a C loop once, and run it on a GPU or on the host's cores")
-set(FERRY_SOVERSION 0)
 
 include(cmake/Options.cmake)
 include(cmake/Offload.cmake)

@@ -7,7 +7,8 @@ install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Ferry")
 get_property(FERRY_COMPONENTS GLOBAL PROPERTY FERRY_COMPONENTS)
 configure_file(cmake/FerryConfig.cmake.in staging/FerryConfig.cmake @ONLY)
-write_basic_package_version_file(staging/FerryConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# Every release builds the sources of the earlier ones.
+write_basic_package_version_file(staging/FerryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT FerryTargets NAMESPACE Ferry:: DESTINATION "${package_dir}")
 install(FILES cmake/FerryFlags.cmake "${PROJECT_BINARY_DIR}/staging/FerryConfig.cmake"
               "${PROJECT_BINARY_DIR}/staging/FerryConfigVersion.cmake" DESTINATION "${package_dir}")

@@ -63,6 +63,6 @@ function(ferry_install_library target export_name)
     # The library's threads and exit handlers outlive a dlclose, with or without offload.
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name} INSTALL_RPATH "$ORIGIN"
-                          VERSION ${PROJECT_VERSION} SOVERSION ${FERRY_SOVERSION})
+                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
     install(TARGETS ${target} EXPORT FerryTargets)
 endfunction()

@@ -12,7 +12,7 @@ typedef FERRY_VIEW(double, 1) vector;
 static double sum(ferry_team team, vector values, vector storage) {
     for (int64_t n = FERRY_EXTENT(values, 0); n > 1; n -= n / 2) {
         const int64_t half = n / 2;
-        values = FERRY_FORCE(
+        values = FERRY_TEAM_FORCE(
             team, storage, values, FERRY_PULL_SLICE(0, half),
             FERRY_PULL_ZIP(FERRY_PIPE(values, FERRY_PULL_SLICE(n - half, n)), x, y, x + y),
             FERRY_PUSH_APPEND(FERRY_PIPE(values, FERRY_PULL_SLICE(half, n - half))));

@@ -15,8 +15,8 @@ static void reverse(ferry_space space, vector out, vector in) {
 static void reverse_in_chunks(ferry_space space, vector out, vector in) {
     FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(k, 0, CHUNKS), FERRY_TEAM(block),
                          FERRY_SCRATCH(int64_t, shared, CHUNK)) {
-        vector chunk = FERRY_FORCE(block, shared, in, FERRY_PULL_SPLIT(CHUNK), FERRY_PULL_REVERSE,
-                                   FERRY_PULL_ROW(k));
+        vector chunk = FERRY_TEAM_FORCE(block, shared, in, FERRY_PULL_SPLIT(CHUNK),
+                                        FERRY_PULL_REVERSE, FERRY_PULL_ROW(k));
         FERRY_TEAM_STORE(block, FERRY_PIPE(out, FERRY_PULL_SPLIT(CHUNK), FERRY_PULL_ROW(k)), chunk,
                          FERRY_PULL_REVERSE);
     }

@@ -15,7 +15,7 @@ static void transpose(ferry_space space, matrix out, matrix in) {
     FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(r, 0, tiles_along(in, 0)),
                          FERRY_RANGE(c, 0, tiles_along(in, 1)), FERRY_TEAM(block),
                          FERRY_SCRATCH(double, shared, TILE, TILE + 1)) {
-        matrix tile = FERRY_FORCE(block, shared, in, FERRY_PULL_TILE(r, c, TILE));
+        matrix tile = FERRY_TEAM_FORCE(block, shared, in, FERRY_PULL_TILE(r, c, TILE));
         FERRY_TEAM_STORE(block, FERRY_PIPE(out, FERRY_PULL_TILE(c, r, TILE)), tile,
                          FERRY_PULL_TRANSPOSE);
     }

@@ -1,7 +1,7 @@
 /** @file
  *  Ferry: write a loop once, and run it on a GPU or on the host's cores. */
-#ifndef FERRY_H
-#define FERRY_H
+#ifndef FERRY_IMPL_PUBLIC_H
+#define FERRY_IMPL_PUBLIC_H
 
 #include <stdio.h>
 
@@ -28,6 +28,7 @@
 #include <ferry/status.h>
 #include <ferry/subview.h>
 #include <ferry/team.h>
+#include <ferry/version.h>
 #include <ferry/view.h>
 
 #endif

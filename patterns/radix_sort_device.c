@@ -30,16 +30,16 @@ typedef struct {
 
 // A block for each tile. FERRY_PARALLEL_TEAMS would wrap the tile in a loop, out of which the
 // compiler hoists addresses into registers.
-#define LAUNCH_RADIX_TILES(call, launch, shape)                                              \
-    FERRY_IMPL_OPEN_LAUNCH((void)0)                                                          \
-    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FOR, (call)->space,                                   \
-                    FERRY_IMPL_PICK(ferry_range, FERRY_RANGE(tile, 0, (launch).tiles), ),    \
-                    (ferry_list), FERRY_IMPL_PICK(ferry_option, FERRY_IMPL_PART_OF(call), ), \
-                    ((void)0))                                                               \
-    FERRY_IMPL_LET(ferry_impl_launch_.blocks = (launch).tiles,                               \
-                   ferry_impl_launch_.block_size = FERRY_IMPL_RADIX_BLOCK,                   \
-                   ferry_impl_launch_.shared_bytes = ferry_impl_radix_shared_bytes(shape))   \
-    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR)                                                  \
+#define LAUNCH_RADIX_TILES(call, launch, shape)                                                \
+    FERRY_IMPL_OPEN_LAUNCH((void)0)                                                            \
+    FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FOR, (call)->space,                                     \
+                    FERRY_IMPL_PICK(ferry_impl_range, FERRY_RANGE(tile, 0, (launch).tiles), ), \
+                    (ferry_list), FERRY_IMPL_PICK(ferry_option, FERRY_IMPL_PART_OF(call), ),   \
+                    ((void)0))                                                                 \
+    FERRY_IMPL_LET(ferry_impl_launch_.blocks = (launch).tiles,                                 \
+                   ferry_impl_launch_.block_size = FERRY_IMPL_RADIX_BLOCK,                     \
+                   ferry_impl_launch_.shared_bytes = ferry_impl_radix_shared_bytes(shape))     \
+    FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR)                                                    \
     FERRY_IMPL_END_LAYERS ferry_impl_radix_tile(&(launch), shape)
 
 static void sort_narrow_keys(ferry_impl_call *call, const ferry_impl_radix_launch launch) {

@@ -29,7 +29,7 @@ static void report_as_json(const bench_result *result) {
     if (result->baseline) {
         app_json_real(&json, "baseline_seconds", result->baseline_seconds);
         app_json_real(&json, "ratio", result->baseline_seconds / result->ferry_seconds);
-        app_json_bool(&json, "agrees", result->agrees);
+        app_json_bool(&json, "verified", result->agrees);
     }
     app_json_end_object(&json);
 }

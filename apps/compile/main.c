@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
     if (!architecture || app.space_name)
         app_fail("name the architecture with --arch; ferry-info shows it on the other machine");
 
-    app_check(ferry_init(&(ferry_config){.space = "serial", .no_binding = true}));
+    app_check(ferry_init(&(ferry_config){.space = "serial", .no_bind = true}));
     const ferry_status status = ferry_module_precompile(architecture, &source);
     const char *log = ferry_module_log();
     if (log) fputs(log, stderr);

@@ -6,7 +6,7 @@
 static int rank, size = 1;
 static int bands = 1; // Any further ranks only take part in sums.
 static MPI_Comm stack; // The ranks that have a band.
-static ferry_mpi_halo *halo;
+static ferry_mpi_halo halo;
 
 static void end_all_ranks(void) { MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); }
 
@@ -35,7 +35,7 @@ void job_start(app_context *app) {
 
 void job_stop(void) {
     if (!job_has_launcher()) return;
-    ferry_mpi_halo_destroy(halo);
+    app_check(ferry_mpi_halo_destroy(&halo));
     app_on_failure(NULL);
     MPI_Finalize();
 }

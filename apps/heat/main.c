@@ -8,6 +8,9 @@
 #include "heat/mesh.h"
 #include "heat/published.h"
 
+enum { FUSE_AUTO, FUSE_NEVER };
+static const char *const fuse_names[] = {"auto", "never", NULL};
+
 typedef struct {
     const char *deck, *png, *vtk;
 } paths;
@@ -129,13 +132,15 @@ static bool judge(const heat_deck *deck, const report *run) {
 
 int main(int argc, char **argv) {
     paths files = {0};
-    bool exact = false, unfused = false;
+    bool exact = false;
+    int fuse = FUSE_AUTO;
     const app_option options[] = {
         {"DECK", "a TeaLeaf input deck; - is standard input", .text = &files.deck},
         {"--exact", "give the same bits on every space and any number of ranks", .flag = &exact},
         {"--png FILE", "draw the final temperature", .text = &files.png},
         {"--vtk FILE", "write the final temperature, density and energy", .text = &files.vtk},
-        {"--unfused", "launch each pass by itself, not many iterations at once", .flag = &unfused},
+        {"--fuse WHEN", "run many iterations in one launch; not with --exact or several ranks",
+         .choice = &fuse, .choices = fuse_names},
         {0},
     };
     const app_command command = {
@@ -148,7 +153,7 @@ int main(int argc, char **argv) {
     job_broadcast(&deck, sizeof deck);
     heat_mesh mesh = heat_mesh_create(app.space, job_split(deck.nx, deck.ny));
     mesh.exact = exact;
-    mesh.unfused = unfused;
+    mesh.unfused = fuse == FUSE_NEVER;
     heat_mesh_paint(&mesh, &deck);
 
     report run = simulate(&mesh, &deck, !app.json);

@@ -9,7 +9,7 @@ static void write_machine(app_json *json, const ferry_machine *machine) {
     app_json_integer(json, "numa_nodes", machine->numa_nodes);
     app_json_integer(json, "cores", machine->cores);
     app_json_integer(json, "core_kinds", machine->core_kinds);
-    app_json_integer(json, "memory", (int64_t)machine->memory);
+    app_json_integer(json, "total_memory", (int64_t)machine->total_memory);
     app_json_end_object(json);
 }
 
@@ -53,6 +53,7 @@ static void write_space(app_json *json, const report_space *space) {
     app_json_integer(json, "threads", info->threads);
     app_json_integer(json, "clock_mhz", info->clock_mhz);
     app_json_integer(json, "numa_node", info->numa_node);
+    app_json_integer(json, "ordinal", info->ordinal);
     app_json_integer(json, "openmp_device", info->openmp_device);
     app_json_end_object(json);
 }

@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
     else
         print_text_report(&findings);
     if (refusal) app_fail("%s", refusal);
-    ferry_machine_destroy(findings.machine);
+    app_check(ferry_machine_destroy(&findings.machine));
     free(findings.spaces);
     return app_finish(true);
 }

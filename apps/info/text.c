@@ -14,7 +14,7 @@ static void print_machine(const ferry_machine *machine) {
            machine->cores, plural(machine->cores));
     if (machine->core_kinds > 1) printf(" of %d kinds", machine->core_kinds);
     printf(", CPUs %s", machine->cpus);
-    if (machine->memory) printf(", %.1f GiB", gibibytes(machine->memory));
+    if (machine->total_memory) printf(", %.1f GiB", gibibytes(machine->total_memory));
     printf("\n");
 }
 

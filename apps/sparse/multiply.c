@@ -14,7 +14,7 @@ int csr_team_size(csr_matrix a) {
 void csr_multiply(ferry_space space, csr_vector y, csr_matrix a, csr_vector x) {
     FERRY_PARALLEL_TEAMS(space, FERRY_LABEL("csr product"), FERRY_RANGE(row, 0, a.rows),
                          FERRY_TEAM(lanes), FERRY_TEAM_SIZE(csr_team_size(a)),
-                         FERRY_INDICES_PER_THREAD(4)) {
+                         FERRY_GRAIN_SIZE(4)) {
         double sum = csr_row_product(lanes, a, row, x);
         FERRY_TEAM_ONCE(lanes) {
             y.data[row] = sum;

@@ -11,8 +11,8 @@
  *
  *  A `reducer` is a reducer's name, such as `FERRY_SUM`, or `FERRY_REDUCER, join, identity`.
  *  Numbers are ordered by `<`, and every NaN comes after infinity and is equal to other NaNs. */
-#ifndef FERRY_ALGORITHMS_H
-#define FERRY_ALGORITHMS_H
+#ifndef FERRY_IMPL_PUBLIC_ALGORITHMS_H
+#define FERRY_IMPL_PUBLIC_ALGORITHMS_H
 
 #include <ferry/impl/algorithms/array_scan.h>
 #include <ferry/impl/algorithms/compiled.h>

@@ -4,8 +4,8 @@
  *  They are atomic among the threads of one space, on that space's own memory or on scratch. They
  *  order no other access: see ferry_memory_fence(). Each evaluates its arguments once, and all but
  *  FERRY_ATOMIC_STORE return the value that was there before. */
-#ifndef FERRY_ATOMIC_H
-#define FERRY_ATOMIC_H
+#ifndef FERRY_IMPL_PUBLIC_ATOMIC_H
+#define FERRY_IMPL_PUBLIC_ATOMIC_H
 
 #include <ferry/impl/atomic.h>
 

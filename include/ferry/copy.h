@@ -1,7 +1,7 @@
 /** @file
  *  Copying and filling views. These are host calls; they have finished when they return. */
-#ifndef FERRY_COPY_H
-#define FERRY_COPY_H
+#ifndef FERRY_IMPL_PUBLIC_COPY_H
+#define FERRY_IMPL_PUBLIC_COPY_H
 
 #include <ferry/impl/copy.h>
 #include <ferry/view.h>

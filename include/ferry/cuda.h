@@ -6,8 +6,8 @@
  *
  *  Under nvcc or hipcc this header includes the vendor's runtime instead, and defines the three
  *  FERRY_CUDA macros in its terms, so one source serves all compilers. */
-#ifndef FERRY_CUDA_H
-#define FERRY_CUDA_H
+#ifndef FERRY_IMPL_PUBLIC_CUDA_H
+#define FERRY_IMPL_PUBLIC_CUDA_H
 
 #if defined(__CUDACC__) || defined(__HIP__)
 

@@ -3,8 +3,8 @@
  *
  *  Compiling a file with -DFERRY_CHECKED turns on its FERRY_ASSERTs, has each FERRY_AT check its
  *  view and indices, and has its host launches look for races. Faults go to the error handler. */
-#ifndef FERRY_DEBUG_H
-#define FERRY_DEBUG_H
+#ifndef FERRY_IMPL_PUBLIC_DEBUG_H
+#define FERRY_IMPL_PUBLIC_DEBUG_H
 
 #include <ferry/impl/debug.h>
 

@@ -4,8 +4,8 @@
  *  The terms are added with no rounding and no overflow, and the total is rounded once, to the
  *  nearest double. Infinities, NaN and signed zeros behave as in IEEE 754; a sum of no terms is 0.
  */
-#ifndef FERRY_EXACT_H
-#define FERRY_EXACT_H
+#ifndef FERRY_IMPL_PUBLIC_EXACT_H
+#define FERRY_IMPL_PUBLIC_EXACT_H
 
 #include <ferry/impl/exact.h>
 #include <ferry/view.h>
@@ -34,7 +34,7 @@ FERRY_DEFINE_VIEW(ferry_exact_sum);
 
 /** Adds one term. In a loop, FERRY_EXACT_SUM is much faster. */
 static inline void ferry_exact_sum_add(ferry_exact_sum *sum, double value) {
-    sum->seen |= ferry_impl_seen_in(value);
+    sum->ferry_impl_seen |= ferry_impl_seen_in(value);
     ferry_impl_long_add(sum, value);
 }
 

@@ -3,8 +3,8 @@
  *
  *  It gives each 64-bit key a slot, which is an index that the key keeps until the map is cleared.
  *  Keep the values in views of your own, of any type, with one element for each slot. */
-#ifndef FERRY_HASH_MAP_H
-#define FERRY_HASH_MAP_H
+#ifndef FERRY_IMPL_PUBLIC_HASH_MAP_H
+#define FERRY_IMPL_PUBLIC_HASH_MAP_H
 
 #include <ferry/impl/hash_map.h>
 
@@ -44,7 +44,7 @@ FERRY_IMPL_API ferry_status ferry_hash_map_check(ferry_hash_map map);
 /** The number of slots: more than the capacity, and at most three times it plus two. This one can
  *  be called anywhere. */
 FERRY_IMPL_INLINE int64_t ferry_hash_map_slots(ferry_hash_map map) {
-    return (int64_t)map.mask + FERRY_IMPL_MAP_ZERO_KEY + 1;
+    return (int64_t)map.ferry_impl_mask + FERRY_IMPL_MAP_ZERO_KEY + 1;
 }
 
 /** The slot of @p key, which is added if it is absent; FERRY_NO_SLOT if the map is full of others.
@@ -67,8 +67,8 @@ FERRY_IMPL_INLINE int64_t ferry_hash_map_find(ferry_hash_map map, uint64_t key) 
 /** Whether a key has @p slot. If so, sets @p key. Loop over the slots to visit every key. */
 FERRY_IMPL_INLINE bool ferry_hash_map_key(ferry_hash_map map, int64_t slot, uint64_t *key) {
     if (slot < 0 || slot >= ferry_hash_map_slots(map)) return false;
-    const uint64_t word = FERRY_ATOMIC_LOAD(map.words.data + slot);
-    if (word != 0) *key = (uint64_t)slot > map.mask ? 0 : word;
+    const uint64_t word = FERRY_ATOMIC_LOAD(map.ferry_impl_words.data + slot);
+    if (word != 0) *key = (uint64_t)slot > map.ferry_impl_mask ? 0 : word;
     return word != 0;
 }
 

@@ -1,7 +1,7 @@
 /** @file
  *  What each space is like, and how the processes of a job are placed on a machine. */
-#ifndef FERRY_MACHINE_H
-#define FERRY_MACHINE_H
+#ifndef FERRY_IMPL_PUBLIC_MACHINE_H
+#define FERRY_IMPL_PUBLIC_MACHINE_H
 
 #include <ferry/space.h>
 
@@ -23,7 +23,7 @@ typedef struct {
     int numa_node; /**< The operating system's number; -1 unless there is exactly one. */
     int ordinal; /**< A GPU's number in its vendor's driver, as for cudaSetDevice(); else -1. */
     int openmp_device; /**< The number for your own `omp target device(...)`; -1 on the host. */
-    void *reserved[4]; /**< Room for later facts. */
+    void *ferry_impl_reserved[16]; /**< Room for later facts. */
 } ferry_space_info;
 
 /** Describes @p space. */
@@ -45,15 +45,17 @@ typedef struct {
     const int *numa; /**< The operating system's numbers of the NUMA nodes next to it. */
     ferry_space space; /**< NULL if it cannot be used, and in a recorded machine. */
     const char *problem; /**< Why it cannot be used, with the remedy; else NULL. */
+    void *ferry_impl_reserved[8]; /**< Room for later facts. */
 } ferry_gpu;
 
 /** What one local rank gets. */
 typedef struct {
     const ferry_gpu *gpu; /**< NULL when there is none to use. */
     const char *cpus; /**< Such as "0-11,48-59". */
+    void *ferry_impl_reserved[4]; /**< Room for later facts. */
 } ferry_placement;
 
-/** A machine, and a plan for the ranks on it. Later releases may add members. */
+/** A machine, and a plan for the ranks on it. */
 typedef struct {
     const char *model; /**< The processor's name, or "". */
     const char *cpus; /**< The hardware threads that the cpuset allows. */
@@ -61,11 +63,12 @@ typedef struct {
     int numa_nodes; /**< Nodes without CPUs are not counted. */
     int cores; /**< A core has one or more hardware threads. */
     int core_kinds; /**< More than 1 on a hybrid processor. */
-    size_t memory; /**< In bytes. */
+    size_t total_memory; /**< In bytes. */
     int gpu_count; /**< The length of `gpus`. */
     const ferry_gpu *gpus; /**< By PCI id. */
     int rank_count; /**< The length of `ranks`. */
     const ferry_placement *ranks; /**< What ferry_init() gives ranks that nothing has bound. */
+    void *ferry_impl_reserved[8]; /**< Room for later facts. */
 } ferry_machine;
 
 /** Describes a machine, and plans for @p ranks local ranks on it, which may be 0.
@@ -76,7 +79,7 @@ typedef struct {
 FERRY_IMPL_API ferry_status ferry_machine_create(const ferry_machine **machine,
                                                  const char *topology, int ranks);
 
-/** Releases @p machine, which may be NULL, and all that it points to. */
-FERRY_IMPL_API void ferry_machine_destroy(const ferry_machine *machine);
+/** Releases `*machine`, which may be NULL, with all that it points to, and sets it to NULL. */
+FERRY_IMPL_API ferry_status ferry_machine_destroy(const ferry_machine **machine);
 
 #endif

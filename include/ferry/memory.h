@@ -1,19 +1,20 @@
 /** @file
  *  Where views get their memory: each space's pool, and behind it an allocator that you may
  *  replace. The last ferry_finalize() empties the pools and restores all the defaults. */
-#ifndef FERRY_MEMORY_H
-#define FERRY_MEMORY_H
+#ifndef FERRY_IMPL_PUBLIC_MEMORY_H
+#define FERRY_IMPL_PUBLIC_MEMORY_H
 
 #include <ferry/space.h>
 
 /** Supplies a space's memory for views. Any thread may call these functions. With `pinned` they
- *  deal in host memory that is page-locked for the space. */
+ *  deal in host memory that is page-locked for the space. Zero every field that you do not set. */
 typedef struct {
     /** Returns @p bytes (never 0), aligned to at least 16, or NULL if there is no room. */
     void *(*allocate)(ferry_space space, size_t bytes, bool pinned, void *context);
     /** Takes back @p memory, with the arguments that allocated it. */
     void (*release)(ferry_space space, void *memory, size_t bytes, bool pinned, void *context);
     void *context; /**< Passed to both. */
+    void *ferry_impl_reserved[4]; /**< Room for later hooks. */
 } ferry_allocator;
 
 /** Ferry's own allocator, for hooks that only watch or limit it. */
@@ -38,6 +39,7 @@ typedef struct {
     size_t in_use; /**< Held now by views, and as algorithms' scratch. */
     size_t peak; /**< The most that views have held. */
     size_t pooled; /**< Waiting in the pool. */
+    void *ferry_impl_reserved[4]; /**< Room for later figures. */
 } ferry_memory_usage;
 
 /** Reads the usage of @p space. */

@@ -11,8 +11,8 @@
  *
  *  Until a migration ends, its originals must not be freed. Bringing changes back overwrites
  *  whatever the host wrote to them meanwhile. */
-#ifndef FERRY_MIGRATE_H
-#define FERRY_MIGRATE_H
+#ifndef FERRY_IMPL_PUBLIC_MIGRATE_H
+#define FERRY_IMPL_PUBLIC_MIGRATE_H
 
 #include <ferry/impl/migrate.h>
 

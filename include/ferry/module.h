@@ -1,7 +1,7 @@
 /** @file
  *  Kernels that are compiled while the program runs, through the user's disk cache. */
-#ifndef FERRY_MODULE_H
-#define FERRY_MODULE_H
+#ifndef FERRY_IMPL_PUBLIC_MODULE_H
+#define FERRY_IMPL_PUBLIC_MODULE_H
 
 #include <ferry/space.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     const char *text; /**< The source, or NULL to read the file at `path`. */
     const char *path; /**< With `text`, only a name for messages, and it may be NULL. */
     const char *const *options; /**< Compiler arguments, one each, ending in NULL; or NULL. */
-    void *reserved[4]; /**< Room for later choices. */
+    void *ferry_impl_reserved[8]; /**< Room for later choices. */
 } ferry_source;
 
 /** Stands for any function. Cast it to the function's own type to call it. */

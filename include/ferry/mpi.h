@@ -3,8 +3,8 @@
  *
  *  Every call is collective, and needs a running MPI. If MPI itself
  *  fails, and the communicator's error handler returns, the status is FERRY_ERR_IO. */
-#ifndef FERRY_MPI_H
-#define FERRY_MPI_H
+#ifndef FERRY_IMPL_PUBLIC_MPI_H
+#define FERRY_IMPL_PUBLIC_MPI_H
 
 #include <ferry/exact.h>
 #include <ferry/impl/mpi.h>
@@ -29,7 +29,7 @@ FERRY_IMPL_API ferry_status ferry_mpi_agree(MPI_Comm comm, ferry_status status);
 #define FERRY_MPI_ALL_REDUCE(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_MPI_ALL_REDUCE, __VA_ARGS__, )
 
 /** The neighbours and buffers for exchanging the ghost layers of views of one shape. */
-typedef struct ferry_mpi_halo ferry_mpi_halo;
+typedef struct ferry_impl_halo *ferry_mpi_halo;
 
 /** Prepares to exchange views that have the space, element size and extents of @p model, and
  *  returns a ferry_status. If any rank fails, they all do.
@@ -53,7 +53,8 @@ typedef struct ferry_mpi_halo ferry_mpi_halo;
 #define FERRY_MPI_HALO_EXCHANGE(halo, view) \
     (FERRY_IMPL_REQUIRE_WRITABLE(view), ferry_impl_halo_exchange(halo, FERRY_IMPL_PASS(view)))
 
-/** Releases @p halo, which may be NULL. Call it on every rank, before ferry_finalize(). */
-FERRY_IMPL_API void ferry_mpi_halo_destroy(ferry_mpi_halo *halo);
+/** Releases `*halo`, which may be NULL, and sets it to NULL. Call it on every rank, before
+ *  ferry_finalize(). */
+FERRY_IMPL_API ferry_status ferry_mpi_halo_destroy(ferry_mpi_halo *halo);
 
 #endif

@@ -1,7 +1,7 @@
 /** @file
  *  Saving and loading views as NumPy's .npy files. */
-#ifndef FERRY_NPY_H
-#define FERRY_NPY_H
+#ifndef FERRY_IMPL_PUBLIC_NPY_H
+#define FERRY_IMPL_PUBLIC_NPY_H
 
 #include <ferry/view.h>
 
@@ -27,6 +27,7 @@ typedef struct {
     bool column_major; /**< NumPy's `fortran_order`. */
     char kind; /**< 'b' bool, 'i' signed, 'u' unsigned, 'f' floating, 'c' complex, 'V' raw bytes. */
     size_t element_size; /**< In bytes. */
+    void *ferry_impl_reserved[4]; /**< Room for later facts. */
 } ferry_npy_info;
 
 /** Reads the header of the file at @p path. It does not need ferry_init(). */

@@ -4,8 +4,8 @@
  *  Sync a side before using it, and say when you have changed it. Copies of a pair share that
  *  record. On a host space the two views are one allocation and nothing is ever copied, but the
  *  rules and the errors are the same. All but FERRY_PAIR_IS_STALE return a ferry_status. */
-#ifndef FERRY_PAIR_H
-#define FERRY_PAIR_H
+#ifndef FERRY_IMPL_PUBLIC_PAIR_H
+#define FERRY_IMPL_PUBLIC_PAIR_H
 
 #include <ferry/impl/pair.h>
 #include <ferry/view.h>
@@ -36,7 +36,7 @@ typedef enum {
 /** Records that @p side has changed.
  *  @retval FERRY_ERR_STATE So has the other. Both are remembered, so that neither is overwritten:
  *  syncs fail until FERRY_PAIR_KEEP chooses one. */
-#define FERRY_PAIR_CHANGED(pair, side) ferry_impl_pair_changed((pair).host.id, side)
+#define FERRY_PAIR_CHANGED(pair, side) ferry_impl_pair_changed((pair).host.ferry_impl_id, side)
 
 /** Brings @p side up to date, copying only if the other side has changed.
  *  @retval FERRY_ERR_STATE Both sides have changed; nothing is copied. */
@@ -44,9 +44,9 @@ typedef enum {
 
 /** Records that @p side has changed, and gives up any change to the other. Use it before
  * overwriting every element, which needs no sync first. */
-#define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.id, side)
+#define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.ferry_impl_id, side)
 
 /** True if the other side has a change that @p side has not been synced with. */
-#define FERRY_PAIR_IS_STALE(pair, side) ferry_impl_pair_is_stale((pair).host.id, side)
+#define FERRY_PAIR_IS_STALE(pair, side) ferry_impl_pair_is_stale((pair).host.ferry_impl_id, side)
 
 #endif

@@ -6,8 +6,8 @@
  *  - `continue` and `break` both end the current index. `return` does not compile.
  *  - The loop has finished when its statement ends.
  *  - Errors go to the handler of ferry_set_error_handler(). */
-#ifndef FERRY_PARALLEL_H
-#define FERRY_PARALLEL_H
+#ifndef FERRY_IMPL_PUBLIC_PARALLEL_H
+#define FERRY_IMPL_PUBLIC_PARALLEL_H
 
 #include <ferry/impl/parallel.h>
 #include <ferry/reducers.h>
@@ -31,7 +31,7 @@
 /** Declares `const int64_t index`, which takes each value from @p begin up to but excluding @p end.
  *  The bounds are converted to int64_t and evaluated once, so they cannot use another range's
  *  index. A loop takes up to six ranges; the last varies fastest. */
-#define FERRY_RANGE(index, begin, end) (ferry_range, index, begin, end)
+#define FERRY_RANGE(index, begin, end) (ferry_impl_range, index, begin, end)
 
 /** Declares `const bool name`, which is true in a scan's final run of an index. */
 #define FERRY_FINAL(name) (ferry_final, name)
@@ -39,10 +39,10 @@
 /** Names the launch in messages and profiles. */
 #define FERRY_LABEL(text) (ferry_option, (ferry_impl_launch_.label = (text)))
 
-/** A tuning hint for a for or a reduce: each GPU thread takes @p count indices, and a host loop of
- *  no more than @p count indices runs on the calling thread alone. A literal 1 also
- *  frees registers on a GPU, which suits a heavy body. */
-#define FERRY_INDICES_PER_THREAD(count)                                        \
+/** A tuning hint that keeps @p count indices together: a GPU gives that many to each thread, or in
+ *  FERRY_PARALLEL_TEAMS to each team, and a host loop of no more runs on the calling thread alone.
+ *  A literal 1 also frees registers on a GPU, which suits a heavy body. */
+#define FERRY_GRAIN_SIZE(count)                                                \
     (ferry_option, (ferry_impl_launch_.indices_per_thread = (int64_t)(count)), \
      || FERRY_IMPL_IS_CONSTANT_ONE(count))
 

@@ -8,8 +8,8 @@
  *
  *  Arrays are syntax, not values: name one with a macro. Views, lengths and bounds are evaluated
  *  once; a rule is evaluated for each element that is read. */
-#ifndef FERRY_PIPELINE_H
-#define FERRY_PIPELINE_H
+#ifndef FERRY_IMPL_PUBLIC_PIPELINE_H
+#define FERRY_IMPL_PUBLIC_PIPELINE_H
 
 #include <ferry/impl/pipe_store.h>
 
@@ -95,20 +95,21 @@
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_TEAM_STORE, team, FERRY_IMPL_PIPE_OPERAND(destination), \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
 
-/** `FERRY_FORCE(team, storage, pipeline...)` stores a pipeline between two barriers, and gives a
- *  view of the result. @p storage is a view that is at least as large, and that the whole team can
+/** `FERRY_TEAM_FORCE(team, storage, pipeline...)` stores a pipeline between two barriers, and gives
+ * a view of the result. @p storage is a view that is at least as large, and that the whole team can
  *  reach: a FERRY_THREAD_SCRATCH, a FERRY_SCRATCH, or a view in the space's memory. */
-#define FERRY_FORCE(team, storage, ...)                       \
+#define FERRY_TEAM_FORCE(team, storage, ...)                  \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_FORCE, team, storage, \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
 
 /** `FERRY_THREAD_SCRATCH(T, name, extents...);` declares `name`, an uninitialised row-major view of
  *  the thread's own. The extents are constants. If its indices are too, it lives in registers. */
-#define FERRY_THREAD_SCRATCH(T, name, ...)                                                      \
-    T ferry_impl_elements_of_##name[1 FERRY_IMPL_EACH(FERRY_IMPL_PIPE_TIMES, ~, __VA_ARGS__)];  \
-    FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__)) name = {.data = ferry_impl_elements_of_##name, \
-                                                         .id = FERRY_IMPL_ID_WRAPPED};          \
-    ferry_impl_row_major(name.axes, FERRY_IMPL_RANK(name), (const int64_t[]){__VA_ARGS__})
+#define FERRY_THREAD_SCRATCH(T, name, ...)                                                        \
+    T ferry_impl_elements_of_##name[1 FERRY_IMPL_EACH(FERRY_IMPL_PIPE_TIMES, ~, __VA_ARGS__)];    \
+    FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__)) name = {.data = ferry_impl_elements_of_##name,   \
+                                                         .ferry_impl_id = FERRY_IMPL_ID_WRAPPED}; \
+    ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),                             \
+                         (const int64_t[]){__VA_ARGS__})
 
 /** @} */
 

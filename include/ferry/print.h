@@ -1,7 +1,7 @@
 /** @file
  *  Printing a view, in whatever space it lives. */
-#ifndef FERRY_PRINT_H
-#define FERRY_PRINT_H
+#ifndef FERRY_IMPL_PUBLIC_PRINT_H
+#define FERRY_IMPL_PUBLIC_PRINT_H
 
 #include <stdio.h>
 
@@ -16,6 +16,7 @@ typedef struct {
      *  read back exactly, and other types are shown as hexadecimal bytes. */
     void (*print_element)(FILE *stream, const void *element, void *context);
     void *context; /**< Passed to print_element. */
+    void *ferry_impl_reserved[4]; /**< Room for later choices. */
 } ferry_print_options;
 
 /** Writes a heading and then the elements of @p view to @p stream, and returns a ferry_status.

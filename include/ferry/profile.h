@@ -3,8 +3,8 @@
  *
  *  FERRY_PROFILE, KOKKOS_TOOLS_LIBS and Nsight see every launch, copy and view without these. All
  *  of them may be called from host code at any time, on any thread. */
-#ifndef FERRY_PROFILE_H
-#define FERRY_PROFILE_H
+#ifndef FERRY_IMPL_PUBLIC_PROFILE_H
+#define FERRY_IMPL_PUBLIC_PROFILE_H
 
 #include <ferry/status.h>
 
@@ -37,7 +37,7 @@ typedef struct {
     uint64_t views_created; /**< With any elements. A resize counts, and a wrapped view does not. */
     uint64_t allocations; /**< By Ferry's allocator, for views or for Ferry's own use. */
     uint64_t bytes_allocated; /**< By those. Memory reused from a pool is not counted again. */
-    uint64_t reserved[8]; /**< Room for later counters. */
+    uint64_t ferry_impl_reserved[8]; /**< Room for later counters. */
 } ferry_counters;
 
 /** Reads the counters. They count whether or not a profile is being taken. */

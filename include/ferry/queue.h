@@ -4,8 +4,8 @@
  *  Queues are for overlap, such as a copy beside a kernel or host work beside either. They do not
  *  raise the rate of launches, because libomptarget starts a kernel only when the host has seen the
  *  last one finish. For many small steps, use FERRY_FUSED. */
-#ifndef FERRY_QUEUE_H
-#define FERRY_QUEUE_H
+#ifndef FERRY_IMPL_PUBLIC_QUEUE_H
+#define FERRY_IMPL_PUBLIC_QUEUE_H
 
 #include <ferry/status.h>
 

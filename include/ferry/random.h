@@ -4,16 +4,16 @@
  *  A seed has 2^64 independent streams, each of 2^64 draws of 64 bits. Starting a stream costs
  *  nothing, so give each index of a loop its own. The generator is Philox4x32-10, which is not
  *  meant for cryptography. */
-#ifndef FERRY_RANDOM_H
-#define FERRY_RANDOM_H
+#ifndef FERRY_IMPL_PUBLIC_RANDOM_H
+#define FERRY_IMPL_PUBLIC_RANDOM_H
 
 #include <ferry/impl/random.h>
 
 /** A place in a stream. Copying it copies the stream. Its members are private. */
 typedef struct {
     /** @cond */
-    uint64_t seed, stream, position;
-    uint64_t spare; // The draw at an odd position.
+    uint64_t ferry_impl_seed, ferry_impl_stream, ferry_impl_position;
+    uint64_t ferry_impl_spare; // The draw at an odd position.
     /** @endcond */
 } ferry_random;
 
@@ -25,19 +25,20 @@ FERRY_IMPL_INLINE ferry_random ferry_random_stream(uint64_t seed, uint64_t strea
 /** One draw. Draws 2n and 2n + 1 are Philox's output, low words first, for the key `seed` and the
  *  counter `n + 2^64 stream`. */
 FERRY_IMPL_INLINE uint64_t ferry_random_bits(ferry_random *generator) {
-    const uint64_t position = generator->position++;
-    if (position % 2 == 1) return generator->spare;
-    const ferry_impl_philox_block block = ferry_impl_philox(
-        (ferry_impl_philox_block){position / 2, generator->stream}, generator->seed);
-    generator->spare = block.high;
+    const uint64_t position = generator->ferry_impl_position++;
+    if (position % 2 == 1) return generator->ferry_impl_spare;
+    const ferry_impl_philox_block block =
+        ferry_impl_philox((ferry_impl_philox_block){position / 2, generator->ferry_impl_stream},
+                          generator->ferry_impl_seed);
+    generator->ferry_impl_spare = block.high;
     return block.low;
 }
 
 /** Passes over @p draws in constant time. */
 FERRY_IMPL_INLINE void ferry_random_skip(ferry_random *generator, uint64_t draws) {
-    generator->position += draws;
-    if (generator->position % 2 == 0) return;
-    generator->position--;
+    generator->ferry_impl_position += draws;
+    if (generator->ferry_impl_position % 2 == 0) return;
+    generator->ferry_impl_position--;
     ferry_random_bits(generator);
 }
 

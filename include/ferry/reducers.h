@@ -3,8 +3,8 @@
  *
  *  Each names a variable of the caller's by its identifier. The loop overwrites the variable,
  *  starting from the operation's identity. Repeating a loop on one space gives the same bits. */
-#ifndef FERRY_REDUCERS_H
-#define FERRY_REDUCERS_H
+#ifndef FERRY_IMPL_PUBLIC_REDUCERS_H
+#define FERRY_IMPL_PUBLIC_REDUCERS_H
 
 #include <ferry/impl/launch.h>
 
@@ -38,10 +38,12 @@
 #define FERRY_NO_LOCATION INT64_MIN
 
 /** Logical and, of a bool or integer variable. */
-#define FERRY_AND(variable) FERRY_IMPL_INTEGRAL(variable, ferry_impl_join_all, FERRY_IMPL_ONE)
+#define FERRY_LOGICAL_AND(variable) \
+    FERRY_IMPL_INTEGRAL(variable, ferry_impl_join_all, FERRY_IMPL_ONE)
 
 /** Logical or, of a bool or integer variable. */
-#define FERRY_OR(variable) FERRY_IMPL_INTEGRAL(variable, ferry_impl_join_any, FERRY_IMPL_ZERO)
+#define FERRY_LOGICAL_OR(variable) \
+    FERRY_IMPL_INTEGRAL(variable, ferry_impl_join_any, FERRY_IMPL_ZERO)
 
 /** Bitwise and. */
 #define FERRY_BIT_AND(variable) \

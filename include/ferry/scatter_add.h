@@ -1,7 +1,7 @@
 /** @file
  *  Adding to elements that many indices of a loop share, in the way that suits each space. */
-#ifndef FERRY_SCATTER_ADD_H
-#define FERRY_SCATTER_ADD_H
+#ifndef FERRY_IMPL_PUBLIC_SCATTER_ADD_H
+#define FERRY_IMPL_PUBLIC_SCATTER_ADD_H
 
 #include <ferry/impl/scatter_add.h>
 #include <ferry/parallel.h>

@@ -1,7 +1,7 @@
 /** @file
  *  Starting Ferry, and the spaces in which views live and loops run. */
-#ifndef FERRY_SPACE_H
-#define FERRY_SPACE_H
+#ifndef FERRY_IMPL_PUBLIC_SPACE_H
+#define FERRY_IMPL_PUBLIC_SPACE_H
 
 #include <ferry/status.h>
 
@@ -18,9 +18,9 @@ typedef struct {
     /** Each local rank's affinity, as `local_ranks` values of type `cpu_set_t`, or NULL. With it,
      *  bound ranks get near GPUs however the launcher has laid them out. */
     const void *local_affinities;
-    bool no_binding; /**< Leave every thread's affinity alone, as FERRY_BIND=0 does. */
+    bool no_bind; /**< Leave every thread's affinity alone, as FERRY_BIND=0 does. */
     bool no_spin; /**< Sleep while waiting for an NVIDIA GPU, as FERRY_SPIN=0 does. */
-    void *reserved[4]; /**< Room for later choices. */
+    void *ferry_impl_reserved[8]; /**< Room for later choices. */
 } ferry_config;
 
 /** Starts Ferry. Calls are counted; @p config, which may be NULL, matters only to the first.

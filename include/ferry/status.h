@@ -3,8 +3,8 @@
  *
  *  A function that returns ferry_status changes nothing when it fails, and leaves a message for
  *  ferry_last_error(). A launch has no return value, so its errors go to a handler. */
-#ifndef FERRY_STATUS_H
-#define FERRY_STATUS_H
+#ifndef FERRY_IMPL_PUBLIC_STATUS_H
+#define FERRY_IMPL_PUBLIC_STATUS_H
 
 #include <ferry/impl/compiler.h>
 

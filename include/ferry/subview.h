@@ -1,7 +1,7 @@
 /** @file
  *  Subviews: parts of a view that share its memory. */
-#ifndef FERRY_SUBVIEW_H
-#define FERRY_SUBVIEW_H
+#ifndef FERRY_IMPL_PUBLIC_SUBVIEW_H
+#define FERRY_IMPL_PUBLIC_SUBVIEW_H
 
 #include <ferry/impl/subview.h>
 #include <ferry/view.h>

@@ -4,14 +4,14 @@
  *  Every thread of a team runs the team's body, with its own copy of each local variable. All of
  *  them must reach the same team loops, barriers and broadcasts, in the same order. A team may be
  *  one thread, a group of lanes, a block or a whole device, and the same code serves them all. */
-#ifndef FERRY_TEAM_H
-#define FERRY_TEAM_H
+#ifndef FERRY_IMPL_PUBLIC_TEAM_H
+#define FERRY_IMPL_PUBLIC_TEAM_H
 
 #include <ferry/impl/team_launch.h>
 #include <ferry/parallel.h>
 
 /** A thread's handle on its team. Pass it by value; its members are private. */
-typedef struct ferry_impl_team ferry_team;
+typedef struct ferry_impl_team_handle ferry_team;
 
 /** @name Launches
  *  @{ */
@@ -23,7 +23,8 @@ typedef struct ferry_impl_team ferry_team;
 
 /** `FERRY_FUSED(space, FERRY_TEAM(all))` runs its body on one team that is the whole space, so that
  *  many small steps cost one launch. Put a ferry_team_barrier() between steps that depend on each
- *  other. Give the longest loop's length as FERRY_TEAM_SIZE: a GPU then picks blocks to suit it. */
+ *  other. With FERRY_TEAM_SIZE, ask for as many threads as the longest loop can use: a small team
+ *  has a cheaper barrier, and a team larger than the space can hold is cut down. */
 #define FERRY_FUSED(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_FUSED, __VA_ARGS__, )
 
 /** @}
@@ -72,20 +73,24 @@ typedef struct ferry_impl_team ferry_team;
 
 /** Gives every thread's @p variable the value that it has in thread @p rank, and is a barrier. */
 #define FERRY_TEAM_BROADCAST(team, variable, rank) \
-    ferry_impl_team_broadcast(team, &(variable), sizeof(variable), rank)
+    ferry_impl_team_broadcast(ferry_impl_team_behind(team), &(variable), sizeof(variable), rank)
 
 /** Waits for the whole team. Afterwards each thread sees what the others wrote before it. */
-FERRY_IMPL_INLINE void ferry_team_barrier(ferry_team team) { ferry_impl_team_barrier(team); }
+FERRY_IMPL_INLINE void ferry_team_barrier(ferry_team team) {
+    ferry_impl_team_barrier(team.ferry_impl_self);
+}
 
 /** This thread's number in the team, from 0. */
-FERRY_IMPL_INLINE int ferry_team_rank(ferry_team team) { return team.rank; }
+FERRY_IMPL_INLINE int ferry_team_rank(ferry_team team) { return team.ferry_impl_self.rank; }
 
 /** The number of threads that the team really has. */
-FERRY_IMPL_INLINE int ferry_team_size(ferry_team team) { return team.size; }
+FERRY_IMPL_INLINE int ferry_team_size(ferry_team team) { return team.ferry_impl_self.size; }
 
 /** The calling thread as a team of one, for calling team code from a plain loop or from the host.
  */
-FERRY_IMPL_INLINE ferry_team ferry_thread_team(void) { return ferry_impl_team_of(0, 1); }
+FERRY_IMPL_INLINE ferry_team ferry_thread_team(void) {
+    return (ferry_team){ferry_impl_team_of(0, 1)};
+}
 
 /** @} */
 

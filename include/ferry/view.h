@@ -4,8 +4,8 @@
  *  A view is a small struct that is copied by value, like a pointer: copies name the same elements,
  *  and nothing is counted. Its one public member, `data`, is the address in the view's space of the
  *  element whose indices are all the first. A view set to `{0}` is empty. */
-#ifndef FERRY_VIEW_H
-#define FERRY_VIEW_H
+#ifndef FERRY_IMPL_PUBLIC_VIEW_H
+#define FERRY_IMPL_PUBLIC_VIEW_H
 
 #include <ferry/impl/checked.h>
 #include <ferry/impl/view_shape.h>
@@ -22,9 +22,10 @@
 #define FERRY_DEFINE_VIEW(T) FERRY_IMPL_DEFINE_VIEW_NAMED(FERRY_IMPL_BARE_NAME(T), T)
 
 /** The same view with const elements. */
-#define FERRY_CONST(view)                              \
-    (*(__typeof__((view).const_view))__builtin_memcpy( \
-        &(__typeof__(*(view).const_view)){0}, FERRY_IMPL_ADDRESS(view), sizeof(__typeof__(view))))
+#define FERRY_CONST(view)                                                          \
+    (*(__typeof__((view).ferry_impl_const_view))__builtin_memcpy(                  \
+        &(__typeof__(*(view).ferry_impl_const_view)){0}, FERRY_IMPL_ADDRESS(view), \
+        sizeof(__typeof__(view))))
 
 /** @}
  *  @name Elements and shape
@@ -41,28 +42,29 @@
 #endif
 
 /** The number of indices along @p axis, which counts from 0. */
-#define FERRY_EXTENT(view, axis) ((int64_t)(view).axes[axis].extent)
+#define FERRY_EXTENT(view, axis) ((int64_t)(view).ferry_impl_axes[axis].extent)
 
 /** The first index along @p axis: 0 unless FERRY_BOUNDS said otherwise. */
-#define FERRY_BEGIN(view, axis) ((int64_t)(view).axes[axis].lower)
+#define FERRY_BEGIN(view, axis) ((int64_t)(view).ferry_impl_axes[axis].lower)
 
 /** One past the last index along @p axis. Evaluates @p axis twice. */
 #define FERRY_END(view, axis) (FERRY_BEGIN(view, axis) + FERRY_EXTENT(view, axis))
 
 /** The distance, in elements, between neighbours along @p axis. */
-#define FERRY_STRIDE(view, axis) ((int64_t)(view).axes[axis].stride)
+#define FERRY_STRIDE(view, axis) ((int64_t)(view).ferry_impl_axes[axis].stride)
 
 /** The number of axes, as a constant expression. */
 #define FERRY_VIEW_RANK(view) FERRY_IMPL_RANK(view)
 
 /** The number of elements: the product of the extents. */
-#define FERRY_VIEW_SIZE(view) ferry_impl_count_elements((view).axes, FERRY_IMPL_RANK(view))
+#define FERRY_VIEW_SIZE(view) \
+    ferry_impl_count_elements((view).ferry_impl_axes, FERRY_IMPL_RANK(view))
 
 /** The space that holds the elements. */
-#define FERRY_VIEW_SPACE(view) ((ferry_space)(view).space)
+#define FERRY_VIEW_SPACE(view) ((ferry_space)(view).ferry_impl_space)
 
 /** The label given to FERRY_VIEW_CREATE, valid until the view is destroyed. Never NULL. */
-#define FERRY_VIEW_LABEL(view) ferry_impl_view_label((view).id)
+#define FERRY_VIEW_LABEL(view) ferry_impl_view_label((view).ferry_impl_id)
 
 /** @}
  *  @name Lifetime
@@ -114,7 +116,7 @@
     ((ferry_impl_bounds){FERRY_IMPL_INTEGER(begin), FERRY_IMPL_INTEGER(end)})
 
 /** The type of the options below, for choosing one at run time. */
-typedef struct ferry_impl_shape_item ferry_view_option;
+typedef struct ferry_impl_view_option ferry_view_option;
 
 /** The last index is contiguous, as in C. This is the default. */
 #define FERRY_ROW_MAJOR FERRY_IMPL_OPTION(ROW_MAJOR, 0, NULL)

@@ -61,7 +61,7 @@ FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread
 
 static void launch_move(ferry_space space, const device_walk walk, int64_t threads, int size) {
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy"),
-                       FERRY_INDICES_PER_THREAD(1)) {
+                       FERRY_GRAIN_SIZE(1)) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
         if (size == 16) MOVE_RUN(wide_word, wide_word, place, walk.run);
         if (size == 8) MOVE_RUN(uint64_t, uint64_t, place, walk.run);

@@ -53,7 +53,7 @@ static void launch_line(const ferry_impl_plan *plan) {
     const int size = plan->to_item.size;
     FERRY_PARALLEL_FOR(plan->to_space,
                        FERRY_RANGE(thread, 0, ferry_impl_divide_up(length, LINE_TILE) * COPY_TEAM),
-                       FERRY_LABEL("ferry copy"), FERRY_INDICES_PER_THREAD(1)) {
+                       FERRY_LABEL("ferry copy"), FERRY_GRAIN_SIZE(1)) {
         const int64_t lane = thread & (COPY_TEAM - 1);
         const int64_t first =
             ferry_impl_least((thread - lane) * LINE_RUN, length - LINE_TILE) + lane;

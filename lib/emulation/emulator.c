@@ -1,12 +1,14 @@
 #include "emulation/emulator.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "emulation/block.h"
+#include "runtime/environment.h"
 #include "runtime/error.h"
 
 enum { MOST_EMULATED_UNITS = 256, FAILURE_CAPACITY = 512 };
@@ -57,11 +59,12 @@ static void *take_blocks(void *context) {
 }
 
 // Each launch of a program gets a new order, and each run of the program the same series of them.
-static uint64_t next_seed(void) {
+static ferry_status next_seed(uint64_t *seed) {
     static atomic_uint_fast64_t launches;
-    const char *chosen = getenv("FERRY_EMULATED_SEED");
-    return ferry_impl_scramble(ferry_impl_scramble(chosen ? strtoull(chosen, NULL, 0) : 0) +
-                               launches++);
+    int chosen = 0;
+    FERRY_TRY(ferry_impl_integer_setting("FERRY_EMULATED_SEED", 0, INT_MAX, &chosen));
+    *seed = ferry_impl_scramble(ferry_impl_scramble((uint64_t)chosen) + launches++);
+    return FERRY_OK;
 }
 
 // The image of the library's own kernels finds the emulator in the global scope, which a library
@@ -83,7 +86,6 @@ static void run_shuffled(emulation *run) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, join_global_scope);
     const ferry_impl_emulated_grid grid = run->grid;
-    run->seed = next_seed();
     pthread_t helper[MOST_EMULATED_UNITS];
     int helpers = 0;
     while (helpers + 1 < grid.multiprocessors && (uint32_t)helpers + 1 < grid.blocks &&
@@ -96,10 +98,12 @@ static void run_shuffled(emulation *run) {
 
 ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
     emulation run = {.grid = grid};
-    if (grid.in_order)
+    if (grid.in_order) {
         run_in_order(&run);
-    else
+    } else {
+        FERRY_TRY(next_seed(&run.seed));
         run_shuffled(&run);
+    }
     return run.status == FERRY_OK ? FERRY_OK
                                   : FERRY_FAIL((ferry_status)run.status, "%s", run.failure);
 }

@@ -19,35 +19,37 @@ ferry_status ferry_hash_map_create(ferry_hash_map *map, ferry_space space, const
                           (long long)capacity);
     int64_t slots = 1;
     while (slots <= capacity + capacity / 2) slots *= 2;
-    ferry_hash_map made = {.capacity = (uint64_t)capacity, .mask = (uint64_t)slots - 1};
-    FERRY_TRY(FERRY_VIEW_CREATE(&made.words, space, label, slots - 1 + FERRY_IMPL_MAP_END));
+    ferry_hash_map made = {.ferry_impl_capacity = (uint64_t)capacity,
+                           .ferry_impl_mask = (uint64_t)slots - 1};
+    FERRY_TRY(
+        FERRY_VIEW_CREATE(&made.ferry_impl_words, space, label, slots - 1 + FERRY_IMPL_MAP_END));
     *map = made;
     return FERRY_OK;
 }
 
 ferry_status ferry_hash_map_destroy(ferry_hash_map *map) {
     if (!map) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the hash map's address is NULL");
-    FERRY_TRY(FERRY_VIEW_DESTROY(&map->words));
+    FERRY_TRY(FERRY_VIEW_DESTROY(&map->ferry_impl_words));
     *map = (ferry_hash_map){0};
     return FERRY_OK;
 }
 
 static ferry_status require_map(ferry_hash_map map) {
-    if (map.words.data) return FERRY_OK;
+    if (map.ferry_impl_words.data) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                       "the hash map was never made, or is destroyed; call ferry_hash_map_create");
 }
 
 ferry_status ferry_hash_map_clear(ferry_hash_map map) {
     FERRY_TRY(require_map(map));
-    return FERRY_FILL(map.words, 0);
+    return FERRY_FILL(map.ferry_impl_words, 0);
 }
 
 static ferry_status read_map_counter(ferry_hash_map map, int which, int64_t *value) {
     FERRY_TRY(require_map(map));
     FERRY_VIEW(uint64_t, 1) there, here;
-    const int64_t at = (int64_t)map.mask + which;
-    FERRY_TRY(FERRY_SUBVIEW(&there, map.words, FERRY_SLICE(at, at + 1)));
+    const int64_t at = (int64_t)map.ferry_impl_mask + which;
+    FERRY_TRY(FERRY_SUBVIEW(&there, map.ferry_impl_words, FERRY_SLICE(at, at + 1)));
     FERRY_TRY(FERRY_VIEW_WRAP(&here, ferry_host_space(), (uint64_t *)value, 1));
     return FERRY_COPY(here, there);
 }
@@ -64,5 +66,6 @@ ferry_status ferry_hash_map_check(ferry_hash_map map) {
     return FERRY_FAIL(FERRY_ERR_LIMIT,
                       "the hash map '%s' is full at %llu keys, and has refused others; create it "
                       "with a larger capacity",
-                      FERRY_VIEW_LABEL(map.words), (unsigned long long)map.capacity);
+                      FERRY_VIEW_LABEL(map.ferry_impl_words),
+                      (unsigned long long)map.ferry_impl_capacity);
 }

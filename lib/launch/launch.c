@@ -82,10 +82,9 @@ static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span
     FERRY_TRY(launch->status);
     FERRY_TRY(ferry_impl_space_check(launch->space));
     if (launch->indices_per_thread < 0)
-        return FERRY_FAIL(
-            FERRY_ERR_ARGUMENT,
-            "FERRY_INDICES_PER_THREAD is %lld; give a positive count, or 0 for the default",
-            (long long)launch->indices_per_thread);
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                          "FERRY_GRAIN_SIZE is %lld; give a positive count, or 0 for the default",
+                          (long long)launch->indices_per_thread);
     FERRY_TRY(count_indices(launch->work, spans, launch->site.rank));
     if (launch->reducers > 0 || launch->destinations > 0) FERRY_TRY(check_reducers(launch));
     // With reducers an empty launch still runs, because only its kernel knows their identities.

@@ -39,7 +39,7 @@ static void release_by_default(ferry_space space, void *memory, size_t bytes, bo
 }
 
 ferry_allocator ferry_default_allocator(void) {
-    return (ferry_allocator){allocate_by_default, release_by_default, NULL};
+    return (ferry_allocator){.allocate = allocate_by_default, .release = release_by_default};
 }
 
 static void return_to_allocator(const ferry_impl_memory_block *block) {
@@ -176,6 +176,7 @@ void ferry_impl_block_release(const ferry_impl_memory_block *block) {
 
 ferry_status ferry_space_set_allocator(ferry_space space, const ferry_allocator *allocator) {
     FERRY_TRY(ferry_impl_space_check(space));
+    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_allocator, allocator));
     if (allocator && (!allocator->allocate || !allocator->release))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the allocator for '%s' lacks a function; set both allocate and release",

@@ -1,9 +1,14 @@
 # The optional component Ferry::migrate. Linking it is all that a program has to do.
 
+if(NOT FERRY_MIGRATE)
+    return()
+endif()
 pkg_check_modules(FERRY_LIBDW QUIET IMPORTED_TARGET GLOBAL libdw>=0.175)
-if(NOT FERRY_LIBDW_FOUND)
+if(NOT FERRY_LIBDW_FOUND AND FERRY_MIGRATE STREQUAL "AUTO")
     message(STATUS "Ferry leaves out migration: libdw was not found; install libdw-dev")
     return()
+elseif(NOT FERRY_LIBDW_FOUND)
+    message(FATAL_ERROR "Migration needs libdw; install libdw-dev, or set FERRY_MIGRATE to OFF.")
 endif()
 
 ferry_add_component(migrate debug_info.c heap.c image.c infer.c layout.c migration.c regions.c

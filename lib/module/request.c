@@ -81,6 +81,7 @@ ferry_status ferry_impl_request_make(const ferry_source *source,
     *request = (ferry_impl_request){.targets = targets};
     if (!source || (!source->text && !source->path))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a module needs a source; set its text or its path");
+    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_source, source));
     request->name = source->path ? source->path : "module.c";
     request->is_file = !source->text;
     FERRY_TRY(read_module_source(source, &request->text));

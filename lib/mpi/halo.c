@@ -9,12 +9,13 @@
 
 #include "memory/memory.h"
 #include "mpi/job.h"
+#include "runtime/environment.h"
 #include "space/space.h"
 #include "view/view.h"
 
 enum { LOW, HIGH, SIDES };
 
-struct ferry_mpi_halo {
+struct ferry_impl_halo {
     MPI_Comm grid; // A duplicate, so that no message is mistaken for one of the user's.
     int dimensions;
     int neighbour[FERRY_IMPL_MAX_RANK][SIDES];
@@ -33,13 +34,9 @@ static bool mpi_answers_yes(const char *question) {
 }
 
 static ferry_status choose_memory(ferry_space space, ferry_impl_memory_kind *kind) {
-    const char *choice = getenv("FERRY_MPI_DEVICE_POINTERS");
     bool is_direct = false;
-    if (choice && *choice) {
-        if (strcmp(choice, "0") != 0 && strcmp(choice, "1") != 0)
-            return FERRY_FAIL(FERRY_ERR_ARGUMENT,
-                              "FERRY_MPI_DEVICE_POINTERS is '%s'; set it to 0 or 1", choice);
-        is_direct = *choice == '1';
+    if (ferry_impl_setting("FERRY_MPI_DEVICE_POINTERS")) {
+        FERRY_TRY(ferry_impl_switch_setting("FERRY_MPI_DEVICE_POINTERS", &is_direct));
     } else if (space->kind == FERRY_IMPL_NVIDIA) {
         is_direct = mpi_answers_yes("MPIX_Query_cuda_support");
     } else if (space->kind == FERRY_IMPL_AMD) {
@@ -51,22 +48,22 @@ static ferry_status choose_memory(ferry_space space, ferry_impl_memory_kind *kin
 }
 
 // The `width` layers of `view` that start `first` layers in.
-static ferry_impl_any_view face_of(const ferry_mpi_halo *halo, ferry_impl_any_view view, int axis,
-                                   int64_t first) {
+static ferry_impl_any_view face_of(const struct ferry_impl_halo *halo, ferry_impl_any_view view,
+                                   int axis, int64_t first) {
     view.data += first * view.axes[axis].stride * (int64_t)halo->type.size;
     view.axes[axis].extent = halo->width;
     view.id |= FERRY_IMPL_ID_PART;
     return view;
 }
 
-static size_t face_bytes(const ferry_mpi_halo *halo, int axis) {
+static size_t face_bytes(const struct ferry_impl_halo *halo, int axis) {
     ferry_impl_any_view face = halo->model;
     face.axes[axis].extent = halo->width;
     return (size_t)ferry_impl_count_elements(face.axes, halo->type.rank) * halo->type.size;
 }
 
 // One of the buffers, as a row-major face: neighbours may lay out their views differently.
-static ferry_impl_any_view buffer_of(const ferry_mpi_halo *halo, int axis, int buffer) {
+static ferry_impl_any_view buffer_of(const struct ferry_impl_halo *halo, int axis, int buffer) {
     const bool is_pinned = halo->kind == FERRY_IMPL_PINNED;
     ferry_impl_any_view view = {.data = halo->buffers + (size_t)buffer * halo->face_room,
                                 .space = is_pinned ? ferry_host_space() : halo->model.space};
@@ -78,7 +75,7 @@ static ferry_impl_any_view buffer_of(const ferry_mpi_halo *halo, int axis, int b
     return view;
 }
 
-static ferry_status find_neighbours(ferry_mpi_halo *halo, MPI_Comm grid) {
+static ferry_status find_neighbours(ferry_mpi_halo halo, MPI_Comm grid) {
     int topology = MPI_UNDEFINED;
     FERRY_TRY_MPI(MPI_Topo_test(grid, &topology));
     if (topology != MPI_CART)
@@ -96,7 +93,7 @@ static ferry_status find_neighbours(ferry_mpi_halo *halo, MPI_Comm grid) {
     return FERRY_OK;
 }
 
-static ferry_status allocate_buffers(ferry_mpi_halo *halo) {
+static ferry_status allocate_buffers(ferry_mpi_halo halo) {
     const char *label = ferry_impl_view_label(halo->model.id);
     if (halo->width < 0)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the halo's width is %lld; it cannot be negative",
@@ -119,7 +116,7 @@ static ferry_status allocate_buffers(ferry_mpi_halo *halo) {
                                (void **)&halo->buffers);
 }
 
-static ferry_status compare_faces(const ferry_mpi_halo *halo) {
+static ferry_status compare_faces(const struct ferry_impl_halo *halo) {
     enum { NUMBERS = FERRY_IMPL_MAX_RANK + 1 };
     ferry_status status = FERRY_OK;
     for (int axis = 0; axis < halo->dimensions; axis++) {
@@ -139,34 +136,18 @@ static ferry_status compare_faces(const ferry_mpi_halo *halo) {
     return status;
 }
 
-static ferry_status prepare_locally(ferry_mpi_halo *halo, MPI_Comm grid, const void *model,
+static ferry_status prepare_locally(ferry_mpi_halo halo, MPI_Comm grid, const void *model,
                                     ferry_impl_view_type type, int64_t width) {
     if (!halo) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    *halo = (ferry_mpi_halo){.grid = MPI_COMM_NULL,
-                             .width = width,
-                             .model = ferry_impl_view_read(model, type.rank),
-                             .type = type};
+    *halo = (struct ferry_impl_halo){.grid = MPI_COMM_NULL,
+                                     .width = width,
+                                     .model = ferry_impl_view_read(model, type.rank),
+                                     .type = type};
     FERRY_TRY(find_neighbours(halo, grid));
     return allocate_buffers(halo);
 }
 
-ferry_status ferry_impl_halo_create(ferry_mpi_halo **result, MPI_Comm grid, const void *model,
-                                    ferry_impl_view_type type, int64_t width) {
-    FERRY_TRY(ferry_impl_mpi_check(grid));
-    ferry_mpi_halo *halo = malloc(sizeof *halo);
-    ferry_status status = prepare_locally(halo, grid, model, type, width);
-    if (!result) status = FERRY_FAIL(FERRY_ERR_ARGUMENT, "the halo's address is NULL; pass &halo");
-    status = ferry_mpi_agree(grid, status);
-    if (status == FERRY_OK) status = ferry_impl_mpi_status(MPI_Comm_dup(grid, &halo->grid));
-    if (status == FERRY_OK) status = ferry_mpi_agree(grid, compare_faces(halo));
-    if (status == FERRY_OK && result)
-        *result = halo;
-    else
-        ferry_mpi_halo_destroy(halo);
-    return status;
-}
-
-void ferry_mpi_halo_destroy(ferry_mpi_halo *halo) {
+static void free_halo(ferry_mpi_halo halo) {
     if (!halo) return;
     if (halo->grid != MPI_COMM_NULL && ferry_impl_mpi_is_running()) MPI_Comm_free(&halo->grid);
     if (halo->buffers)
@@ -175,8 +156,31 @@ void ferry_mpi_halo_destroy(ferry_mpi_halo *halo) {
     free(halo);
 }
 
-static ferry_status check_like_model(const ferry_mpi_halo *halo, const ferry_impl_any_view *view,
-                                     ferry_impl_view_type type) {
+ferry_status ferry_impl_halo_create(ferry_mpi_halo *result, MPI_Comm grid, const void *model,
+                                    ferry_impl_view_type type, int64_t width) {
+    FERRY_TRY(ferry_impl_mpi_check(grid));
+    ferry_mpi_halo halo = malloc(sizeof *halo);
+    ferry_status status = prepare_locally(halo, grid, model, type, width);
+    if (!result) status = FERRY_FAIL(FERRY_ERR_ARGUMENT, "the halo's address is NULL; pass &halo");
+    status = ferry_mpi_agree(grid, status);
+    if (status == FERRY_OK) status = ferry_impl_mpi_status(MPI_Comm_dup(grid, &halo->grid));
+    if (status == FERRY_OK) status = ferry_mpi_agree(grid, compare_faces(halo));
+    if (status == FERRY_OK && result)
+        *result = halo;
+    else
+        free_halo(halo);
+    return status;
+}
+
+ferry_status ferry_mpi_halo_destroy(ferry_mpi_halo *halo) {
+    if (!halo) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the halo's address is NULL; pass &halo");
+    free_halo(*halo);
+    *halo = NULL;
+    return FERRY_OK;
+}
+
+static ferry_status check_like_model(const struct ferry_impl_halo *halo,
+                                     const ferry_impl_any_view *view, ferry_impl_view_type type) {
     bool is_alike = view->space == halo->model.space && type.rank == halo->type.rank &&
                     type.size == halo->type.size;
     for (int axis = 0; is_alike && axis < type.rank; axis++)
@@ -189,8 +193,8 @@ static ferry_status check_like_model(const ferry_mpi_halo *halo, const ferry_imp
 }
 
 // Packs the own layers next to each side, or unpacks the ghosts. A device does so itself.
-static ferry_status copy_faces(const ferry_mpi_halo *halo, ferry_impl_any_view view, int axis,
-                               bool packs) {
+static ferry_status copy_faces(const struct ferry_impl_halo *halo, ferry_impl_any_view view,
+                               int axis, bool packs) {
     const int64_t inset = packs ? halo->width : 0;
     for (int side = LOW; side < SIDES; side++) {
         if (halo->neighbour[axis][side] == MPI_PROC_NULL) continue;
@@ -205,7 +209,8 @@ static ferry_status copy_faces(const ferry_mpi_halo *halo, ferry_impl_any_view v
 
 // A rank that has failed sends empty messages. The tag is the direction, since on a periodic grid
 // one rank may be the neighbour on both sides.
-static ferry_status swap_buffers(const ferry_mpi_halo *halo, int axis, ferry_status so_far) {
+static ferry_status swap_buffers(const struct ferry_impl_halo *halo, int axis,
+                                 ferry_status so_far) {
     const int bytes = (int)face_bytes(halo, axis), *neighbour = halo->neighbour[axis];
     MPI_Request requests[2 * SIDES];
     MPI_Status outcomes[2 * SIDES];
@@ -229,7 +234,7 @@ static ferry_status swap_buffers(const ferry_mpi_halo *halo, int axis, ferry_sta
     return FERRY_OK;
 }
 
-ferry_status ferry_impl_halo_exchange(ferry_mpi_halo *halo, const void *view,
+ferry_status ferry_impl_halo_exchange(ferry_mpi_halo halo, const void *view,
                                       ferry_impl_view_type type) {
     if (!halo)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,

@@ -120,7 +120,8 @@ static ferry_status load_npy_elements(npy_reader *reader, void *view, ferry_impl
     const ferry_npy_info *info = &reader->header.info;
     FERRY_TRY(check_npy_type(info, type));
     ferry_impl_shape_item shape[FERRY_IMPL_MAX_RANK + 3] = {
-        FERRY_UNINITIALIZED, info->column_major ? FERRY_COLUMN_MAJOR : FERRY_ROW_MAJOR};
+        ferry_impl_option_item(FERRY_UNINITIALIZED),
+        ferry_impl_option_item(info->column_major ? FERRY_COLUMN_MAJOR : FERRY_ROW_MAJOR)};
     for (int axis = 0; axis < type.rank; axis++)
         shape[2 + axis] = ferry_impl_extent_item(info->rank ? info->extents[axis] : 1);
     ferry_impl_any_view made = {0};

@@ -5,10 +5,10 @@
 #include <ferry/status.h>
 
 // The variable's value, or NULL.
-const char *ferry_impl_setting(const char *name);
+FERRY_IMPL_API const char *ferry_impl_setting(const char *name);
 
 // These two leave `value` alone when the variable is unset, and fail when it makes no sense.
 ferry_status ferry_impl_integer_setting(const char *name, int least, int greatest, int *value);
-ferry_status ferry_impl_switch_setting(const char *name, bool *value);
+FERRY_IMPL_API ferry_status ferry_impl_switch_setting(const char *name, bool *value);
 
 #endif

@@ -27,6 +27,17 @@ void ferry_impl_set_error(const char *format, ...) {
     memcpy(last_message, message, strlen(message) + 1);
 }
 
+ferry_status ferry_impl_check_reserved(const char *type, void *const *reserved, size_t count) {
+    for (size_t n = 0; n < count; n++)
+        if (reserved[n])
+            return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                              "the %s sets a field that Ferry " FERRY_IMPL_VERSION
+                              " does not have; start it as {0}, or run with the newer libferry "
+                              "that it was written for",
+                              type);
+    return FERRY_OK;
+}
+
 void ferry_impl_warn(const char *format, ...) {
     char message[MESSAGE_CAPACITY];
     va_list arguments;

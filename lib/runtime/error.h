@@ -18,6 +18,13 @@ FERRY_IMPL_API __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(c
         if (try_status_ != FERRY_OK) return try_status_; \
     } while (0)
 
+// Fails unless the room that a public struct keeps for later releases is zero. `given` may be NULL.
+#define FERRY_CHECK_RESERVED(type, given)                                                     \
+    ((given) ? ferry_impl_check_reserved(#type, (given)->ferry_impl_reserved,                 \
+                                         sizeof(given)->ferry_impl_reserved / sizeof(void *)) \
+             : FERRY_OK)
+ferry_status ferry_impl_check_reserved(const char *type, void *const *reserved, size_t count);
+
 // Prints one line to standard error.
 __attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, ...);
 

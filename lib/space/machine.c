@@ -85,7 +85,7 @@ static void record_processors(machine_record *record, const ferry_impl_topology 
     machine->numa_nodes = ferry_impl_count_domains(topology, &topology->allowed, FERRY_IMPL_NUMA);
     machine->cores = ferry_impl_count_domains(topology, &topology->allowed, FERRY_IMPL_CORE);
     machine->core_kinds = topology->core_kinds;
-    machine->memory = topology->memory;
+    machine->total_memory = topology->memory;
 }
 
 static void record_plan(machine_record *record, const ferry_impl_topology *topology,
@@ -111,6 +111,14 @@ static ferry_status fill_machine_record(machine_record *record, const char *path
     return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left to describe a machine");
 }
 
+static void free_machine(const ferry_machine *machine) {
+    if (!machine) return;
+    for (int g = 0; g < machine->gpu_count; g++) free((void *)machine->gpus[g].numa);
+    for (int r = 0; r < machine->rank_count; r++) free((void *)machine->ranks[r].cpus);
+    free((void *)machine->cpus);
+    free((void *)machine);
+}
+
 ferry_status ferry_machine_create(const ferry_machine **machine, const char *topology, int ranks) {
     if (!machine) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "ferry_machine_create needs a destination");
     if (ranks < 0 || ranks > FERRY_IMPL_MAX_RANKS)
@@ -125,14 +133,14 @@ ferry_status ferry_machine_create(const ferry_machine **machine, const char *top
     if (status == FERRY_OK)
         *machine = &record->machine;
     else
-        ferry_machine_destroy(&record->machine);
+        free_machine(&record->machine);
     return status;
 }
 
-void ferry_machine_destroy(const ferry_machine *machine) {
-    if (!machine) return;
-    for (int g = 0; g < machine->gpu_count; g++) free((void *)machine->gpus[g].numa);
-    for (int r = 0; r < machine->rank_count; r++) free((void *)machine->ranks[r].cpus);
-    free((void *)machine->cpus);
-    free((void *)machine);
+ferry_status ferry_machine_destroy(const ferry_machine **machine) {
+    if (!machine)
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the machine's address is NULL; pass &machine");
+    free_machine(*machine);
+    *machine = NULL;
+    return FERRY_OK;
 }

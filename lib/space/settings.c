@@ -10,6 +10,7 @@
 #include "topology/threads.h"
 
 static ferry_status check_config(const ferry_config *config) {
+    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_config, config));
     if (config->threads < 0 || config->threads > FERRY_IMPL_MAX_CPUS)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "ferry_config.threads is %d; give 0 to %d",
                           config->threads, FERRY_IMPL_MAX_CPUS);

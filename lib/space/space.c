@@ -91,7 +91,7 @@ static ferry_status begin_session(const ferry_config *config) {
              choice.reason[0] ? choice.reason : asker);
     FERRY_TRY(ferry_impl_profile_start(current_session.process.ranks > 1));
     ferry_impl_reconfigure_devices(&current_session);
-    start_host_threads(config, &choice.cpus, binds && !config->no_binding);
+    start_host_threads(config, &choice.cpus, binds && !config->no_bind);
     default_space = choice.space;
     return FERRY_OK;
 }

@@ -130,11 +130,12 @@ static void print_heading(const view_printer *printer) {
     fprintf(printer->stream, "%s:", ferry_impl_view_label(view.id));
     for (int axis = 0; axis < printer->type.rank; axis++) {
         fputs(axis ? " x " : " ", printer->stream);
-        if (FERRY_BEGIN(view, axis) == 0)
-            fprintf(printer->stream, "%" PRId64, FERRY_EXTENT(view, axis));
+        const ferry_impl_axis own = view.axes[axis];
+        if (own.lower == 0)
+            fprintf(printer->stream, "%" PRId64, own.extent);
         else
-            fprintf(printer->stream, "[%" PRId64 ", %" PRId64 ")", FERRY_BEGIN(view, axis),
-                    FERRY_END(view, axis));
+            fprintf(printer->stream, "[%" PRId64 ", %" PRId64 ")", own.lower,
+                    own.lower + own.extent);
     }
     if (view.space) fprintf(printer->stream, " on %s", ferry_space_name(view.space));
     fputc('\n', printer->stream);
@@ -150,7 +151,8 @@ static ferry_status print_elements(view_printer *printer, int64_t count) {
     const int64_t length = ferry_impl_divide_up(PRINT_BUFFER_BYTES, (int64_t)row.size);
     FERRY_TRY(ferry_impl_view_create(
         &printer->buffer, row, ferry_host_space(), "print buffer",
-        (const ferry_impl_shape_item[]){ferry_impl_extent_item(length), FERRY_UNINITIALIZED, {0}}));
+        (const ferry_impl_shape_item[]){
+            ferry_impl_extent_item(length), ferry_impl_option_item(FERRY_UNINITIALIZED), {0}}));
     const ferry_status status = print_axis(printer, printer->view.data, 0);
     (void)ferry_impl_view_destroy(&printer->buffer, row);
     return status;
@@ -163,6 +165,7 @@ ferry_status ferry_impl_view_print(FILE *stream, const void *view, ferry_impl_vi
                             false,  {0}};
     if (!stream)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the stream is NULL; pass stdout or an open file");
+    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_print_options, options));
     FERRY_TRY(ferry_impl_view_check(&printer.view));
     const int64_t count = ferry_impl_count_elements(printer.view.axes, type.rank);
     printer.abridged =

@@ -3,6 +3,7 @@
 
 #include "queue/queue.h"
 #include "runtime/error.h"
+#include "runtime/integers.h"
 #include "view/registry.h"
 #include "view/view.h"
 
@@ -11,9 +12,9 @@ ferry_status ferry_impl_copy_shared_indices(ferry_impl_any_view to, ferry_impl_a
     ferry_impl_queues_settle();
     ferry_impl_slice shared[FERRY_IMPL_MAX_RANK] = {{0}};
     for (int axis = 0; axis < type.rank; axis++) {
-        const int64_t begins[] = {FERRY_BEGIN(to, axis), FERRY_BEGIN(from, axis)};
-        const int64_t ends[] = {FERRY_END(to, axis), FERRY_END(from, axis)};
-        shared[axis] = FERRY_SLICE(begins[begins[1] > begins[0]], ends[ends[1] < ends[0]]);
+        const ferry_impl_axis a = to.axes[axis], b = from.axes[axis];
+        shared[axis] = FERRY_SLICE(ferry_impl_greatest(a.lower, b.lower),
+                                   ferry_impl_least(a.lower + a.extent, b.lower + b.extent));
     }
     FERRY_TRY(ferry_impl_subview(&to, type.rank, &to, type.rank, type.size, shared));
     FERRY_TRY(ferry_impl_subview(&from, type.rank, &from, type.rank, type.size, shared));

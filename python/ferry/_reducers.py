@@ -19,7 +19,8 @@ class Reducer:
 
     @property
     def macro(self) -> str:
-        return f"FERRY_{self.name.upper()}"
+        kind = "LOGICAL_" if self.name in ("and", "or") else ""
+        return f"FERRY_{kind}{self.name.upper()}"
 
     @property
     def is_located(self) -> bool:

@@ -63,7 +63,7 @@ static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
     // Python's other libraries, and its subprocesses, would inherit a bound thread's single core.
-    const ferry_status status = ferry_init(&(ferry_config){.no_binding = !getenv("FERRY_BIND")});
+    const ferry_status status = ferry_init(&(ferry_config){.no_bind = !getenv("FERRY_BIND")});
     if (status == FERRY_OK) ferry_set_error_handler(keep_launch_error, NULL);
     return none_or_raise(status);
 }

@@ -74,7 +74,8 @@ static int read_view(PyObject *fields, void *result) {
     ferry_impl_shape_item shape[MAX_RANK + 2] = {0};
     for (int axis = 0; axis < layout.rank; axis++)
         shape[axis] = ferry_impl_extent_item(layout.extents[axis]);
-    shape[layout.rank] = FERRY_IMPL_OPTION(STRIDES, layout.rank, layout.strides);
+    shape[layout.rank] =
+        ferry_impl_option_item(FERRY_IMPL_OPTION(STRIDES, layout.rank, layout.strides));
     typed->type = (ferry_impl_view_type){(size_t)size, (size_t)size, layout.rank, kind};
     const ferry_status status =
         ferry_impl_view_wrap(&typed->view, typed->type, space, layout.data, shape);

@@ -90,8 +90,9 @@ static void a_sort_keeps_one_copy_for_the_next(void **state) {
     enum { LENGTH = 1 << 18, BYTES = LENGTH * sizeof(uint32_t) };
     numbers keys = create_numbers(space, "keys", LENGTH);
     ledger book = {0};
-    assert_ok(ferry_space_set_allocator(
-        space, &(ferry_allocator){allocate_and_count, release_and_count, &book}));
+    assert_ok(ferry_space_set_allocator(space, &(ferry_allocator){.allocate = allocate_and_count,
+                                                                  .release = release_and_count,
+                                                                  .context = &book}));
     const size_t before = bytes_in_use();
     for (int run = 0; run < 3; run++) assert_ok(FERRY_SORT(keys));
     assert_int_equal(book.allocations, 1);
@@ -108,8 +109,9 @@ static void a_sort_without_memory_changes_nothing(void **state) {
     trial round = {.random = {1}};
     const mirror keys = mirror_create(&round, sizeof(uint32_t), 100);
     ledger book = {.refuses = true};
-    assert_ok(ferry_space_set_allocator(
-        space, &(ferry_allocator){allocate_and_count, release_and_count, &book}));
+    assert_ok(ferry_space_set_allocator(space, &(ferry_allocator){.allocate = allocate_and_count,
+                                                                  .release = release_and_count,
+                                                                  .context = &book}));
     assert_fails(FERRY_SORT(VIEW(uint32_t, keys)), FERRY_ERR_NOMEM,
                  "FERRY_SORT: cannot get its scratch");
     assert_ok(ferry_space_set_allocator(space, NULL));
@@ -119,8 +121,9 @@ static void a_sort_without_memory_changes_nothing(void **state) {
 static void the_last_finalize_frees_scratch(void **state) {
     numbers keys = create_numbers(space, "keys", 100);
     ledger book = {0};
-    assert_ok(ferry_space_set_allocator(
-        space, &(ferry_allocator){allocate_and_count, release_and_count, &book}));
+    assert_ok(ferry_space_set_allocator(space, &(ferry_allocator){.allocate = allocate_and_count,
+                                                                  .release = release_and_count,
+                                                                  .context = &book}));
     assert_ok(FERRY_SORT(keys));
     assert_ok(FERRY_VIEW_DESTROY(&keys));
     assert_int_equal(suite_stop(state), 0);

@@ -90,7 +90,7 @@ static void our_decks_give_the_published_temperatures(void **state) {
     (void)state;
     assert_verified("", source_path("apps/heat/decks/channel-10.in"), 157.55084183279294);
     if (is_emulated()) return;
-    assert_verified("--unfused", altered(source_path("apps/heat/decks/channel-250.in"), SMALLER),
+    assert_verified("--fuse=never", altered(source_path("apps/heat/decks/channel-250.in"), SMALLER),
                     108.4697720003111);
 }
 
@@ -106,7 +106,7 @@ static void tealeaf_s_own_decks_are_read(void **state) {
 // The difference between the two cells shrinks by 1 + 2 K.
 static void two_cells_follow_the_formula(void **state) {
     (void)state;
-    const program_result *run = solve("--unfused", TWO_CELLS(""));
+    const program_result *run = solve("--fuse=never", TWO_CELLS(""));
     assert_within(json_number(run, "temperature"), 3 * (15 + 3 / 1.375), 1e-13);
     assert_within(json_number(run, "energy"), 30, 1e-13);
     assert_null(strstr(run->out, "verified"));

@@ -12,7 +12,7 @@ void exact(ferry_space space, double sum, float single, double *bins) {
         FERRY_EXACT_ADD(sum, 1);
     }
 #elif CASE == 3
-    // error: ferry_needs_FERRY_EXACT_ADD
+    // error: ferry_impl_needs_FERRY_EXACT_ADD
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 9), FERRY_EXACT_SUM(sum)) {
         sum += 1;
     }

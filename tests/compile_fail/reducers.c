@@ -42,9 +42,11 @@ void misuse(ferry_space space, int n, double sum, double *bins, int64_t where,
 #elif CASE == 9
     // error: takes at most twelve reducers
     int a, b, c, d, e, f, g, h, k, l, m, o, p;
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, n), FERRY_OR(a), FERRY_OR(b), FERRY_OR(c),
-                          FERRY_OR(d), FERRY_OR(e), FERRY_OR(f), FERRY_OR(g), FERRY_OR(h),
-                          FERRY_OR(k), FERRY_OR(l), FERRY_OR(m), FERRY_OR(o), FERRY_OR(p)) {
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, n), FERRY_LOGICAL_OR(a), FERRY_LOGICAL_OR(b),
+                          FERRY_LOGICAL_OR(c), FERRY_LOGICAL_OR(d), FERRY_LOGICAL_OR(e),
+                          FERRY_LOGICAL_OR(f), FERRY_LOGICAL_OR(g), FERRY_LOGICAL_OR(h),
+                          FERRY_LOGICAL_OR(k), FERRY_LOGICAL_OR(l), FERRY_LOGICAL_OR(m),
+                          FERRY_LOGICAL_OR(o), FERRY_LOGICAL_OR(p)) {
     }
 #elif CASE == 10
     // error: FERRY_INTO needs a view of rank 1

@@ -50,7 +50,7 @@ void misuse(FERRY_VIEW(double, 2) grid, FERRY_VIEW(double, 1) row,
     // error: no member named 'view_of_rank_9' in 'struct ferry_impl_ranks_1_to_8_of_double_'
     FERRY_VIEW(double, 9) too_deep;
 #elif CASE == 14
-    // error: ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW
+    // error: ferry_impl_needs_a_typedef_given_to_FERRY_DEFINE_VIEW
     FERRY_VIEW(double *, 1) pointers;
 #elif CASE == 15
     // error: FERRY_DEFINE_VIEW_of_unlisted
@@ -71,5 +71,8 @@ void misuse(FERRY_VIEW(double, 2) grid, FERRY_VIEW(double, 1) row,
 #elif CASE == 19
     // error: FERRY_SUBVIEW needs one selector for each axis of 'grid'
     FERRY_SUBVIEW(&row, grid, FERRY_ALL);
+#elif CASE == 20
+    // error: '&row' gets its extents from 'row'; only options may follow
+    FERRY_VIEW_CREATE_LIKE(&row, ferry_host_space(), "row", row, 4);
 #endif
 }

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "support/support.h"
 
 enum { BLOCKS = 40 };
@@ -38,5 +40,17 @@ static void exposes_a_missing_barrier_in_a_body(void **state) {
     }
 }
 
-SUITE_MAIN(cmocka_unit_test(starts_blocks_out_of_order),
+static void refuses_a_seed_that_is_no_number(void **state) {
+    (void)state;
+    if (!space_is("emulated")) skip();
+    setenv("FERRY_EMULATED_SEED", "random", true);
+    record_launch_errors();
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 1)) {
+    }
+    unsetenv("FERRY_EMULATED_SEED");
+    assert_launch_failed(FERRY_ERR_ARGUMENT, "FERRY_EMULATED_SEED is 'random'");
+}
+
+SUITE_MAIN(cmocka_unit_test(refuses_a_seed_that_is_no_number),
+           cmocka_unit_test(starts_blocks_out_of_order),
            cmocka_unit_test(exposes_a_missing_barrier_in_a_body))

@@ -43,7 +43,7 @@ static vector in_space(const double *terms, int count) {
 static double launch_sum(vector terms, int per_thread) {
     double sum = 7;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, FERRY_EXTENT(terms, 0)),
-                          FERRY_INDICES_PER_THREAD(per_thread), FERRY_EXACT_SUM(sum)) {
+                          FERRY_GRAIN_SIZE(per_thread), FERRY_EXACT_SUM(sum)) {
         FERRY_EXACT_ADD(sum, FERRY_AT(terms, i));
     }
     return sum;

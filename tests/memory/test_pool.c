@@ -28,8 +28,9 @@ static budget counts;
 static void use_budget(size_t room, size_t pool_limit) {
     assert_ok(ferry_pool_set_limit(space, 0));
     counts = (budget){.room = room};
-    assert_ok(ferry_space_set_allocator(
-        space, &(ferry_allocator){allocate_within, release_within, &counts}));
+    assert_ok(ferry_space_set_allocator(space, &(ferry_allocator){.allocate = allocate_within,
+                                                                  .release = release_within,
+                                                                  .context = &counts}));
     assert_ok(ferry_pool_set_limit(space, pool_limit));
 }
 

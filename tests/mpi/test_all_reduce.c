@@ -14,10 +14,10 @@ static void every_built_in_reducer_joins_all_ranks(void **state) {
     bool all = rank != 2, any = rank == 2;
     unsigned char all_bits = (unsigned char)~(1U << rank), any_bits = 1U << rank;
     short odd_bits = (short)(3 << rank);
-    assert_ok(FERRY_MPI_ALL_REDUCE(MPI_COMM_WORLD, FERRY_SUM(sum), FERRY_MIN(least),
-                                   FERRY_MAX(greatest), FERRY_PRODUCT(product), FERRY_PRODUCT(turn),
-                                   FERRY_AND(all), FERRY_OR(any), FERRY_BIT_AND(all_bits),
-                                   FERRY_BIT_OR(any_bits), FERRY_BIT_XOR(odd_bits)));
+    assert_ok(FERRY_MPI_ALL_REDUCE(
+        MPI_COMM_WORLD, FERRY_SUM(sum), FERRY_MIN(least), FERRY_MAX(greatest),
+        FERRY_PRODUCT(product), FERRY_PRODUCT(turn), FERRY_LOGICAL_AND(all), FERRY_LOGICAL_OR(any),
+        FERRY_BIT_AND(all_bits), FERRY_BIT_OR(any_bits), FERRY_BIT_XOR(odd_bits)));
     assert_true(sum == 8 && least == INFINITY && greatest == -3 && turn == 1 && !all && any);
     assert_int_equal(product, 120);
     assert_int_equal(all_bits, 0xf0);

@@ -68,7 +68,7 @@ static void check_exchange(layout shape) {
     MPI_Comm grid = grid_of(&shape);
     if (grid == MPI_COMM_NULL) return;
     block view = own_block(&shape, grid), mirror;
-    ferry_mpi_halo *halo = NULL;
+    ferry_mpi_halo halo = NULL;
     assert_ok(FERRY_MPI_HALO_CREATE(&halo, grid, view, shape.width));
     MPI_Comm_free(&grid);
 
@@ -78,7 +78,8 @@ static void check_exchange(layout shape) {
     assert_ok(FERRY_MPI_HALO_EXCHANGE(halo, view));
     assert_ok(FERRY_COPY(mirror, view));
     fill_or_check(&shape, mirror, false);
-    ferry_mpi_halo_destroy(halo);
+    assert_ok(ferry_mpi_halo_destroy(&halo));
+    assert_null(halo);
     assert_ok(FERRY_VIEW_DESTROY(&view));
     assert_ok(FERRY_VIEW_DESTROY(&mirror));
 }
@@ -115,11 +116,12 @@ static void device_pointers_can_go_to_mpi(void **state) {
 
 static ferry_status create_for(MPI_Comm grid, int64_t rows, int64_t columns, int64_t width) {
     FERRY_VIEW(double, 2) view;
-    ferry_mpi_halo *halo = NULL;
+    ferry_mpi_halo halo = NULL;
     assert_ok(FERRY_VIEW_CREATE(&view, space, "tile", rows, columns));
     const ferry_status status = FERRY_MPI_HALO_CREATE(&halo, grid, view, width);
     assert_true((status == FERRY_OK) == (halo != NULL));
-    ferry_mpi_halo_destroy(halo);
+    assert_ok(ferry_mpi_halo_destroy(&halo));
+    assert_null(halo);
     assert_ok(FERRY_VIEW_DESTROY(&view));
     return status;
 }
@@ -148,7 +150,7 @@ static void nobody_waits_for_a_rank_whose_exchange_fails(void **state) {
     (void)state;
     MPI_Comm line = grid_of(&(layout){1, .ranks = {4}});
     FERRY_VIEW(float, 1) view, shorter;
-    ferry_mpi_halo *halo = NULL;
+    ferry_mpi_halo halo = NULL;
     assert_ok(FERRY_VIEW_CREATE(&view, space, "row", 6));
     assert_ok(FERRY_SUBVIEW(&shorter, view, FERRY_SLICE(0, rank == 0 ? 5 : 6)));
     assert_ok(FERRY_MPI_HALO_CREATE(&halo, line, view, 1));
@@ -157,7 +159,8 @@ static void nobody_waits_for_a_rank_whose_exchange_fails(void **state) {
     if (rank == 1) assert_fails(status, FERRY_ERR_STATE, "failed on rank 0");
     if (rank > 1) assert_ok(status);
     assert_ok(FERRY_MPI_HALO_EXCHANGE(halo, view));
-    ferry_mpi_halo_destroy(halo);
+    assert_ok(ferry_mpi_halo_destroy(&halo));
+    assert_null(halo);
     assert_ok(FERRY_VIEW_DESTROY(&view));
     MPI_Comm_free(&line);
 }

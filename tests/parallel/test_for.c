@@ -36,8 +36,7 @@ static void visits_each_index_once(void **state) {
     const int64_t lengths[] = {1, 2, 31, 255, 256, 257, 1000, 70001};
     for (size_t n = 0; n < sizeof lengths / sizeof *lengths; n++) {
         counts visits = zeroed_counts(lengths[n]);
-        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, -7, lengths[n] - 7),
-                           FERRY_INDICES_PER_THREAD(n % 4)) {
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, -7, lengths[n] - 7), FERRY_GRAIN_SIZE(n % 4)) {
             FERRY_AT(visits, i + 7)++;
         }
         assert_all_counts(visits, 1);
@@ -118,7 +117,7 @@ static void reversed_range_runs_nothing(void **state) {
 static void break_and_continue_end_one_index(void **state) {
     (void)state;
     counts marks = zeroed_counts(3000);
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 3000), FERRY_INDICES_PER_THREAD(4)) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 3000), FERRY_GRAIN_SIZE(4)) {
         FERRY_AT(marks, i) = 1;
         if (i % 3 == 0) break;
         if (i % 3 == 1) continue;
@@ -191,7 +190,7 @@ static int square(int x) { return x * x; }
 static void calls_libm_and_functions_of_any_file(void **state) {
     (void)state;
     counts out = zeroed_counts(50);
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 50), FERRY_INDICES_PER_THREAD(1)) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 50), FERRY_GRAIN_SIZE(1)) {
         const double x = (double)i, one = pow(sin(x), 2) + pow(cos(x), 2);
         FERRY_AT(out, i) = (int)lround(exp(log(one * 5))) + square(4) + cube_elsewhere(2);
     }

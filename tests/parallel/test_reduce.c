@@ -20,8 +20,8 @@ static void empty_range_gives_identities(void **state) {
     float peak = 0;
     int64_t where = 0;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 0), FERRY_SUM(sum), FERRY_PRODUCT(product),
-                          FERRY_MIN(least), FERRY_MAX(greatest), FERRY_AND(all), FERRY_OR(any),
-                          FERRY_BIT_AND(bits), FERRY_MAX_LOC(peak, where)) {
+                          FERRY_MIN(least), FERRY_MAX(greatest), FERRY_LOGICAL_AND(all),
+                          FERRY_LOGICAL_OR(any), FERRY_BIT_AND(bits), FERRY_MAX_LOC(peak, where)) {
         sum += 1;
     }
     assert_int_equal(sum, 0);
@@ -73,8 +73,8 @@ static void agrees_with_a_serial_loop(void **state) {
 
         FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, begin, end), FERRY_SUM(sum),
                               FERRY_PRODUCT(product), FERRY_MIN(least), FERRY_BIT_XOR(odd),
-                              FERRY_BIT_OR(any_bits), FERRY_BIT_AND(all_bits), FERRY_AND(all),
-                              FERRY_OR(any)) {
+                              FERRY_BIT_OR(any_bits), FERRY_BIT_AND(all_bits),
+                              FERRY_LOGICAL_AND(all), FERRY_LOGICAL_OR(any)) {
             INTEGER_STEP(noise(i));
         }
         const uint64_t actual[] = {sum, product, least, odd, any_bits, all_bits, all, any};

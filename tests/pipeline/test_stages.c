@@ -114,10 +114,11 @@ static void push_arrays_join(void **state) {
 // Each step reads what other threads wrote in the one before.
 static void rotate_twice(ferry_team team, vector out, vector in, vector storage, vector spare) {
     const int64_t n = FERRY_EXTENT(in, 0);
-    vector once = FERRY_FORCE(team, spare, FERRY_FORCE(team, storage, in, FERRY_PULL_REVERSE),
-                              FERRY_PULL_REVERSE, FERRY_PULL_PERMUTE(i, (i + 1) % n));
-    vector twice = FERRY_FORCE(team, storage, once, FERRY_PULL_SLICE(1, n),
-                               FERRY_PUSH_APPEND(FERRY_PIPE(once, FERRY_PULL_SLICE(0, 1))));
+    vector once =
+        FERRY_TEAM_FORCE(team, spare, FERRY_TEAM_FORCE(team, storage, in, FERRY_PULL_REVERSE),
+                         FERRY_PULL_REVERSE, FERRY_PULL_PERMUTE(i, (i + 1) % n));
+    vector twice = FERRY_TEAM_FORCE(team, storage, once, FERRY_PULL_SLICE(1, n),
+                                    FERRY_PUSH_APPEND(FERRY_PIPE(once, FERRY_PULL_SLICE(0, 1))));
     FERRY_TEAM_STORE(team, FERRY_PIPE(out, FERRY_PULL_REVERSE), twice, FERRY_PULL_REVERSE);
 }
 
@@ -146,8 +147,8 @@ static void forced_views_count_from_zero(void **state) {
     (void)state;
     FERRY_THREAD_SCRATCH(int, room, 4, 4);
     FERRY_VIEW(int, 2) kept =
-        FERRY_FORCE(ferry_thread_team(), room, FERRY_PULL_GENERATE(i, 6, (int)i),
-                    FERRY_PULL_SPLIT(3), FERRY_PULL_TRANSPOSE);
+        FERRY_TEAM_FORCE(ferry_thread_team(), room, FERRY_PULL_GENERATE(i, 6, (int)i),
+                         FERRY_PULL_SPLIT(3), FERRY_PULL_TRANSPOSE);
     assert_true(FERRY_EXTENT(kept, 0) == 3 && FERRY_EXTENT(kept, 1) == 2);
     assert_true(FERRY_AT(kept, 0, 1) == 3 && FERRY_AT(kept, 2, 0) == 2);
 }
@@ -192,7 +193,7 @@ static void a_team_stops_when_its_storage_is_too_small(void **state) {
         dup2(ends[1], STDERR_FILENO);
         signal(SIGABRT, SIG_DFL);
         FERRY_THREAD_SCRATCH(int, room, 4);
-        FERRY_FORCE(ferry_thread_team(), room, FERRY_PULL_GENERATE(i, 5, 1));
+        FERRY_TEAM_FORCE(ferry_thread_team(), room, FERRY_PULL_GENERATE(i, 5, 1));
         _exit(0);
     }
     close(ends[1]);
@@ -203,7 +204,7 @@ static void a_team_stops_when_its_storage_is_too_small(void **state) {
     close(ends[0]);
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
     assert_contains(message, "test_stages.c:");
-    assert_contains(message, "FERRY_FORCE has storage for 4 x 1 elements, and needs 5 x 1");
+    assert_contains(message, "FERRY_TEAM_FORCE has storage for 4 x 1 elements, and needs 5 x 1");
 }
 
 SUITE_MAIN(cmocka_unit_test(pull_stages_compose), cmocka_unit_test(arrays_and_stages_can_be_named),

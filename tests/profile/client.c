@@ -16,7 +16,7 @@ static void require(ferry_status status) {
 
 static void touch(ferry_space space, const char *label, int64_t per_thread) {
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 1), FERRY_LABEL(label),
-                       FERRY_INDICES_PER_THREAD(per_thread)) {
+                       FERRY_GRAIN_SIZE(per_thread)) {
     }
 }
 

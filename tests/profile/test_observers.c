@@ -62,7 +62,7 @@ static void repeated_copies_to_a_device_are_pointed_out(void **state) {
 static void the_error_handlers_exit_still_prints_the_profile(void **state) {
     (void)state;
     const program_result *result = observe("FERRY_PROFILE", "1", "failure");
-    assert_refused(result, "FERRY_INDICES_PER_THREAD is -1");
+    assert_refused(result, "FERRY_GRAIN_SIZE is -1");
     assert_int_equal(calls_of(result->err, " step\n"), 1);
     assert_int_equal(calls_of(result->err, " unfinished\n"), 1);
 }

@@ -58,8 +58,7 @@ static uint64_t fingerprint(int64_t i) {
 static void gives_the_same_bits_on_every_space(void **state) {
     (void)state;
     uint64_t sum = 0;
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 100000), FERRY_INDICES_PER_THREAD(100),
-                          FERRY_SUM(sum)) {
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 100000), FERRY_GRAIN_SIZE(100), FERRY_SUM(sum)) {
         sum += fingerprint(i);
     }
     // A release that changed this would change its users' results.

@@ -13,8 +13,7 @@ static void adds_to_what_is_there(void **state) {
         FERRY_SCATTERING(space, weights, counts) {
             // The last launch runs on one host thread.
             for (int per_thread = 10; per_thread < 2 * TERMS; per_thread *= TERMS / 10) {
-                FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, TERMS),
-                                   FERRY_INDICES_PER_THREAD(per_thread)) {
+                FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, TERMS), FERRY_GRAIN_SIZE(per_thread)) {
                     FERRY_SCATTER_ADD(weights, 0.5 * (double)(i % 3000), i % 3000 - 1000);
                     FERRY_SCATTER_ADD(counts, (int32_t)(i % 3 - i % 7), i % 3, i % 7);
                 }

@@ -162,7 +162,7 @@ static void threads_share_scratch_at_both_levels(void **state) {
         int wrong = -1;
         FERRY_PARALLEL_TEAMS(
             space, FERRY_RANGE(i, 0, 21), FERRY_TEAM(team), FERRY_TEAM_SIZE(team_sizes[n]),
-            FERRY_INDICES_PER_THREAD(3), FERRY_SUM(wrong), FERRY_SCRATCH(char, flags, 3),
+            FERRY_GRAIN_SIZE(3), FERRY_SUM(wrong), FERRY_SCRATCH(char, flags, 3),
             FERRY_SCRATCH(double, tile, rows, columns), FERRY_GLOBAL_SCRATCH(int64_t, line, 9000)) {
             FERRY_TEAM_FOR(team, FERRY_RANGE(r, 0, rows), FERRY_RANGE(c, 0, columns)) {
                 FERRY_AT(tile, r, c) = (double)(i + r * 100 + c);

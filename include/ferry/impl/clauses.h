@@ -9,7 +9,7 @@
 #include <ferry/impl/preprocessor.h>
 
 // The roles. Each is recognised by pasting it to itself.
-#define FERRY_IMPL_MATCH_ferry_range_ferry_range ~, FERRY_IMPL_KEEP
+#define FERRY_IMPL_MATCH_ferry_impl_range_ferry_impl_range ~, FERRY_IMPL_KEEP
 #define FERRY_IMPL_MATCH_ferry_reducer_ferry_reducer ~, FERRY_IMPL_KEEP
 #define FERRY_IMPL_MATCH_ferry_option_ferry_option ~, FERRY_IMPL_KEEP
 #define FERRY_IMPL_MATCH_ferry_final_ferry_final ~, FERRY_IMPL_KEEP
@@ -19,7 +19,7 @@
 
 // This role reaches the compiler only from a range that stands where the space or team belongs.
 #if __has_attribute(unavailable)
-extern const int ferry_range
+extern const int ferry_impl_range
     __attribute__((unavailable("ferry: a loop's first argument is its space or team")));
 #endif
 

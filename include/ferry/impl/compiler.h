@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_COMPILER_H
 #define FERRY_IMPL_COMPILER_H
 
+#ifdef __cplusplus
+#error "ferry: these headers are for C; keep loops and views in .c files, and call those from C++"
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -18,7 +18,7 @@
 enum { FERRY_IMPL_WAITING = 4 };
 
 // The user's variable, as a body sees it.
-typedef struct ferry_needs_FERRY_EXACT_ADD {
+typedef struct ferry_impl_needs_FERRY_EXACT_ADD {
     double high, middle, low; // `high` starts as -0, which leaves any term as it is.
     double waiting[FERRY_IMPL_WAITING]; // Newest first; -0 where there is none.
     bool has_terms, has_spilled;
@@ -37,10 +37,11 @@ FERRY_IMPL_RARE void ferry_impl_spill(struct ferry_exact_sum *spill, bool has_sp
                                       double middle, double low) {
     if (!has_spilled) {
         FERRY_IMPL_ROLLED
-        for (int k = 0; k < FERRY_IMPL_DIGITS; k++) ((volatile int64_t *)spill->digit)[k] = 0;
-        spill->seen = 0;
+        for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
+            ((volatile int64_t *)spill->ferry_impl_digit)[k] = 0;
+        spill->ferry_impl_seen = 0;
     }
-    spill->seen |= ferry_impl_seen_in(high);
+    spill->ferry_impl_seen |= ferry_impl_seen_in(high);
     FERRY_IMPL_ROLLED
     for (int n = 0; n < 3; n++) {
         ferry_impl_long_add(spill, high);
@@ -141,10 +142,11 @@ FERRY_IMPL_INLINE void ferry_impl_reach_to(ferry_impl_reach *reach, double value
 
 FERRY_IMPL_RARE ferry_impl_reach ferry_impl_reach_of_spill(const struct ferry_exact_sum *spill) {
     ferry_impl_reach reach = ferry_impl_no_reach();
-    reach.seen = (uint32_t)spill->seen;
+    reach.seen = (uint32_t)spill->ferry_impl_seen;
     FERRY_IMPL_ROLLED
     for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
-        if (spill->digit[k] != 0) ferry_impl_join_reaches(&reach, &(ferry_impl_reach){k, k + 1, 0});
+        if (spill->ferry_impl_digit[k] != 0)
+            ferry_impl_join_reaches(&reach, &(ferry_impl_reach){k, k + 1, 0});
     return reach;
 }
 
@@ -162,7 +164,7 @@ FERRY_IMPL_INLINE int64_t ferry_impl_running_digit(const ferry_impl_running_sum 
     return ferry_impl_digit_of(ferry_impl_fixed_of(sum->high), k) +
            ferry_impl_digit_of(ferry_impl_fixed_of(sum->middle), k) +
            ferry_impl_digit_of(ferry_impl_fixed_of(sum->low), k) +
-           (sum->has_spilled && k < FERRY_IMPL_DIGITS ? sum->spill->digit[k] : 0);
+           (sum->has_spilled && k < FERRY_IMPL_DIGITS ? sum->spill->ferry_impl_digit[k] : 0);
 }
 
 // As many digits as threads exchange at once.
@@ -205,9 +207,9 @@ FERRY_IMPL_INLINE void ferry_impl_exact_team_conclude(struct ferry_impl_team tea
             piece.digit[n] = ferry_impl_running_digit(sum, k + n);
         FERRY_IMPL_JOIN_IN_TEAM(team, piece, ferry_impl_join_digits, (ferry_impl_digits){{0}});
         for (int n = 0; n < FERRY_IMPL_PIECE_DIGITS; n++)
-            if (k + n < reach.high) total->digit[k + n] = piece.digit[n];
+            if (k + n < reach.high) total->ferry_impl_digit[k + n] = piece.digit[n];
     }
-    total->seen = reach.seen;
+    total->ferry_impl_seen = reach.seen;
     if (rounds) *(double *)outputs.variable = ferry_impl_long_round(total, reach.low, reach.high);
 }
 
@@ -235,9 +237,9 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
     for (int k = reach.low; k < reach.high; k++) {
         int64_t digit = ferry_impl_running_digit(reducer.state, k);
         FERRY_IMPL_JOIN_IN_TEAM(block, digit, ferry_impl_join_sum_long, 0);
-        if (block.rank == 0) ferry_impl_atomic_add_long(&tally->digit[k], digit);
+        if (block.rank == 0) ferry_impl_atomic_add_long(&tally->ferry_impl_digit[k], digit);
     }
-    if (block.rank == 0) ferry_impl_atomic_any_bits_ulong(&tally->seen, reach.seen);
+    if (block.rank == 0) ferry_impl_atomic_any_bits_ulong(&tally->ferry_impl_seen, reach.seen);
     if (ferry_impl_blocks() > 1) return;
     ferry_impl_sync_block();
     ferry_impl_exact_conclude(slot, reducer);

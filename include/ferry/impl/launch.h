@@ -170,8 +170,8 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
      FERRY_IMPL_REQUIRE(_Generic((x), __typeof__(*(view).data): 1, __typeof__((view).data): 1, default: 0), \
                         "the elements of '" #view "' must have the type of '" #x "'"), \
      ferry_impl_launch_into(&ferry_impl_launch_, (ferry_impl_destination){ \
-         _Generic((x), __typeof__((view).data): (x), default: &(x)), #x, (view).space, (view).data, \
-         (view).axes[0].extent, (view).axes[0].stride}))
+         _Generic((x), __typeof__((view).data): (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
+         (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride}))
 // clang-format on
 
 #define FERRY_IMPL_OPTION_SET(n, ...) FERRY_IMPL_FIRST(__VA_ARGS__),

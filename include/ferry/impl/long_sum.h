@@ -64,9 +64,9 @@ FERRY_IMPL_INLINE void ferry_impl_long_carry(struct ferry_exact_sum *sum) {
     int64_t carry = 0;
     FERRY_IMPL_ROLLED
     for (int k = 0; k < FERRY_IMPL_DIGITS; k++) {
-        carry += sum->digit[k];
-        sum->digit[k] = (int32_t)(uint32_t)carry;
-        carry = (carry - sum->digit[k]) >> 32;
+        carry += sum->ferry_impl_digit[k];
+        sum->ferry_impl_digit[k] = (int32_t)(uint32_t)carry;
+        carry = (carry - sum->ferry_impl_digit[k]) >> 32;
     }
 }
 
@@ -78,7 +78,7 @@ FERRY_IMPL_INLINE void ferry_impl_long_add(struct ferry_exact_sum *sum, double v
     const uint64_t upper = number.significand >> (32 - shift);
     const int64_t words[3] = {(uint32_t)number.significand << shift, (uint32_t)upper,
                               (int64_t)(upper >> 32)};
-    int64_t *digit = &sum->digit[(unsigned)number.position / 32];
+    int64_t *digit = &sum->ferry_impl_digit[(unsigned)number.position / 32];
     bool is_crowded = false;
     for (int n = 0; n < 3; n++) {
         digit[n] += number.is_negative ? -words[n] : words[n];
@@ -90,8 +90,9 @@ FERRY_IMPL_INLINE void ferry_impl_long_add(struct ferry_exact_sum *sum, double v
 static inline void ferry_impl_long_join(void *left, const void *right) {
     struct ferry_exact_sum *sum = left;
     const struct ferry_exact_sum *other = right;
-    for (int k = 0; k < FERRY_IMPL_DIGITS; k++) sum->digit[k] += other->digit[k];
-    sum->seen |= other->seen;
+    for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
+        sum->ferry_impl_digit[k] += other->ferry_impl_digit[k];
+    sum->ferry_impl_seen |= other->ferry_impl_seen;
     ferry_impl_long_carry(sum);
 }
 
@@ -133,7 +134,7 @@ static inline uint64_t ferry_impl_nearest_bits(ferry_impl_leading leading) {
 
 // Rounds a sum whose digits are 0 below `low` and from `high` on. Those are not read.
 static inline double ferry_impl_long_round(const struct ferry_exact_sum *sum, int low, int high) {
-    switch (sum->seen & FERRY_IMPL_SEEN_NAN) {
+    switch (sum->ferry_impl_seen & FERRY_IMPL_SEEN_NAN) {
     case FERRY_IMPL_SEEN_NAN:
         return ferry_impl_double_of(FERRY_IMPL_INFINITY_BITS | UINT64_C(1) << 51);
     case FERRY_IMPL_SEEN_INFINITY:
@@ -145,10 +146,10 @@ static inline double ferry_impl_long_round(const struct ferry_exact_sum *sum, in
     }
     int64_t carry = 0;
     FERRY_IMPL_ROLLED
-    for (int k = low; k < high; k++) carry = (carry + sum->digit[k]) >> 32;
-    const bool is_negative = carry < 0 || sum->seen == FERRY_IMPL_SEEN_MINUS_ZERO;
+    for (int k = low; k < high; k++) carry = (carry + sum->ferry_impl_digit[k]) >> 32;
+    const bool is_negative = carry < 0 || sum->ferry_impl_seen == FERRY_IMPL_SEEN_MINUS_ZERO;
     const ferry_impl_leading leading =
-        ferry_impl_leading_words(sum->digit, low, high, is_negative ? -1 : 1);
+        ferry_impl_leading_words(sum->ferry_impl_digit, low, high, is_negative ? -1 : 1);
     return ferry_impl_double_of((leading.word != 0 ? ferry_impl_nearest_bits(leading) : 0) |
                                 (is_negative ? FERRY_IMPL_SIGN_BIT : 0));
 }

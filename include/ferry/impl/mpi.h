@@ -7,12 +7,12 @@
 #include <ferry/impl/parallel.h>
 #include <ferry/impl/view_shape.h>
 
-struct ferry_mpi_halo;
+struct ferry_impl_halo;
 
-FERRY_IMPL_API ferry_status ferry_impl_halo_create(struct ferry_mpi_halo **halo, MPI_Comm grid,
+FERRY_IMPL_API ferry_status ferry_impl_halo_create(struct ferry_impl_halo **halo, MPI_Comm grid,
                                                    const void *model, ferry_impl_view_type type,
                                                    int64_t width);
-FERRY_IMPL_API ferry_status ferry_impl_halo_exchange(struct ferry_mpi_halo *halo, const void *view,
+FERRY_IMPL_API ferry_status ferry_impl_halo_exchange(struct ferry_impl_halo *halo, const void *view,
                                                      ferry_impl_view_type type);
 
 // The list ends with a reduction that has no name.

@@ -9,7 +9,7 @@
 // empty one that the public macros append keeps the list of clauses from being missing.
 #define FERRY_IMPL_WITH_CLAUSES(expansion, first, ...)                       \
     FERRY_IMPL_EXPAND(expansion, first, (FERRY_IMPL_COUNT(__VA_ARGS__) - 1), \
-                      FERRY_IMPL_PICK(ferry_range, __VA_ARGS__),             \
+                      FERRY_IMPL_PICK(ferry_impl_range, __VA_ARGS__),        \
                       FERRY_IMPL_PICK(ferry_reducer, __VA_ARGS__),           \
                       FERRY_IMPL_PICK(ferry_option, __VA_ARGS__), __VA_ARGS__)
 #define FERRY_IMPL_EXPAND(expansion, ...) expansion(__VA_ARGS__)

@@ -81,8 +81,8 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
     FERRY_IMPL_WHOLE, id, FERRY_IMPL_RANK(own),                                                \
     (FERRY_IMPL_LET(const __auto_type own = view)                                              \
      FERRY_IMPL_PIPE_NEEDS(FERRY_IMPL_RANK(own) <= 2, "a pipeline takes views of rank 1 or 2") \
-     FERRY_IMPL_PIPE_SHAPE(id, ferry_impl_plane_of_view(own.axes, FERRY_IMPL_RANK(own)))),     \
-    (own.data + ferry_impl_pipe_offset(own.axes, FERRY_IMPL_RANK(own), ferry_impl_row_,        \
+     FERRY_IMPL_PIPE_SHAPE(id, ferry_impl_plane_of_view(own.ferry_impl_axes, FERRY_IMPL_RANK(own)))),     \
+    (own.data + ferry_impl_pipe_offset(own.ferry_impl_axes, FERRY_IMPL_RANK(own), ferry_impl_row_,        \
                                        ferry_impl_column_))
 
 #define FERRY_IMPL_PIPE_GENERATE(id, i, length, rule)                                           \
@@ -182,7 +182,7 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
 
 // A push array starts at the index ferry_impl_pushed_, and moves that past its own elements.
 #define FERRY_IMPL_PIPE_PUT(index, value)                                                      \
-    (ferry_impl_into_.data[(ferry_impl_pushed_ + (index)) * ferry_impl_into_.axes[0].stride] = \
+    (ferry_impl_into_.data[(ferry_impl_pushed_ + (index)) * ferry_impl_into_.ferry_impl_axes[0].stride] = \
          value)
 #define FERRY_IMPL_PIPE_PASS(id) ferry_impl_pushed_ += FERRY_IMPL_PLANE(id).rows;
 #define FERRY_IMPL_PIPE_PUSH_EACH(id, value)                                  \

@@ -160,9 +160,10 @@ FERRY_IMPL_INLINE void ferry_impl_plane_store(ferry_impl_misfit *misfit, ferry_i
 FERRY_IMPL_INLINE void ferry_impl_plane_force(ferry_impl_misfit *misfit, ferry_impl_axis *axes,
                                               int rank, ferry_impl_plane shape) {
     const ferry_impl_plane room = ferry_impl_plane_of_view(axes, rank);
-    FERRY_IMPL_INSIST(misfit, shape.rows <= room.rows && shape.columns <= room.columns,
-                      "FERRY_FORCE has storage for %lld x %lld elements, and needs %lld x %lld",
-                      room.rows, room.columns, shape.rows, shape.columns);
+    FERRY_IMPL_INSIST(
+        misfit, shape.rows <= room.rows && shape.columns <= room.columns,
+        "FERRY_TEAM_FORCE has storage for %lld x %lld elements, and needs %lld x %lld", room.rows,
+        room.columns, shape.rows, shape.columns);
     for (int axis = 0; axis < rank; axis++)
         axes[axis] =
             (ferry_impl_axis){axis == 0 ? shape.rows : shape.columns, axes[axis].stride, 0};

@@ -27,7 +27,7 @@
     FERRY_IMPL_PIPE_OPEN                                          \
     FERRY_IMPL_LET(const ferry_team ferry_impl_writers_ = (team)) \
     FERRY_IMPL_LET(ferry_impl_misfit_.place =                     \
-        ferry_impl_writers_.rank == 0 ? __FILE__ ":" FERRY_IMPL_PIPE_TEXT(__LINE__) : NULL)
+        ferry_team_rank(ferry_impl_writers_) == 0 ? __FILE__ ":" FERRY_IMPL_PIPE_TEXT(__LINE__) : NULL)
 #define FERRY_IMPL_PIPE_TEXT(x) FERRY_IMPL_PIPE_TEXT_(x)
 #define FERRY_IMPL_PIPE_TEXT_(x) #x
 #define FERRY_IMPL_PIPE_IF_IT_FITS FERRY_IMPL_SCOPE_IF(!ferry_impl_misfit_.format)
@@ -99,7 +99,7 @@
         FERRY_IMPL_PIPE_AT(ferry_impl_n_, 0, *place = kind##_FLAT(place, rule)); \
     } else {                                                                     \
         const ferry_team ferry_impl_writers_ =                                   \
-            ferry_impl_team_of((int)ferry_impl_n_, (int)ferry_impl_shares_);     \
+            {ferry_impl_team_of((int)ferry_impl_n_, (int)ferry_impl_shares_)};     \
         kind##_WRITE(to, place, id, rank, rule)                                  \
     }
 
@@ -130,12 +130,12 @@
         FERRY_IMPL_PIPE_AS_PART(ferry_impl_kept_);                                            \
         ferry_impl_kept_;                                                                     \
     }))
-#define FERRY_IMPL_PIPE_AS_PART(view) (view.offset = 0, view.id |= FERRY_IMPL_ID_PART)
+#define FERRY_IMPL_PIPE_AS_PART(view) (view.ferry_impl_offset = 0, view.ferry_impl_id |= FERRY_IMPL_ID_PART)
 #define FERRY_IMPL_PIPE_KEEP(...) FERRY_IMPL_PIPE_KEEP_(__VA_ARGS__)
 #define FERRY_IMPL_PIPE_KEEP_(kind, id, rank, setup, rule, kind2, id2, rank2, rule2)        \
     FERRY_IMPL_UNPACK setup                                                                 \
     FERRY_IMPL_PIPE_NEEDS(rank == rank2, "the storage and the pipeline differ in rank")     \
-    FERRY_IMPL_LET(ferry_impl_plane_force(&ferry_impl_misfit_, ferry_impl_kept_.axes, rank, \
+    FERRY_IMPL_LET(ferry_impl_plane_force(&ferry_impl_misfit_, ferry_impl_kept_.ferry_impl_axes, rank, \
                                           FERRY_IMPL_PLANE(id2)))                           \
     FERRY_IMPL_PIPE_IF_IT_FITS {                                                            \
         ferry_team_barrier(ferry_impl_writers_);                                            \

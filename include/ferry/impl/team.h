@@ -13,6 +13,16 @@ struct ferry_impl_team {
     uint64_t *barrier;
 };
 
+// What users hold, as a ferry_team.
+struct ferry_impl_team_handle {
+    struct ferry_impl_team ferry_impl_self;
+};
+
+FERRY_IMPL_INLINE struct ferry_impl_team
+ferry_impl_team_behind(struct ferry_impl_team_handle handle) {
+    return handle.ferry_impl_self;
+}
+
 // What a party adds to a barrier's word. Once all have come, the top bit has flipped and the rest
 // is back at 0, so the word needs no reset.
 FERRY_IMPL_INLINE uint64_t ferry_impl_barrier_share(bool is_first, uint64_t parties) {

@@ -93,8 +93,8 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
             .data = (void *)(ferry_impl_team_scratch(&ferry_impl_work_, ferry_impl_member_, \
                                                      ferry_impl_turn_, level) +             \
                              ferry_impl_scratch_of_##name.offset),                          \
-            .id = FERRY_IMPL_ID_WRAPPED})                                                   \
-    FERRY_IMPL_LET(ferry_impl_row_major(name.axes, FERRY_IMPL_RANK(name),                   \
+            .ferry_impl_id = FERRY_IMPL_ID_WRAPPED})                                        \
+    FERRY_IMPL_LET(ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),        \
                                         ferry_impl_scratch_of_##name.extent))
 #define FERRY_IMPL_SCRATCH_CLAUSE(level, T, name, ...)                           \
     (ferry_scratch, level, name, (FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__))), \

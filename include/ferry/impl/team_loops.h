@@ -148,10 +148,11 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
 #define FERRY_IMPL_OPEN_TEAM_LOOP(name, team, ranges, ...)                                       \
     FERRY_IMPL_BEGIN_LAYERS                                                                      \
     FERRY_IMPL_CHECKED_SCOPE(                                                                    \
-        __VA_ARGS__, FERRY_IMPL_REQUIRE(_Generic((team), struct ferry_impl_team: 1, default: 0), \
-                                        "the first argument of " name " must be a ferry_team"))  \
+        __VA_ARGS__,                                                                             \
+        FERRY_IMPL_REQUIRE(_Generic((team), struct ferry_impl_team_handle: 1, default: 0),       \
+                           "the first argument of " name " must be a ferry_team"))               \
     FERRY_IMPL_WATCH_TEAM_LOOP                                                                   \
-    FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_team_ = (team))                       \
+    FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_team_ = ferry_impl_team_behind(team)) \
     FERRY_IMPL_LET(                                                                              \
         const ferry_impl_span ferry_impl_spans_[] = {                                            \
             FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)[FERRY_IMPL_LENGTH(ranges)] = {0, 0}})
@@ -179,7 +180,8 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
 
 // For the fields of FERRY_TEAM and FERRY_TEAM_SIZE.
 #define FERRY_IMPL_TEAM_NAME(n, name, ...) \
-    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const struct ferry_impl_team name = ferry_impl_member_)
+    FERRY_IMPL_LET(                        \
+        FERRY_IMPL_UNUSED const struct ferry_impl_team_handle name = {ferry_impl_member_})
 #define FERRY_IMPL_TEAM_SIZE_TERM(n, size, ...) +(int64_t)(size)
 #define FERRY_IMPL_TEAM_SIZE_OF(sizes) (0 FERRY_IMPL_OVER(FERRY_IMPL_TEAM_SIZE_TERM, sizes))
 

@@ -6,7 +6,8 @@
 
 // In a target region Clang 19 rejects members of anything but a variable, even `(&view)->axes`
 // under sizeof. It does not look inside __typeof__.
-#define FERRY_IMPL_RANK(view) ((int)(sizeof(__typeof__((view).axes)) / sizeof(ferry_impl_axis)))
+#define FERRY_IMPL_RANK(view) \
+    ((int)(sizeof(__typeof__((view).ferry_impl_axes)) / sizeof(ferry_impl_axis)))
 #define FERRY_IMPL_ELEMENT_SIZE(view) sizeof(__typeof__(*(view).data))
 
 // Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
@@ -17,17 +18,18 @@
 #define FERRY_IMPL_AT_TERM(context, remaining, index)                                          \
     +FERRY_IMPL_AXIS_OFFSET(FERRY_IMPL_FIRST context, FERRY_IMPL_SECOND context - (remaining), \
                             index)
-#define FERRY_IMPL_AXIS_OFFSET(view, axis, index) ((int64_t)(index) * (view).axes[axis].stride)
+#define FERRY_IMPL_AXIS_OFFSET(view, axis, index) \
+    ((int64_t)(index) * (view).ferry_impl_axes[axis].stride)
 
 #define FERRY_IMPL_CHECK_INDICES(view, ...)                                            \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == FERRY_IMPL_COUNT(__VA_ARGS__),         \
                        "FERRY_AT needs one index for each axis of '" #view "'"),       \
         FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_INDEX, ~, __VA_ARGS__), \
                            "an index of '" #view "' is not an integer")
-#define FERRY_IMPL_AT_OFFSET(view, ...)                                                       \
-    (FERRY_IMPL_CHECK_INDICES(view, __VA_ARGS__),                                             \
-     (view).offset FERRY_IMPL_EACH(FERRY_IMPL_AT_TERM, (view, FERRY_IMPL_COUNT(__VA_ARGS__)), \
-                                   __VA_ARGS__))
+#define FERRY_IMPL_AT_OFFSET(view, ...)                           \
+    (FERRY_IMPL_CHECK_INDICES(view, __VA_ARGS__),                 \
+     (view).ferry_impl_offset FERRY_IMPL_EACH(FERRY_IMPL_AT_TERM, \
+                                              (view, FERRY_IMPL_COUNT(__VA_ARGS__)), __VA_ARGS__))
 
 // Unrolled, a loop over axes leaves a view in registers.
 #ifdef __clang__
@@ -50,7 +52,7 @@ typedef struct {
     int kind; // See FERRY_IMPL_OPAQUE.
 } ferry_impl_view_type;
 
-#define FERRY_IMPL_KIND(view) ((int)sizeof *(view).element_kind)
+#define FERRY_IMPL_KIND(view) ((int)sizeof *(view).ferry_impl_element_kind)
 #define FERRY_IMPL_TYPE_OF(view)                                                      \
     ((ferry_impl_view_type){FERRY_IMPL_ELEMENT_SIZE(view), __alignof__(*(view).data), \
                             FERRY_IMPL_RANK(view), FERRY_IMPL_KIND(view)})

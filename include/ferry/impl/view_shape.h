@@ -18,12 +18,16 @@ typedef enum {
 } ferry_impl_shape_kind;
 
 // One argument. A shape is an array of them that ends with FERRY_IMPL_SHAPE_END.
-typedef struct ferry_impl_shape_item {
+typedef struct {
     ferry_impl_shape_kind kind;
     int64_t begin; // Bounds only.
     int64_t value; // The extent, the end, the padding, or the number of strides.
     const int64_t *strides;
 } ferry_impl_shape_item;
+
+struct ferry_impl_view_option {
+    ferry_impl_shape_item ferry_impl_item;
+};
 
 typedef struct {
     int64_t begin, end;
@@ -37,50 +41,52 @@ static inline ferry_impl_shape_item ferry_impl_bounds_item(ferry_impl_bounds bou
     return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_BOUNDS, bounds.begin, bounds.end, NULL};
 }
 
-static inline ferry_impl_shape_item ferry_impl_option_item(ferry_impl_shape_item option) {
-    return option;
+static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_view_option option) {
+    return option.ferry_impl_item;
 }
 
 #define FERRY_IMPL_OPTION(kind, value, strides) \
-    ((ferry_impl_shape_item){FERRY_IMPL_SHAPE_##kind, 0, value, strides})
+    ((struct ferry_impl_view_option){{FERRY_IMPL_SHAPE_##kind, 0, value, strides}})
 
 // `x` as an int64_t, if it is an integer.
 #define FERRY_IMPL_INTEGER(x) \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(x), "'" #x "' is not an integer"), (int64_t)(x))
 #define FERRY_IMPL_INTEGER_ITEM(unused, remaining, x) FERRY_IMPL_INTEGER(x),
 
-#define FERRY_IMPL_SHAPE_ITEM(unused, remaining, x)    \
-    _Generic((x),                                      \
-        ferry_impl_shape_item: ferry_impl_option_item, \
-        ferry_impl_bounds: ferry_impl_bounds_item,     \
+#define FERRY_IMPL_SHAPE_ITEM(unused, remaining, x)            \
+    _Generic((x),                                              \
+        struct ferry_impl_view_option: ferry_impl_option_item, \
+        ferry_impl_bounds: ferry_impl_bounds_item,             \
         default: ferry_impl_extent_item)(x),
+#define FERRY_IMPL_SHAPE_ITEMS(...) \
+    ((const ferry_impl_shape_item[]){FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__)})
 #define FERRY_IMPL_COUNT_EXTENT(unused, remaining, x) \
-    +_Generic((x), ferry_impl_shape_item: 0, default: 1)
+    +_Generic((x), struct ferry_impl_view_option: 0, default: 1)
 #define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x) \
     &&FERRY_IMPL_IS_INDEX(                                 \
-        _Generic((x), ferry_impl_shape_item: 0, ferry_impl_bounds: 0, default: (x)))
+        _Generic((x), struct ferry_impl_view_option: 0, ferry_impl_bounds: 0, default: (x)))
 
-#define FERRY_IMPL_SHAPE(view, ...)                                                         \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) ==                                         \
-                            0 FERRY_IMPL_EACH(FERRY_IMPL_COUNT_EXTENT, ~, __VA_ARGS__),     \
-                        "give one extent for each axis of '" #view "'"),                    \
-     FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_SHAPE_ITEM, ~, __VA_ARGS__),    \
-                        "an extent of '" #view "' is not an integer"),                      \
-     (const ferry_impl_shape_item[]){FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__) \
-                                         FERRY_IMPL_OPTION(END, 0, NULL)})
+#define FERRY_IMPL_SHAPE(view, ...)                                                      \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) ==                                      \
+                            0 FERRY_IMPL_EACH(FERRY_IMPL_COUNT_EXTENT, ~, __VA_ARGS__),  \
+                        "give one extent for each axis of '" #view "'"),                 \
+     FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_SHAPE_ITEM, ~, __VA_ARGS__), \
+                        "an extent of '" #view "' is not an integer"),                   \
+     FERRY_IMPL_SHAPE_ITEMS(__VA_ARGS__, FERRY_IMPL_OPTION(END, 0, NULL)))
 
 enum { FERRY_IMPL_MAX_OPTIONS = 4 }; // A layout, padding, pinned and uninitialised.
 
 // Two arguments: the model's axes, and the options, of which the last is END.
-#define FERRY_IMPL_LIKE(view, model, ...)                                            \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_RANK(model),          \
-                        "'" #view "' and '" #model "' differ in rank"),              \
-     FERRY_IMPL_REQUIRE(FERRY_IMPL_COUNT(__VA_ARGS__) <= FERRY_IMPL_MAX_OPTIONS + 1, \
-                        "'" #view "' is given too many options"),                    \
-     FERRY_IMPL_ADDRESS(model)->axes),                                               \
-        (const ferry_impl_shape_item[]) {                                            \
-        __VA_ARGS__                                                                  \
-    }
+#define FERRY_IMPL_LIKE(view, model, ...)                                                \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_RANK(model),              \
+                        "'" #view "' and '" #model "' differ in rank"),                  \
+     FERRY_IMPL_REQUIRE(FERRY_IMPL_COUNT(__VA_ARGS__) <= FERRY_IMPL_MAX_OPTIONS + 1,     \
+                        "'" #view "' is given too many options"),                        \
+     FERRY_IMPL_REQUIRE(0 FERRY_IMPL_EACH(FERRY_IMPL_COUNT_EXTENT, ~, __VA_ARGS__) == 0, \
+                        "'" #view "' gets its extents from '" #model                     \
+                        "'; only options may follow"),                                   \
+     FERRY_IMPL_ADDRESS(model)->ferry_impl_axes),                                        \
+        FERRY_IMPL_SHAPE_ITEMS(__VA_ARGS__)
 
 // `pointer`, converted as if assigned to the view's `data`, so the compiler checks its type.
 #define FERRY_IMPL_ELEMENTS(view, pointer) ((__typeof__((view).data)){pointer})

@@ -31,22 +31,23 @@ enum { FERRY_IMPL_OPAQUE = 'V' };
 
 // No byte is padding, because launches compare captured bytes. `offset` is minus the sum of
 // lower * stride. The members that share `id` are never read: they are there for their types.
-#define FERRY_IMPL_VIEW_STRUCT(tag, const_tag, element, kind, rank) \
-    struct tag {                                                    \
-        element *data;                                              \
-        int64_t offset;                                             \
-        ferry_space space;                                          \
-        union {                                                     \
-            uint64_t id;                                            \
-            struct const_tag *const_view;                           \
-            char (*element_kind)[kind];                             \
-        };                                                          \
-        ferry_impl_axis axes[rank];                                 \
+// `hidden` is the prefix that marks a member as private.
+#define FERRY_IMPL_VIEW_STRUCT(tag, const_tag, element, kind, rank, hidden) \
+    struct tag {                                                            \
+        element *data;                                                      \
+        int64_t hidden##offset;                                             \
+        ferry_space hidden##space;                                          \
+        union {                                                             \
+            uint64_t hidden##id;                                            \
+            struct const_tag *hidden##const_view;                           \
+            char (*hidden##element_kind)[kind];                             \
+        };                                                                  \
+        ferry_impl_axis hidden##axes[rank];                                 \
     }
 
 // Every view's bytes are a prefix of this one's.
 typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char, FERRY_IMPL_OPAQUE,
-                               FERRY_IMPL_MAX_RANK) ferry_impl_any_view;
+                               FERRY_IMPL_MAX_RANK, ) ferry_impl_any_view;
 
 #define FERRY_IMPL_VIEW_BYTES(rank) \
     (offsetof(ferry_impl_any_view, axes) + (size_t)(rank) * sizeof(ferry_impl_axis))
@@ -71,10 +72,10 @@ typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char, F
 
 #define FERRY_IMPL_DEFINE_RANK(rank, name, T, kind)                                                \
     FERRY_IMPL_VIEW_STRUCT(ferry_impl_view_const_##name##_##rank,                                  \
-                           ferry_impl_view_const_##name##_##rank, const __typeof__(T), kind,       \
-                           rank);                                                                  \
+                           ferry_impl_view_const_##name##_##rank, const __typeof__(T), kind, rank, \
+                           ferry_impl_);                                                           \
     FERRY_IMPL_VIEW_STRUCT(ferry_impl_view_##name##_##rank, ferry_impl_view_const_##name##_##rank, \
-                           __typeof__(T), kind, rank);                                             \
+                           __typeof__(T), kind, rank, ferry_impl_);                                \
     struct ferry_impl_pair_##name##_##rank {                                                       \
         struct ferry_impl_view_##name##_##rank host, device;                                       \
     };
@@ -100,7 +101,7 @@ FERRY_IMPL_EACH_ARITHMETIC(FERRY_IMPL_DEFINE_ARITHMETIC)
         FERRY_IMPL_EACH_ARITHMETIC(FERRY_IMPL_FAMILY_CASE) default: (struct otherwise *)0)
 
 // Named so that the compiler's complaint about an incomplete type is the remedy.
-struct ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW;
+struct ferry_impl_needs_a_typedef_given_to_FERRY_DEFINE_VIEW;
 
 #define FERRY_IMPL_NAME_FAMILY(name, T)               \
     typedef __typeof__(*FERRY_IMPL_ARITHMETIC_FAMILY( \
@@ -135,11 +136,11 @@ FERRY_IMPL_EACH(FERRY_IMPL_STANDARD_TYPEDEF, ~, int_least8_t, int_least16_t, int
 #define FERRY_IMPL_FAMILY(T) \
     FERRY_IMPL_PROBE(FERRY_IMPL_KEYWORD_, FERRY_IMPL_BARE_NAME(T), FERRY_IMPL_FAMILY_BY_NAME)(T)
 #define FERRY_IMPL_FAMILY_BY_TYPE(T) \
-    FERRY_IMPL_ARITHMETIC_FAMILY(T, ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW)
+    FERRY_IMPL_ARITHMETIC_FAMILY(T, ferry_impl_needs_a_typedef_given_to_FERRY_DEFINE_VIEW)
 #define FERRY_IMPL_FAMILY_BY_NAME(T)                                                   \
     _Generic((const __typeof__(T) *)0,                                                 \
         __typeof__(&*FERRY_IMPL_NAMED_FAMILY(T).element): &FERRY_IMPL_NAMED_FAMILY(T), \
-        default: (struct ferry_needs_a_typedef_given_to_FERRY_DEFINE_VIEW *)0)
+        default: (struct ferry_impl_needs_a_typedef_given_to_FERRY_DEFINE_VIEW *)0)
 #define FERRY_IMPL_NAMED_FAMILY(T) \
     (*(__typeof__(FERRY_IMPL_CAT(ferry_impl_FERRY_DEFINE_VIEW_of_, FERRY_IMPL_BARE_NAME(T))) *)0)
 #define FERRY_IMPL_KEYWORD__Bool ~, FERRY_IMPL_FAMILY_BY_TYPE,
@@ -158,7 +159,8 @@ FERRY_IMPL_EACH(FERRY_IMPL_STANDARD_TYPEDEF, ~, int_least8_t, int_least16_t, int
     __builtin_types_compatible_p(__typeof__(*(pointer)) *, const __typeof__(*(pointer)) *)
 #define FERRY_IMPL_VIEW_TYPE(T, rank) \
     FERRY_IMPL_QUALIFIED_VIEW(T, FERRY_IMPL_FAMILY(T)->FERRY_IMPL_CAT(view_of_rank_, rank))
-#define FERRY_IMPL_QUALIFIED_VIEW(T, pointer) \
-    __typeof__(*__builtin_choose_expr(FERRY_IMPL_IS_CONST((T *)0), (pointer)->const_view, pointer))
+#define FERRY_IMPL_QUALIFIED_VIEW(T, pointer)                      \
+    __typeof__(*__builtin_choose_expr(FERRY_IMPL_IS_CONST((T *)0), \
+                                      (pointer)->ferry_impl_const_view, pointer))
 
 #endif

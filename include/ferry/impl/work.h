@@ -52,8 +52,8 @@ typedef struct {
 // See impl/long_sum.h. The digits reach from the least subnormal to 2^77 times the greatest double.
 enum { FERRY_IMPL_DIGITS = 68 };
 struct ferry_exact_sum {
-    int64_t digit[FERRY_IMPL_DIGITS];
-    uint64_t seen;
+    int64_t ferry_impl_digit[FERRY_IMPL_DIGITS];
+    uint64_t ferry_impl_seen;
 };
 
 // Words that blocks meet at. Each kernel leaves them ready for the next.

@@ -6,7 +6,7 @@ if(FERRY_URL)
     FetchContent_Declare(Ferry GIT_REPOSITORY "${FERRY_URL}" GIT_TAG main)
     FetchContent_MakeAvailable(Ferry)
 else()
-    find_package(Ferry 0.1 REQUIRED)
+    find_package(Ferry 1.0 REQUIRED)
 endif()
 
 add_library(static_kernels STATIC kernels.c)

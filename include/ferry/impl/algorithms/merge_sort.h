@@ -75,8 +75,10 @@ FERRY_IMPL_INLINE void ferry_impl_merge_share(ferry_impl_ordering ordering, char
 FERRY_IMPL_INLINE void ferry_impl_merge_runs(ferry_team team, ferry_impl_ordering ordering,
                                              char *to, const char *from, int length, int width,
                                              int pair_length) {
-    const int size = (int)ordering.form.size, share = (length + team.size - 1) / team.size;
-    const int begin = team.rank * share, end = (int)ferry_impl_within(begin + share, 0, length);
+    const int size = (int)ordering.form.size,
+              share = (length + ferry_team_size(team) - 1) / ferry_team_size(team);
+    const int begin = ferry_team_rank(team) * share,
+              end = (int)ferry_impl_within(begin + share, 0, length);
     for (int pair = begin - begin % pair_length; begin < end && pair < end; pair += pair_length) {
         const int here = (int)ferry_impl_within(length - pair, 0, pair_length);
         ferry_impl_merge_share(ordering, to + pair * size, from + pair * size,
@@ -104,7 +106,7 @@ FERRY_IMPL_INLINE ferry_impl_run_pair ferry_impl_runs_of(const ferry_impl_merge 
 FERRY_IMPL_INLINE void ferry_impl_split_tiles(const ferry_impl_merge *job, ferry_team team,
                                               int64_t first, ferry_impl_relation *less) {
     const int64_t end = ferry_impl_within(first + FERRY_IMPL_MERGE_TEAM, 0, job->tiles);
-    for (int64_t tile = first + team.rank; tile < end; tile += team.size) {
+    for (int64_t tile = first + ferry_team_rank(team); tile < end; tile += ferry_team_size(team)) {
         const ferry_impl_run_pair runs = ferry_impl_runs_of(job, tile);
         job->splits[tile] = ferry_impl_merge_split(less, ferry_impl_item_at(job->from, runs.start),
                                                    job->from.stride, runs.left_length,
@@ -135,7 +137,7 @@ FERRY_IMPL_INLINE ferry_impl_pieces_of_tile ferry_impl_find_pieces(const ferry_i
 // `scratch` has room for two tiles.
 FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team team, int64_t tile,
                                              char *scratch, ferry_impl_ordering ordering) {
-    if (FERRY_IMPL_GPU_PASS) team.size = FERRY_IMPL_MERGE_TEAM; // Now a constant.
+    if (FERRY_IMPL_GPU_PASS) team.ferry_impl_self.size = FERRY_IMPL_MERGE_TEAM; // Now a constant.
     if (job.step == FERRY_IMPL_SPLIT) {
         ferry_impl_split_tiles(&job, team, tile * FERRY_IMPL_MERGE_TEAM, ordering.less);
         return;
@@ -144,7 +146,7 @@ FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team te
     const int size = (int)ordering.form.size;
     const int length = (int)ferry_impl_within(job.from.length - start, 0, job.tile_length);
     const ferry_impl_pieces_of_tile pieces = ferry_impl_find_pieces(&job, tile, length);
-    for (int place = team.rank; place < length; place += team.size)
+    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
         ferry_impl_assign(
             ordering.form, scratch + place * size,
             ferry_impl_item_at(job.from, place < pieces.left_count
@@ -158,7 +160,7 @@ FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team te
     for (int span = sorts ? 2 : length; span < 2 * length; span *= 2, now = half - now)
         ferry_impl_merge_runs(team, ordering, scratch + half - now, scratch + now, length,
                               sorts ? span / 2 : pieces.left_count, span);
-    for (int place = team.rank; place < length; place += team.size)
+    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
         ferry_impl_assign(ordering.form, ferry_impl_item_at(job.to, start + place),
                           scratch + now + place * size);
 }

@@ -36,15 +36,15 @@ FERRY_IMPL_INLINE uint32_t ferry_impl_scan_runs(ferry_team team, ferry_impl_redu
     const int width = FERRY_IMPL_SEGMENT_TEAM;
     heads = (uint32_t)(ferry_impl_ballot(ferry_impl_group_lanes(width), is_head) >>
                        ferry_impl_group_start(width));
-    const uint32_t so_far = heads << (width - 1 - team.rank);
-    const int reach = so_far ? __builtin_clz(so_far) : team.rank;
+    const uint32_t so_far = heads << (width - 1 - ferry_team_rank(team));
+    const int reach = so_far ? __builtin_clz(so_far) : ferry_team_rank(team);
     for (int distance = 1; distance < width; distance *= 2) {
-        ferry_impl_shuffle(earlier, value, reducer.size, team.rank - distance, width);
+        ferry_impl_shuffle(earlier, value, reducer.size, ferry_team_rank(team) - distance, width);
         if (distance <= reach) ferry_impl_prepend(reducer, earlier, value);
     }
     if (!so_far) ferry_impl_prepend(reducer, reducer.state, value);
-    ferry_impl_shuffle(earlier, value, reducer.size, team.rank - 1, width);
-    if (team.rank > 0) ferry_impl_move(reducer, before, earlier);
+    ferry_impl_shuffle(earlier, value, reducer.size, ferry_team_rank(team) - 1, width);
+    if (ferry_team_rank(team) > 0) ferry_impl_move(reducer, before, earlier);
     ferry_impl_shuffle(reducer.state, value, reducer.size, width - 1, width);
 #else
     (void)team, (void)earlier;
@@ -58,7 +58,8 @@ FERRY_IMPL_INLINE void ferry_impl_carry_parts(const ferry_impl_segments *job, fe
                                               ferry_impl_reducer reducer) {
     void *value = ferry_impl_spare(reducer, 1), *before = ferry_impl_spare(reducer, 2);
     const int64_t parts = job->tails.length;
-    for (int64_t part = team.rank; part - team.rank < parts; part += team.size) {
+    for (int64_t part = ferry_team_rank(team); part - ferry_team_rank(team) < parts;
+         part += ferry_team_size(team)) {
         const bool exists = part < parts;
         ferry_impl_move(reducer, value, reducer.identity);
         if (exists) ferry_impl_move(reducer, value, ferry_impl_item_at(job->tails, part));
@@ -71,7 +72,7 @@ FERRY_IMPL_INLINE void ferry_impl_carry_parts(const ferry_impl_segments *job, fe
         if (final) job->heads[part] = runs;
         runs += heads;
     }
-    if (team.rank == 0) job->heads[parts] = runs;
+    if (ferry_team_rank(team) == 0) job->heads[parts] = runs;
 }
 
 // `run` counts the heads before the element.
@@ -98,7 +99,8 @@ FERRY_IMPL_INLINE void ferry_impl_scan_part(const ferry_impl_segments *job, ferr
     const int64_t end = begin + (left < job->part_length ? left : job->part_length);
     int64_t runs = writes ? job->heads[part] : 0;
     if (writes) ferry_impl_move(reducer, reducer.state, ferry_impl_item_at(job->tails, part));
-    for (int64_t index = begin + team.rank; index - team.rank < end; index += team.size) {
+    for (int64_t index = begin + ferry_team_rank(team); index - ferry_team_rank(team) < end;
+         index += ferry_team_size(team)) {
         // Only the last part has a short round, and nothing is carried out of that part.
         const int64_t nearest = index < end ? index : end - 1;
         ferry_impl_move(reducer, value, ferry_impl_item_at(job->values, nearest));
@@ -107,7 +109,7 @@ FERRY_IMPL_INLINE void ferry_impl_scan_part(const ferry_impl_segments *job, ferr
                                 ferry_impl_item_at(job->keys, nearest));
         const bool is_head = index < end && (differs || index == 0);
         const uint32_t heads = ferry_impl_scan_runs(team, reducer, is_head, value, before);
-        const int64_t run = runs + __builtin_popcount(heads & ((1U << team.rank) - 1));
+        const int64_t run = runs + __builtin_popcount(heads & ((1U << ferry_team_rank(team)) - 1));
         runs += FERRY_IMPL_GPU_PASS ? __builtin_popcount(heads) : is_head;
         if (!writes || index >= end) continue;
         if (result == FERRY_IMPL_WHOLE_RUN) {
@@ -118,7 +120,7 @@ FERRY_IMPL_INLINE void ferry_impl_scan_part(const ferry_impl_segments *job, ferr
         ferry_impl_move(reducer, ferry_impl_item_at(job->results, index),
                         result == FERRY_IMPL_THROUGH_ELEMENT ? value : before);
     }
-    if (writes || team.rank > 0) return;
+    if (writes || ferry_team_rank(team) > 0) return;
     ferry_impl_move(reducer, ferry_impl_item_at(job->tails, part), reducer.state);
     job->heads[part] = runs;
 }
@@ -127,7 +129,7 @@ FERRY_IMPL_INLINE void ferry_impl_segments_step(ferry_impl_segments job, ferry_t
                                                 int64_t part, ferry_impl_reducer reducer,
                                                 ferry_impl_form key, ferry_impl_relation *equal,
                                                 int result) {
-    if (FERRY_IMPL_GPU_PASS) team.size = FERRY_IMPL_SEGMENT_TEAM; // Now a constant.
+    if (FERRY_IMPL_GPU_PASS) team.ferry_impl_self.size = FERRY_IMPL_SEGMENT_TEAM; // Now a constant.
     if (job.step == FERRY_IMPL_CARRY)
         ferry_impl_carry_parts(&job, team, reducer);
     else

@@ -98,7 +98,7 @@ FERRY_IMPL_INLINE void ferry_impl_stretch_prefix(ferry_impl_stretch stretch,
 #define FERRY_IMPL_TILED_SCAN(held, batches, parked, reducer, captured)                \
     FERRY_IMPL_TILED_SCAN_(                                                            \
         held, batches, parked,                                                         \
-        FERRY_IMPL_PICK(ferry_range,                                                   \
+        FERRY_IMPL_PICK(ferry_impl_range,                                              \
                         FERRY_RANGE(ferry_impl_index_, 0, ferry_impl_from_.length), ), \
         FERRY_IMPL_PICK(ferry_reducer, reducer, ),                                     \
         FERRY_IMPL_PICK(ferry_option, FERRY_IMPL_PART_OF(&ferry_impl_call_), ), captured)

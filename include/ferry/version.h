@@ -1,0 +1,10 @@
+/** @file
+ *  The release that these headers belong to. Each number is a constant that `#if` can test. */
+#ifndef FERRY_IMPL_PUBLIC_VERSION_H
+#define FERRY_IMPL_PUBLIC_VERSION_H
+
+#define FERRY_VERSION_MAJOR 1 /**< Rises when programs must be compiled again. */
+#define FERRY_VERSION_MINOR 0 /**< Rises when something is added. */
+#define FERRY_VERSION_PATCH 0 /**< Rises when faults are mended. */
+
+#endif
