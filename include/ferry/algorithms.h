@@ -83,7 +83,7 @@
  *  @name Selecting
  *  These keep the elements' order, and set the int64_t `*count` to the number chosen. If @p out
  *  cannot hold them the status is FERRY_ERR_LIMIT. An @p out shorter than @p in costs a second
- * pass.
+ *  pass.
  *  @{ */
 
 /** `FERRY_SELECT(out, &count, in, x, condition)` copies the elements for which the condition holds.

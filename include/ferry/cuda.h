@@ -2,7 +2,7 @@
  *  CUDA and HIP kernels, written in C, on any of Ferry's spaces. ferry.h does not include this.
  *
  *  Names from CUDA and HIP mean what they mean there; docs/cuda.md lists the differences.
- * Everything runs on ferry_default_space(), and the first call starts Ferry.
+ *  Everything runs on ferry_default_space(), and the first call starts Ferry.
  *
  *  Under nvcc or hipcc this header includes the vendor's runtime instead, and defines the three
  *  FERRY_CUDA macros in its terms, so one source serves all compilers. */
@@ -39,8 +39,8 @@
  *  `kernel<<<grid, block, shared_bytes, stream>>>(arguments...);`.
  *
  *  `grid` and `block` are integers or dim3, and `stream` is 0. There may be up to 24 arguments;
- * each is evaluated once and converted as in a call. The kernel has finished when the statement
- * ends. A failure is left for cudaGetLastError(), and never goes to Ferry's error handler. */
+ *  each is evaluated once and converted as in a call. The kernel has finished when the statement
+ *  ends. A failure is left for cudaGetLastError(), and never goes to Ferry's error handler. */
 #define FERRY_CUDA_LAUNCH(kernel, grid, block, shared_bytes, ...) \
     FERRY_IMPL_CUDA_LAUNCH(kernel, grid, block, shared_bytes, __VA_ARGS__)
 
@@ -194,7 +194,11 @@ typedef ferry_impl_cuda_error cudaError_t;
  *  There is one, with ordinal 0, and it has only the null stream.
  *  @{ */
 typedef struct ferry_impl_cuda_stream *cudaStream_t;
+
+/** It has `name`, `totalGlobalMem`, `sharedMemPerBlock`, `warpSize`, `multiProcessorCount`,
+ *  `maxThreadsPerBlock`, `maxThreadsDim` and `maxGridSize`. */
 typedef struct cudaDeviceProp cudaDeviceProp;
+
 #define cudaGetDeviceProperties(properties, device) ferry_impl_cuda_describe(properties, device)
 #define cudaGetDeviceCount(count) ferry_impl_cuda_tell(count, 1)
 #define cudaGetDevice(device) ferry_impl_cuda_tell(device, 0)

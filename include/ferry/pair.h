@@ -43,7 +43,7 @@ typedef enum {
 #define FERRY_PAIR_SYNC(pair, side) ferry_impl_pair_sync(FERRY_IMPL_PASS_PAIR(pair), side)
 
 /** Records that @p side has changed, and gives up any change to the other. Use it before
- * overwriting every element, which needs no sync first. */
+ *  overwriting every element, which needs no sync first. */
 #define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.ferry_impl_id, side)
 
 /** True if the other side has a change that @p side has not been synced with. */

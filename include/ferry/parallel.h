@@ -2,7 +2,7 @@
  *  Parallel loops.
  *
  *  Each macro takes a space and then clauses, in any order, and is followed by its body.
- *  - The body captures outer variables by value. It cannot capture a variable-length array.
+ *  - The body captures outer variables by value. It must not capture a variable-length array.
  *  - `continue` and `break` both end the current index. `return` does not compile.
  *  - The loop has finished when its statement ends.
  *  - Errors go to the handler of ferry_set_error_handler(). */
@@ -24,8 +24,8 @@
 /** `FERRY_PARALLEL_SCAN(space, range, reducer, FERRY_FINAL(final))` computes running results.
  *  The body runs up to twice for each index, and must update the variable the same way each time.
  *  In the one run where `final` is true, the variable starts as the result over all earlier
- * indices: store it before the update for an exclusive scan, or after for an inclusive one. Write
- * to memory only in that run. Afterwards the variable holds the total. */
+ *  indices: store it before the update for an exclusive scan, or after for an inclusive one. Write
+ *  to memory only in that run. Afterwards the variable holds the total. */
 #define FERRY_PARALLEL_SCAN(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_PARALLEL_SCAN, __VA_ARGS__, )
 
 /** Declares `const int64_t index`, which takes each value from @p begin up to but excluding @p end.
@@ -47,12 +47,11 @@
      || FERRY_IMPL_IS_CONSTANT_ONE(count))
 
 /** Functions between these two are also compiled for every GPU. A function that bodies call needs
- *  them only if it is defined in another source file. */
+ *  them only if it is defined in another source file. A file-scope variable needs them if a
+ *  function that bodies call uses it. */
 #if defined(_OPENMP) && defined(__clang__)
 #define FERRY_BEGIN_DEVICE_CODE _Pragma("omp begin declare target")
-#define FERRY_END_DEVICE_CODE                                           \
-    _Pragma("omp end declare target") /**< See FERRY_BEGIN_DEVICE_CODE. \
-                                       */
+#define FERRY_END_DEVICE_CODE _Pragma("omp end declare target")
 #else
 #define FERRY_BEGIN_DEVICE_CODE
 #define FERRY_END_DEVICE_CODE /**< See FERRY_BEGIN_DEVICE_CODE. */

@@ -3,8 +3,8 @@
  *
  *  A pull array is a length and a rule for each element; it has rank 1 or 2, and its indices start
  *  at 0. A view is one. A push array, of rank 1, brings its own loops, which write each value to
- * its index. A pipeline is an array followed by up to twelve stages, which apply from left to
- * right.
+ *  its index. A pipeline is an array followed by up to twelve stages, which apply from left to
+ *  right.
  *
  *  Arrays are syntax, not values: name one with a macro. Views, lengths and bounds are evaluated
  *  once; a rule is evaluated for each element that is read. */
@@ -96,8 +96,8 @@
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
 
 /** `FERRY_TEAM_FORCE(team, storage, pipeline...)` stores a pipeline between two barriers, and gives
- * a view of the result. @p storage is a view that is at least as large, and that the whole team can
- *  reach: a FERRY_THREAD_SCRATCH, a FERRY_SCRATCH, or a view in the space's memory. */
+ *  a view of the result. @p storage is a view that is at least as large, and that the whole team
+ *  can reach: a FERRY_THREAD_SCRATCH, a FERRY_SCRATCH, or a view in the space's memory. */
 #define FERRY_TEAM_FORCE(team, storage, ...)                  \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_FORCE, team, storage, \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))

@@ -31,7 +31,7 @@ typedef struct {
 FERRY_IMPL_API ferry_status ferry_queue_create(ferry_queue *queue);
 
 /** Waits for the queue, frees it and sets `*queue` to NULL, even if it returns the work's error.
- * The last ferry_finalize() does this to any queue that is left. */
+ *  The last ferry_finalize() does this to any queue that is left. */
 FERRY_IMPL_API ferry_status ferry_queue_destroy(ferry_queue *queue);
 
 /** Waits for all that the queue has been given. Returns its first error since the last wait. */
@@ -41,7 +41,7 @@ FERRY_IMPL_API ferry_status ferry_queue_wait(ferry_queue queue);
 FERRY_IMPL_API ferry_event ferry_queue_event(ferry_queue queue);
 
 /** Makes the queue's later work wait for @p event, without making the caller wait. If the work
- * before the event has failed, so does this queue. */
+ *  before the event has failed, so does this queue. */
 FERRY_IMPL_API ferry_status ferry_queue_after(ferry_queue queue, ferry_event event);
 
 /** Waits for @p event. Returns the error of the work before it, which its queue keeps as well. */

@@ -33,7 +33,7 @@ typedef struct ferry_impl_team_handle ferry_team;
 
 /** Declares `const ferry_team name`. On FERRY_TEAM_FOR or FERRY_TEAM_REDUCE it splits the team, and
  *  gives each index to one part: by default a device's blocks, a block's warps, or a warp's
- * threads. */
+ *  threads. */
 #define FERRY_TEAM(name) (ferry_team, name)
 
 /** Asks for teams of @p threads, which is at most 1024 on FERRY_PARALLEL_TEAMS; 0 leaves it to
@@ -64,7 +64,7 @@ typedef struct ferry_impl_team_handle ferry_team;
 #define FERRY_TEAM_REDUCE(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_TEAM_REDUCE, __VA_ARGS__, )
 
 /** `FERRY_TEAM_SCAN(team, range, reducer, FERRY_FINAL(final))` is FERRY_PARALLEL_SCAN within a
- * team. Every thread gets the total, and it ends with a barrier. */
+ *  team. Every thread gets the total, and it ends with a barrier. */
 #define FERRY_TEAM_SCAN(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_TEAM_SCAN, __VA_ARGS__, )
 
 /** Runs its body on the team's thread 0 alone. No barrier follows it. */

@@ -1,4 +1,5 @@
-// HIP's names for CUDA's runtime calls.
+/** @file
+ *  HIP's names for CUDA's runtime calls. Include ferry/cuda.h to get them. */
 #ifndef FERRY_IMPL_HIP_NAMES_H
 #define FERRY_IMPL_HIP_NAMES_H
 
