@@ -1,8 +1,6 @@
 // The reduction of the FCL paper: add an array's two halves, store the result, and repeat. The one
 // function runs in a thread, a warp, a block and the whole device.
-#include <stdlib.h>
-
-#include <ferry.h>
+#include "check.h"
 
 enum { LENGTH = 1001, HALF = (LENGTH + 1) / 2, FEW = 8, WARP = 32 };
 
@@ -39,12 +37,6 @@ static double sum_in_a_team(ferry_space space, int threads, vector values) {
         }
     }
     return total;
-}
-
-static void check(ferry_status status) {
-    if (status == FERRY_OK) return;
-    fprintf(stderr, "%s\n", ferry_last_error());
-    exit(EXIT_FAILURE);
 }
 
 static double sum_in_the_device(ferry_space space, vector values) {

@@ -1,8 +1,6 @@
 // Reverses an array twice over: first as a whole, and then, as in the FCL paper, in chunks that
 // each pass through a block's shared memory.
-#include <stdlib.h>
-
-#include <ferry.h>
+#include "check.h"
 
 enum { CHUNK = 256, CHUNKS = 12, LENGTH = CHUNKS * CHUNK };
 
@@ -28,12 +26,6 @@ static int64_t count_out_of_place(ferry_space space, vector values, int64_t firs
         wrong += FERRY_AT(values, i) != first + i * step;
     }
     return wrong;
-}
-
-static void check(ferry_status status) {
-    if (status == FERRY_OK) return;
-    fprintf(stderr, "%s\n", ferry_last_error());
-    exit(EXIT_FAILURE);
 }
 
 int main(void) {

@@ -1,8 +1,6 @@
 // The tiled transpose of the FCL paper. Each block turns one tile round in shared memory, so that
 // both its reads and its writes of main memory run along rows.
-#include <stdlib.h>
-
-#include <ferry.h>
+#include "check.h"
 
 enum { TILE = 32, ROWS = 100, COLUMNS = 75 };
 
@@ -19,12 +17,6 @@ static void transpose(ferry_space space, matrix out, matrix in) {
         FERRY_TEAM_STORE(block, FERRY_PIPE(out, FERRY_PULL_TILE(c, r, TILE)), tile,
                          FERRY_PULL_TRANSPOSE);
     }
-}
-
-static void check(ferry_status status) {
-    if (status == FERRY_OK) return;
-    fprintf(stderr, "%s\n", ferry_last_error());
-    exit(EXIT_FAILURE);
 }
 
 int main(void) {

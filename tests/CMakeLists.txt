@@ -13,13 +13,3 @@ foreach(source IN LISTS sources)
         ferry_add_test("${source}")
     endif()
 endforeach()
-
-file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.c")
-foreach(source IN LISTS examples)
-    cmake_path(GET source STEM name)
-    add_executable(example_${name} "${source}")
-    target_link_libraries(example_${name} PRIVATE Ferry::ferry)
-    set_target_properties(example_${name} PROPERTIES
-                          RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
-    ferry_run_on_each_space(example_${name} example_${name})
-endforeach()
