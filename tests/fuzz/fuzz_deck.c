@@ -1,5 +1,5 @@
-// Any bytes must give either a deck that can be run or a message. docs/heat.md says how to run
-// this.
+// Any bytes must give either a deck that can be run or a message. docs/contributing.md says how to
+// run this.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-// Any bytes must give either a well-formed matrix or a message. docs/apps.md says how to run this.
+// Any bytes must give either a well-formed matrix or a message. docs/contributing.md says how to
+// run this.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

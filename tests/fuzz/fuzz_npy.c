@@ -1,5 +1,5 @@
 // Any bytes must give either a view that agrees with ferry_npy_query or a message that names the
-// file. docs/containers.md says how to run this.
+// file. docs/contributing.md says how to run this.
 #include <complex.h>
 #include <ferry.h>
 #include <stdlib.h>

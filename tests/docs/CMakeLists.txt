@@ -1,0 +1,9 @@
+ferry_add_test(test_architecture.c)
+
+if(NOT FERRY_TEST_TOOLCHAIN)
+    return()
+endif()
+ferry_add_run(docs_pages toolchain "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/pages.py")
+ferry_add_run(docs_checks toolchain "${Python3_EXECUTABLE}" -B
+              "${CMAKE_CURRENT_SOURCE_DIR}/test_pages.py")
+ferry_add_run(docs_chart toolchain "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/scripts/chart" --check)
