@@ -19,6 +19,8 @@ from ferry import _native
 from ferry._arrays import take_array
 
 BASELINES = Path(__file__).with_name("baselines.c").read_text()
+BURSTS = 7
+WARM_UP_SECONDS = 0.05
 
 
 @ferry.kernel
@@ -69,18 +71,32 @@ def check_agreement(calls: list[Callable[[], object]], x: Any, y: Any) -> None:
         raise SystemExit(f"the results disagree: {outcomes}")
 
 
+def seconds_of(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
 def median_seconds(calls: list[Callable[[], object]], repeats: int) -> list[float]:
-    """Times the calls in alternating bursts, so that a drifting machine treats them alike."""
-    times = [[] for _ in calls]
-    for _ in range(3):
-        for call, own in zip(calls, times, strict=True):
-            time.sleep(0.25 if len(calls) > 2 else 0)  # Lets another runtime's threads fall asleep.
+    """Times the calls in turn, so that a drifting machine treats them alike."""
+    warm = time.perf_counter() + WARM_UP_SECONDS
+    while time.perf_counter() < warm:
+        for call in calls:
             call()
-            for _ in range(repeats):
-                start = time.perf_counter()
-                call()
-                own.append(time.perf_counter() - start)
-    return [statistics.median(own) for own in times]
+    turns = [list(map(seconds_of, calls)) for _ in range(repeats)]
+    return [statistics.median(own) for own in zip(*turns, strict=True)]
+
+
+def speed_against_numba(
+    ours: Callable[[], object], numba: Callable[[], object], repeats: int
+) -> float:
+    """Each has threads of its own, which must fall asleep before the other is timed."""
+
+    def burst(call: Callable[[], object]) -> float:
+        time.sleep(0.25)
+        return median_seconds([call], repeats // 4 + 1)[0]
+
+    return statistics.median(burst(numba) / burst(ours) for _ in range(BURSTS))
 
 
 def in_c(name: str, n: int, *arguments: Any) -> Callable[[], object]:
@@ -105,13 +121,13 @@ def compare_kernels(x: Any, y: Any, edge: int, numba: ModuleType | None, repeats
     ]
     for name, size, launch, arguments in cases:
         calls = [partial(launch, *arguments), in_c(name, size, *arguments)]
-        if numba:
-            calls.append(partial(getattr(numba, name), *arguments))
-        check_agreement(calls, x, y)
-        ours, *others = median_seconds(calls, repeats)
-        ratios = zip(("C", "Numba"), others, strict=False)
-        speeds = ", ".join(f"{seconds / ours:.3f} of {who}'s speed" for who, seconds in ratios)
-        print(f"{name:10} {1e3 * ours:8.3f} ms: {speeds}")
+        rivals = [partial(getattr(numba, name), *arguments)] if numba else []
+        check_agreement(calls + rivals, x, y)
+        ours, c = median_seconds(calls, repeats)
+        line = f"{name:10} {1e3 * ours:8.3f} ms: {c / ours:.3f} of C's speed"
+        for rival in rivals:
+            line += f", {speed_against_numba(calls[0], rival, repeats):.3f} of Numba's"
+        print(line)
 
 
 def compare_fusion(x: Any, y: Any, repeats: int) -> None:
@@ -121,13 +137,13 @@ def compare_fusion(x: Any, y: Any, repeats: int) -> None:
 
     calls = [chain, ferry.fuse()(chain)]
     check_agreement(calls, x, y)
-    apart, fused = median_seconds(calls, repeats)
+    apart, fused = median_seconds(calls, repeats // 4 + 1)
     print(f"five fused {1e3 * fused:8.3f} ms: {apart / fused:.2f} times as fast as unfused")
 
 
 def compare_calls(x: Any, y: Any) -> None:
     calls = [partial(ferry.parallel_for, 1, axpy, 0.5, x, y), in_c("axpy", 1, 0.5, x, y)]
-    ours, c = median_seconds(calls, 500)
+    ours, c = median_seconds(calls, 2000)
     print(f"warm call  {1e6 * ours:8.1f} us: {1e6 * (ours - c):.1f} us more than C")
 
 
@@ -135,10 +151,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arrays", choices=["numpy", "cupy", "torch"], default="numpy")
     parser.add_argument("--edge", type=int, default=256, help="arrays have edge^3 elements")
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=60)
     parser.add_argument("--numba", action="store_true", help="also compare with Numba")
     options = parser.parse_args()
-    for architecture in os.environ.get("FERRY_PYTHON_COMPILE_FOR", "").replace(",", " ").split():
+    for architecture in os.environ.get("FERRY_PYTHON_COMPILE_FOR", "").split():
         _native.precompile(BASELINES, architecture)
 
     library = importlib.import_module(options.arrays)

@@ -33,12 +33,13 @@ from ._intrinsics import (
 )
 from ._kernel import Kernel, kernel
 from ._launch import parallel_for, parallel_reduce, parallel_scan, parallel_teams
-from ._request import Scratch
+from ._request import ArrayReducer, Scratch
 from ._settings import compile_for, debug, record_sources
 from ._spaces import default_space
 from ._view import View, copy
 
 __all__ = [
+    "ArrayReducer",
     "Error",
     "Kernel",
     "KernelError",
@@ -82,3 +83,7 @@ __all__ = [
     "unique",
     "upper_bound",
 ]
+
+# Tracebacks, help() and pickles should not name the private modules.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

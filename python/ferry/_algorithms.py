@@ -1,14 +1,16 @@
 """Ready-made patterns: the macros of <ferry/algorithms.h>, which state the rules for each."""
 
+import re
 from functools import cache
 from typing import Any
 
 from ._arrays import choose_space, require_writable, take_array
 from ._entry import Entry
+from ._errors import Error
 from ._fusion import flush
 from ._program import Program
 from ._reducers import find_reducer
-from ._request import Slot, flatten
+from ._request import Slot
 from ._translate import types
 from ._translate.unit import Unit
 
@@ -17,7 +19,7 @@ from ._translate.unit import Unit
 def _program(call: str, slots: tuple[tuple[str, Slot], ...]) -> Program:
     unit, entry = Unit(), Entry()
     unit.include("ferry/algorithms.h")
-    names = {name: entry.argument(name, slot) for name, slot in slots}
+    names = {name: entry.argument(name, slot)[0] for name, slot in slots}
     if "{count}" in call:
         names["count"] = "&" + entry.result("count", types.INT)
     return Program(unit, entry, entry.checked(call.format(**names)))
@@ -35,15 +37,22 @@ def _run(call: str, outputs: int, rank: int = 1, **given: object) -> Any:
             require_writable(array, name)
         slots[name] = Slot("array", array.dtype, rank)
     space = choose_space(arrays.values(), None)
-    values: list[object] = []
-    flatten(list(arguments.values()), values)
     flush()
-    results = _program(call, tuple(slots.items())).call(space, values)
+    try:
+        results = _program(call, tuple(slots.items())).call(space, tuple(arguments.values()))
+    except Error as error:
+        # The macros check their views' types as they compile.
+        if refusal := re.search(
+            r'assertion failed.*ferry: ([^"\n]*)', str(error).replace("\\", "")
+        ):
+            held = ", ".join(f"'{name}' holds {array.dtype}" for name, array in arrays.items())
+            raise TypeError(f"{refusal[1]}, but {held}") from None
+        raise
     return results[0] if results else None
 
 
 def _reducer(name: str) -> str:
-    return find_reducer(name, located=False, exact=False).macro
+    return find_reducer(name, plain=True).macro
 
 
 def sort(keys: object, values: object = None) -> None:

@@ -1,7 +1,8 @@
 """Other libraries' arrays, taken through DLPack without a copy."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from . import _native
@@ -12,18 +13,43 @@ from ._translate.types import ELEMENTS
 # The first element's address, the extents, and the strides in elements.
 Layout = tuple[int, tuple[int, ...], tuple[int, ...]]
 
-_TYPE_CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
+_TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 DLPACK_TYPES = {name: (_TYPE_CODES[e.kind], 8 * e.size, 1) for name, e in ELEMENTS.items()}
 _DTYPES = {dlpack_type: name for name, dlpack_type in DLPACK_TYPES.items()}
-SUPPORTED = "Ferry's arrays hold bool, integers, float32 or float64"
+SUPPORTED = "Ferry's arrays hold bool, integers, float32, float64, complex64 or complex128"
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """All that is known of an array but its layout. Equal traits are one object."""
+
+    dtype: str
+    rank: int
+    is_flat: bool  # It has one axis, of adjacent elements.
+    is_read_only: bool
+    space: Space
+
+
+@cache
+def traits_of(facts: bytes, space: Space) -> Traits | None:
+    """None if Ferry has no such elements."""
+    code, bits, lanes, rank, is_flat, is_read_only = facts
+    dtype = _DTYPES.get((code, bits, lanes))
+    return Traits(dtype, rank, bool(is_flat), bool(is_read_only), space) if dtype else None
 
 
 class Array(NamedTuple):
-    layout: Layout
-    dtype: str
-    space: Space
-    is_read_only: bool
+    layout: Layout  # `_native.call_entry` expects this first.
+    traits: Traits
     owner: object  # Keeps the memory alive.
+
+    @property
+    def dtype(self) -> str:
+        return self.traits.dtype
+
+    @property
+    def space(self) -> Space:
+        return self.traits.space
 
     def footprint(self) -> "Footprint":
         return _measure(self.layout, self.dtype)
@@ -37,6 +63,9 @@ class Footprint(NamedTuple):
     has_distinct_elements: bool  # False if two lists of indices might name one element.
     layout: Layout
     dtype: str
+
+    def overlaps(self, other: "Footprint") -> bool:
+        return self.begin < other.end and other.begin < self.end
 
 
 @lru_cache(maxsize=1024)
@@ -64,23 +93,59 @@ def take_array(source: Any) -> Array:
     """Describes `source`. Its owner's work is done once the space's `wait` has returned."""
     if isinstance(source, HoldsArray):
         return source._array
+    capsule, space = _exporter(type(source))(source)  # type: ignore[arg-type]
+    layout, facts = _native.read_capsule(capsule)
+    traits = traits_of(facts, space)
+    if traits is None:
+        raise TypeError(f"{SUPPORTED}, not {getattr(source, 'dtype', 'these elements')}")
+    return Array(layout, traits, capsule)
+
+
+@lru_cache(maxsize=64)
+def _exporter(kind: type) -> Callable[[Any], tuple[object, Space]]:
+    """The quickest sound way to get a capsule from arrays of that class."""
+    # A subclass does not inherit the table, since it may mean something else by its memory.
+    table = vars(kind).get("__dlpack_c_exchange_api__")
+    if hasattr(kind, "is_neg"):
+        return partial(_export_tensor, table)
+    return _export if table is None else partial(_exchange, table)
+
+
+def _export(source: Any) -> tuple[object, Space]:
     if not hasattr(source, "__dlpack__"):
         raise TypeError(
             f"Ferry cannot use a {type(source).__name__}; "
-            "pass a real number, or an array that supports DLPack"
+            "pass a number, or an array that supports DLPack"
         )
     space = space_of_device(source.__dlpack_device__())
     try:
-        capsule = source.__dlpack__(stream=space.stream, max_version=(1, 0))
+        return source.__dlpack__(stream=space.stream, max_version=(1, 0)), space
     except TypeError:
-        capsule = source.__dlpack__(stream=space.stream)
-    layout, dlpack_type, is_read_only = _native.read_capsule(capsule)
-    if dlpack_type not in _DTYPES:
-        raise TypeError(f"{SUPPORTED}, not {getattr(source, 'dtype', dlpack_type)}")
-    return Array(layout, _DTYPES[dlpack_type], space, is_read_only, capsule)
+        return source.__dlpack__(stream=space.stream), space
 
 
-def choose_space(arrays: Iterable[Array], name: str | None) -> Space:
+def _exchange(table: object, source: Any) -> tuple[object, Space]:
+    """Uses DLPack's table of C functions. PyTorch's `__dlpack__` takes longer than a launch."""
+    exported = _native.exchange(table, source)
+    if exported is None:
+        return _export(source)
+    capsule, device, stream = exported
+    space = space_of_device(device)
+    if stream and space.wait:
+        space.wait(stream)
+    return capsule, space
+
+
+def _export_tensor(table: object, tensor: Any) -> tuple[object, Space]:
+    """PyTorch's table hands over even those tensors that are more than their memory."""
+    if tensor.requires_grad:
+        raise BufferError("Ferry does not track gradients; pass tensor.detach()")
+    if tensor.is_neg() or tensor.dtype.is_complex and tensor.is_conj():
+        raise BufferError("this tensor is a lazy view; pass tensor.resolve_conj().resolve_neg()")
+    return _exchange(table, tensor)
+
+
+def choose_space(arrays: Iterable[Array | Traits], name: str | None) -> Space:
     """The space that holds all the arrays, which must agree with `name` if that is given."""
     space = None if name is None else find_space(name)
     for array in arrays:
@@ -95,7 +160,7 @@ def choose_space(arrays: Iterable[Array], name: str | None) -> Space:
 
 
 def require_writable(array: Array, name: str) -> None:
-    if array.is_read_only:
+    if array.traits.is_read_only:
         raise ValueError(f"'{name}' would be written to, but it is read-only; pass a copy")
 
 
@@ -106,7 +171,7 @@ def copy_array(destination: Array, source: Array) -> None:
     views = []
     for array in (destination, source):
         if array.space.wait:
-            array.space.wait()
+            array.space.wait(0)
         element = ELEMENTS[array.dtype]
         views.append((array.space.handle, array.layout, element.kind, element.size))
     _native.copy(*views)

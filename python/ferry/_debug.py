@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ._arrays import Array, copy_array, take_array
 from ._intrinsics import Index, Team
-from ._plan import kernel_arguments, location, reducers_of
-from ._reducers import Reducer
-from ._request import Request, Scratch
+from ._plan import location, reducers_of
+from ._reducers import Reducer, find_reducer
+from ._request import Request, Slot
 
 
 class Checked:
@@ -64,31 +64,38 @@ def _on_host(array: Array) -> NDArray[Any]:
         return elements
     memory = memoryview((ctypes.c_char * (end - begin)).from_address(begin))
     steps = [stride * np.dtype(array.dtype).itemsize for stride in strides]
-    buffer = memory.toreadonly() if array.is_read_only else memory
+    buffer = memory.toreadonly() if array.traits.is_read_only else memory
     return np.ndarray(extents, array.dtype, buffer, address - begin, steps)
 
 
 @contextmanager
 def _arguments_of(request: Request) -> Iterator[list[Any]]:
     mirrors: dict[object, tuple[Array, NDArray[Any], bytes | None]] = {}
+    reduced: list[tuple[Array, NDArray[Any]]] = []
 
-    def convert(argument: Any) -> Any:
-        if isinstance(argument, Scratch):
-            return Checked(np.zeros(argument.shape, argument.dtype))
+    def convert(argument: Any, slot: Slot) -> Any:
+        if slot.kind.endswith("scratch"):
+            return Checked(np.zeros(argument, slot.name))
+        if slot.reducer:
+            identity = np.array(find_reducer(slot.reducer).identity_in(slot.name)).astype(slot.name)
+            reduced.append((argument, np.full(argument.layout[1], identity)))
+            return Checked(reduced[-1][1])
         if not isinstance(argument, Array):
             return _as_in_kernel(argument)
-        key = argument.layout, argument.dtype, argument.is_read_only
+        key = argument.layout, argument.dtype, argument.traits.is_read_only
         if key not in mirrors:
             elements = _on_host(argument)
-            elements.flags.writeable = not argument.is_read_only
+            elements.flags.writeable = not argument.traits.is_read_only
             before = None if argument.space.is_host else elements.tobytes()
             mirrors[key] = argument, elements, before
         return Checked(mirrors[key][1])
 
-    yield [convert(argument) for argument in request.arguments]
+    yield list(map(convert, request.arguments, request.signature.slots))
     for array, elements, before in mirrors.values():
         if before is not None and before != elements.tobytes():
             copy_array(array, take_array(elements))
+    for array, elements in reduced:
+        copy_array(array, take_array(elements))
 
 
 def _reduce(reducer: Reducer, terms: list[Any], points: list[tuple[int, ...]]) -> Any:
@@ -100,13 +107,15 @@ def _reduce(reducer: Reducer, terms: list[Any], points: list[tuple[int, ...]]) -
 
 
 def run_as_python(request: Request) -> Any:
-    form, reducers = request.form, reducers_of(request)
+    form, reducers = request.signature.form, reducers_of(request.signature)
     points = list(itertools.product(*map(range, request.bounds[::2], request.bounds[1::2])))
     with _arguments_of(request) as arguments, np.errstate(over="ignore"):
-        own = [Team()] * (form.pattern == "teams") + arguments[: kernel_arguments(request)]
+        own = [Team()] * (form.pattern == "teams") + arguments[
+            : len(request.signature.kernel_slots)
+        ]
         terms = [request.kernel(*point, *own) for point in points]
         if form.pattern == "scan":
-            totals = [*itertools.accumulate(terms, reducers[0].join, initial=reducers[0].identity)]
+            totals = reducers[0].running(terms)
             for point, total in zip(points, totals[form.inclusive :], strict=False):
                 arguments[-1][point] = total
         if not isinstance(form.reducers, tuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ._arrays import Array, Footprint
+from ._arrays import Footprint
 from ._plan import Plan, Wiring
-from ._request import Request
+from ._request import Request, Slot
 from ._translate.scope import Access
 
 # These keep a merged kernel within a GPU's room for arguments, and quick to compile.
@@ -24,10 +24,18 @@ def _can_interleave(earlier: _Use, later: _Use, rank: int) -> bool:
     (first, first_access), (second, second_access) = earlier, later
     if not (first_access.writes or second_access.writes):
         return True
-    if first.end <= second.begin or second.end <= first.begin:
+    if not first.overlaps(second):
         return True
     pinned = first_access.pinned & second_access.pinned
     return first == second and first.has_distinct_elements and len({i for _, i in pinned}) == rank
+
+
+def _are_apart(uses: set[_Use]) -> bool:
+    """True if no array that is written overlaps another. One launch's own arrays may."""
+    written = {footprint for footprint, access in uses if access.writes}
+    return not any(
+        first != other and first.overlaps(other) for first in written for other, _ in uses
+    )
 
 
 class Group:
@@ -39,20 +47,21 @@ class Group:
         self._values = 0
 
     def submit(self, request: Request, plan: Plan) -> Any:
-        if request.form.pattern not in ("for", "reduce"):
+        if request.signature.form.pattern not in ("for", "reduce"):
             self.run()
             return plan.run(request, request.arguments)
         uses = [(request.arguments[n].footprint(), access) for n, access in plan.accesses.items()]
-        values = plan.program.parameter_count
+        values = plan.program.words
         if self._launches and not self._admits(request, uses, values):
             self.run()
         self._launches.append((request, plan))
         self._uses.update(uses)
         self._values += values
-        return self.run() if request.form.pattern == "reduce" else None
+        return self.run() if plan.reduces else None
 
     def run(self) -> Any:
-        launches, self._launches, self._uses, self._values = self._launches, [], set(), 0
+        launches, uses = self._launches, self._uses
+        self._launches, self._uses, self._values = [], set(), 0
         if not launches:
             return None
         last, plan = launches[-1]
@@ -60,20 +69,21 @@ class Group:
             return plan.run(last, last.arguments)
         requests = [request for request, _ in launches]
         arguments, wiring = _wire(requests)
-        key = (tuple(plan for _, plan in launches), wiring)
+        are_apart = _are_apart(uses)
+        key = (tuple(plan for _, plan in launches), wiring, are_apart)
         if key not in last.kernel._plans:
             if not all(plan.program.is_current() for _, plan in launches):
                 # A constant has changed since a launch was made, which must see the old value.
                 return [plan.run(request, request.arguments) for request, plan in launches][-1]
-            last.kernel._plans[key] = Plan(requests, wiring)
+            last.kernel._plans[key] = Plan(requests, wiring, are_apart)
         return last.kernel._plans[key].run(last, arguments)
 
     def _admits(self, request: Request, uses: list[_Use], values: int) -> bool:
-        first, rank = self._launches[0][0], len(request.bounds) // 2
+        first, rank = self._launches[0][0], request.signature.rank
         return (
             len(self._launches) < _MOST_LAUNCHES
             and self._values + values <= _MOST_VALUES
-            and request.space is first.space
+            and request.signature.space is first.signature.space
             and request.bounds == first.bounds
             and all(_can_interleave(old, new, rank) for old in self._uses for new in uses)
         )
@@ -84,15 +94,15 @@ def _wire(requests: list[Request]) -> tuple[list[Any], Wiring]:
     arguments: list[Any] = []
     positions: dict[object, int] = {}
 
-    def place(argument: Any) -> int:
+    def place(argument: Any, slot: Slot) -> int:
         position = len(arguments)
-        if type(argument) is Array:
+        if slot.kind == "array":
             position = positions.setdefault((argument.layout, argument.dtype), position)
         if position == len(arguments):
             arguments.append(argument)
         return position
 
-    return arguments, tuple(tuple(map(place, request.arguments)) for request in requests)
+    return arguments, tuple(tuple(map(place, r.arguments, r.signature.slots)) for r in requests)
 
 
 class _State(threading.local):

@@ -7,7 +7,7 @@ from typing import Any
 
 
 class Kernel:
-    """A function that launches can run and other kernels can call. Python can still call it."""
+    """What `@ferry.kernel` makes: launches run it, and kernels and Python can call it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         if not isinstance(function, FunctionType) or function.__name__ == "<lambda>":
@@ -21,6 +21,6 @@ class Kernel:
         return self._function(*arguments)
 
 
-def kernel(function: Callable[..., Any]) -> Kernel:
+def kernel(function: Callable[..., Any], /) -> Kernel:
     """Marks a function as a kernel, or as a helper that kernels call."""
     return Kernel(function)

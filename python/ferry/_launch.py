@@ -12,7 +12,7 @@ from ._request import Form, Range, Ranges, Request, make_request
 from ._settings import settings
 
 Reducers = str | tuple[str, ...]
-_FOR = Form("for")
+_FOR, _SUM = Form("for"), Form("reduce", "sum")
 
 
 def _launch(request: Request) -> Any:
@@ -20,13 +20,12 @@ def _launch(request: Request) -> Any:
         _fusion.flush()
         return run_as_python(request)
     plan = plan_of(request)
-    plan.check(request)
     group = _fusion.state.group
     return plan.run(request, request.arguments) if group is None else group.submit(request, plan)
 
 
 def parallel_for(
-    ranges: Ranges, kernel: Kernel, *arguments: object, space: str | None = None
+    ranges: Ranges, kernel: Kernel, /, *arguments: object, space: str | None = None
 ) -> None:
     """Calls `kernel(*indices, *arguments)` for each index, in no set order."""
     _launch(make_request(_FOR, ranges, kernel, arguments, space))
@@ -35,6 +34,7 @@ def parallel_for(
 def parallel_reduce(
     ranges: Ranges,
     kernel: Kernel,
+    /,
     *arguments: object,
     reducer: Reducers = "sum",
     space: str | None = None,
@@ -42,12 +42,14 @@ def parallel_reduce(
     """Combines what the kernel returns. A kernel that returns a tuple takes a tuple of reducers."""
     if not reducer or not isinstance(reducer, str | tuple):
         raise ValueError(f"{reducer!r} is not a reducer; give a name, or a tuple of names")
-    return _launch(make_request(Form("reduce", reducer), ranges, kernel, arguments, space))
+    form = _SUM if reducer == "sum" else Form("reduce", reducer)
+    return _launch(make_request(form, ranges, kernel, arguments, space))
 
 
 def parallel_scan(
     indices: Range,
     kernel: Kernel,
+    /,
     *arguments: object,
     out: object,
     inclusive: bool = True,
@@ -55,11 +57,13 @@ def parallel_scan(
     space: str | None = None,
 ) -> Any:
     """Stores in `out[i]` the running result of what the kernel returns, and returns the total."""
+    if not isinstance(reducer, str):
+        raise ValueError(f"a scan takes one reducer's name, not {reducer!r}")
     form = Form("scan", reducer, bool(inclusive))
     request = make_request(form, indices, kernel, (*arguments, out), space)
     target = request.arguments[-1]
-    if len(request.bounds) != 2 or not isinstance(reducer, str):
-        raise ValueError("a scan takes one range and one reducer")
+    if len(request.bounds) != 2:
+        raise ValueError("a scan takes one range")
     if not isinstance(target, Array) or len(target.layout[1]) != 1:
         raise TypeError("a scan's out must be an array with one axis")
     (begin, end), (length,) = request.bounds, target.layout[1]
@@ -71,6 +75,7 @@ def parallel_scan(
 def parallel_teams(
     ranges: Ranges,
     kernel: Kernel,
+    /,
     *arguments: object,
     team_size: int = 0,
     reducer: Reducers = (),
@@ -82,5 +87,7 @@ def parallel_teams(
     """
     if abs(operator.index(team_size)) >= 2**63:
         raise OverflowError(f"the team size {team_size} does not fit 64 bits")
+    if not isinstance(reducer, str | tuple):
+        raise ValueError(f"{reducer!r} is not a reducer; give a name, or a tuple of names")
     form = Form("teams", reducer)
     return _launch(make_request(form, ranges, kernel, arguments, space, int(team_size)))

@@ -2,13 +2,16 @@
 
 import operator
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arrays import SUPPORTED, Array, choose_space, take_array
+from ._arrays import SUPPORTED, Traits, choose_space, take_array
 from ._kernel import Kernel
+from ._reducers import Reducer, find_reducer
 from ._spaces import Space
 from ._translate import types
 from ._translate.expressions import number_type
@@ -42,19 +45,34 @@ class Scratch:
     """
 
     def __init__(
-        self, shape: int | Sequence[int], dtype: DTypeLike = np.float64, *, large: bool = False
+        self, shape: int | Sequence[int], dtype: DTypeLike = "float64", *, large: bool = False
     ) -> None:
-        self.shape = read_shape(shape)
-        self.dtype = read_dtype(dtype)
-        self.large = large
+        self._shape = read_shape(shape)
+        self._slot = Slot(
+            "large scratch" if large else "scratch", read_dtype(dtype), len(self._shape)
+        )
+
+
+class ArrayReducer:
+    """As an argument of a launch: reduces into each element of `out`, which has one axis.
+
+    The kernel gets an array like `out` that its thread has to itself, and that starts as the
+    reducer's identity. When the launch ends, `out` holds the join of all those arrays.
+    """
+
+    def __init__(self, out: object, /, *, reducer: str = "sum") -> None:
+        self._out = out
+        self._reducer = find_reducer(reducer, plain=True)
 
 
 class Slot(NamedTuple):
     """What generated code must know of an argument."""
 
-    kind: Literal["number", "array", "scratch", "large scratch"]
+    kind: Literal["number", "array", "reduced array", "scratch", "large scratch"]
     name: str  # Of the number's type, or of the elements'.
     rank: int = 0
+    is_flat: bool = False
+    reducer: str = ""
 
 
 class Form(NamedTuple):
@@ -65,18 +83,36 @@ class Form(NamedTuple):
     inclusive: bool = False
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Signature:
+    """One of these stands for all launches that get the same checks and the same code."""
+
     form: Form
-    kernel: Kernel
+    rank: int
+    slots: tuple[Slot, ...]  # A scan's output comes last.
     space: Space
+
+    @property
+    def kernel_slots(self) -> tuple[Slot, ...]:
+        """Those that the kernel takes."""
+        return self.slots[:-1] if self.form.pattern == "scan" else self.slots
+
+
+class Request(NamedTuple):
+    signature: Signature
+    kernel: Kernel
     bounds: tuple[int, ...]  # Each range's begin and end.
-    # A scan's output comes last in these two.
-    slots: tuple[Slot, ...]
-    arguments: list[Any]  # Each is a number, an Array or a Scratch.
+    arguments: list[Any]  # For each slot a number, an Array, or the shape of scratch.
     team_size: int
 
 
+class _Reduced(NamedTuple):
+    out: Traits
+    reducer: Reducer
+
+
 _FLOAT_SLOT, _INT_SLOT = Slot("number", types.FLOAT.name), Slot("number", types.INT.name)
+_NOT_ARRAYS = (int, float, complex, np.generic, Scratch, ArrayReducer)
 
 
 def make_request(
@@ -87,39 +123,75 @@ def make_request(
     space: str | None,
     team_size: int = 0,
 ) -> Request:
+    """Every launch comes here, so whatever can wait for a new signature does."""
     if not isinstance(kernel, Kernel):
         raise TypeError(f"{kernel!r} is not a kernel; mark its function with @ferry.kernel")
-    slots, arguments, arrays = [], [], []
+    kinds: list[Slot | Traits | _Reduced] = []
+    arguments = []
     for argument in given:
         if type(argument) is float:
-            slot = _FLOAT_SLOT
+            kinds.append(_FLOAT_SLOT)
         elif type(argument) is int and argument in _INT64:
-            slot = _INT_SLOT
-        elif isinstance(argument, (int, float, np.generic, Scratch)):
-            slot = _slot_of(argument, form)
-        else:
+            kinds.append(_INT_SLOT)
+        elif not isinstance(argument, _NOT_ARRAYS):
             argument = take_array(argument)
-            slot = Slot("array", argument.dtype, len(argument.layout[1]))
-            arrays.append(argument)
-        slots.append(slot)
+            kinds.append(argument.traits)
+        elif isinstance(argument, Scratch):
+            kinds.append(argument._slot)
+            argument = argument._shape
+        elif isinstance(argument, ArrayReducer):
+            reducer, argument = argument._reducer, take_array(argument._out)
+            kinds.append(_Reduced(argument.traits, reducer))
+        else:
+            kinds.append(_number_slot(argument))
         arguments.append(argument)
-    where = choose_space(arrays, space)
-    return Request(form, kernel, where, _read_ranges(ranges), tuple(slots), arguments, team_size)
+    bounds = _read_ranges(ranges)
+    signature = _signature(form, len(bounds) // 2, space, *kinds)
+    return Request(signature, kernel, bounds, arguments, team_size)
 
 
-def _slot_of(argument: object, form: Form) -> Slot:
-    if isinstance(argument, Scratch):
-        if form.pattern != "teams":
+@cache
+def _signature(
+    form: Form, rank: int, space: str | None, *kinds: Slot | Traits | _Reduced
+) -> Signature:
+    slots, arrays = [], []
+    for kind in kinds:
+        if isinstance(kind, Traits):
+            slots.append(Slot("array", kind.dtype, kind.rank, kind.is_flat))
+            arrays.append(kind)
+        elif isinstance(kind, _Reduced):
+            slots.append(_reduced_slot(*kind, form))
+            arrays.append(kind.out)
+        elif kind.kind == "number" or form.pattern == "teams":
+            slots.append(kind)
+        else:
             raise TypeError("only a team has scratch; use ferry.parallel_teams")
-        kind: Any = "large scratch" if argument.large else "scratch"
-        return Slot(kind, argument.dtype, len(argument.shape))
+    return Signature(form, rank, tuple(slots), choose_space(arrays, space))
+
+
+def _reduced_slot(out: Traits, reducer: Reducer, form: Form) -> Slot:
+    if form.pattern == "scan":
+        raise TypeError("a scan cannot take an ArrayReducer; use a second launch")
+    if not out.is_flat or out.is_read_only:
+        raise ValueError(
+            "an ArrayReducer needs an array with one axis of adjacent elements, not read-only"
+        )
+    element = types.ELEMENTS[out.dtype].value
+    if element.is_float and not reducer.result_type(element).is_float:
+        raise TypeError(f"the reducer '{reducer.name}' needs bools or integers, not {element}")
+    return Slot("reduced array", out.dtype, 1, True, reducer.name)
+
+
+def _number_slot(argument: object) -> Slot:
     number = number_type(argument)
     if number is None:
-        raise TypeError(f"a kernel takes real numbers of up to 64 bits, not {argument!r}")
+        raise TypeError(f"a kernel takes numbers of up to 64 bits, not {argument!r}")
     return Slot("number", number.name)
 
 
 def _read_ranges(ranges: Ranges) -> tuple[int, ...]:
+    if type(ranges) is int and ranges in _INT64:
+        return 0, ranges
     bounds: tuple[int, ...] = ()
     for item in ranges if isinstance(ranges, tuple) else (ranges,):
         if not isinstance(item, range):
@@ -134,15 +206,3 @@ def _read_ranges(ranges: Ranges) -> tuple[int, ...]:
     if not 2 <= len(bounds) <= 2 * _MOST_RANGES:
         raise ValueError(f"a launch takes 1 to {_MOST_RANGES} ranges, not {len(bounds) // 2}")
     return bounds
-
-
-def flatten(arguments: list[Any], values: list[object]) -> None:
-    """Appends the values that an entry function takes for these arguments."""
-    for argument in arguments:
-        if type(argument) is Array:
-            address, extents, strides = argument.layout
-            values += (address, *extents, *strides)
-        elif type(argument) is Scratch:
-            values += argument.shape
-        else:
-            values.append(argument.item() if isinstance(argument, np.generic) else argument)

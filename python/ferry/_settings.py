@@ -17,7 +17,7 @@ def _from_environment() -> Settings:
     switch = os.environ.get("FERRY_PYTHON_DEBUG", "")
     if switch not in ("", "0", "1"):
         raise ValueError(f"FERRY_PYTHON_DEBUG is '{switch}'; set it to 0 or 1")
-    architectures = os.environ.get("FERRY_PYTHON_COMPILE_FOR", "").replace(",", " ").split()
+    architectures = os.environ.get("FERRY_PYTHON_COMPILE_FOR", "").split()
     return Settings(switch == "1", tuple(architectures))
 
 
@@ -42,7 +42,10 @@ def debug() -> Iterator[None]:
 
 @contextmanager
 def compile_for(*architectures: str) -> Iterator[None]:
-    """Within this block, all that runs is also compiled into the cache for these architectures."""
+    """Within this block, all that runs is also compiled into the cache for these architectures.
+
+    Each is what `ferry-compile --arch` takes, and serves one kind of machine.
+    """
     with _using(settings.get()._replace(architectures=architectures)):
         yield
 

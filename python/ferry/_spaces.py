@@ -6,7 +6,7 @@ from functools import cache
 
 from . import _native
 from ._errors import SpaceError
-from ._streams import DEFAULT_STREAMS, default_stream_waiter
+from ._streams import DEFAULT_STREAMS, stream_waiter
 
 _DLPACK_DEVICES = {"host": 1, "nvidia": 2, "amd": 10}
 # Beside those: each vendor's pinned host memory, and CUDA's managed memory.
@@ -26,7 +26,7 @@ class Space:
     vendor: str
     ordinal: int
     stream: int | None  # What to pass to `__dlpack__`.
-    wait: Callable[[], None] | None  # Returns once that stream's work is done.
+    wait: Callable[[int], None] | None  # Waits for a stream; that one's handle is 0.
 
     @property
     def is_host(self) -> bool:
@@ -52,7 +52,7 @@ def find_space(name: str | None) -> Space:
     start()
     handle, name, vendor, ordinal = _native.find_space(name)
     stream = DEFAULT_STREAMS.get(vendor)
-    wait = None if stream is None else default_stream_waiter(vendor, ordinal)
+    wait = None if stream is None else stream_waiter(vendor, ordinal)
     return _spaces.setdefault(handle, Space(handle, name, vendor, ordinal, stream, wait))
 
 

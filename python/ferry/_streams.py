@@ -1,20 +1,23 @@
 """Ordering after other libraries' work on a GPU.
 
-Ferry's launches run on streams that libomptarget keeps to itself. So an array's owner is asked to
-order the device's default stream after its own, and the host then waits for the default stream.
+Ferry's launches run on streams that libomptarget keeps to itself, so it is the host that waits:
+always for the device's default stream, and for any other that an array's owner names. An owner that
+names none is asked to order the default stream after its own.
 """
 
 import ctypes
 from collections.abc import Callable
 from functools import partial
 
+from . import _native
 from ._errors import Error
 
 # Each vendor's default stream, as DLPack numbers it.
 DEFAULT_STREAMS = {"nvidia": 1, "amd": 0}
 
 
-def default_stream_waiter(vendor: str, ordinal: int) -> Callable[[], None]:
+def stream_waiter(vendor: str, ordinal: int) -> Callable[[int], None]:
+    """A function that waits for a stream of that device, given its handle or 0 for the default."""
     return _cuda_waiter(ordinal) if vendor == "nvidia" else partial(_wait_for_hip, ordinal)
 
 
@@ -26,24 +29,22 @@ def _check(result: int) -> None:
         )
 
 
-def _cuda_waiter(ordinal: int) -> Callable[[], None]:
+def _cuda_waiter(ordinal: int) -> Callable[[int], None]:
     driver = ctypes.CDLL("libcuda.so.1")
     device, context = ctypes.c_int(), ctypes.c_void_p()
     _check(driver.cuDeviceGet(ctypes.byref(device), ordinal))
     _check(driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), device))
-    stream = ctypes.c_void_p(DEFAULT_STREAMS["nvidia"])
-    popped = ctypes.byref(ctypes.c_void_p())
+    functions = driver.cuCtxPushCurrent_v2, driver.cuStreamSynchronize, driver.cuCtxPopCurrent_v2
+    packed = b"".join(bytes(ctypes.cast(x, ctypes.c_void_p)) for x in (*functions, context))
 
-    def wait() -> None:
-        _check(driver.cuCtxPushCurrent_v2(context))
-        result = driver.cuStreamSynchronize(stream)
-        driver.cuCtxPopCurrent_v2(popped)
-        _check(result)
+    def wait(stream: int) -> None:
+        if result := _native.wait_for_cuda(packed, stream):
+            _check(result)
 
     return wait
 
 
-def _wait_for_hip(ordinal: int) -> None:
+def _wait_for_hip(ordinal: int, stream: int) -> None:
     # Ferry itself does not use HIP, and a process that has not loaded it has no streams.
     hip = _loaded_hip()
     if hip is None:
@@ -51,7 +52,7 @@ def _wait_for_hip(ordinal: int) -> None:
     previous = ctypes.c_int()
     _check(hip.hipGetDevice(ctypes.byref(previous)))
     _check(hip.hipSetDevice(ordinal))
-    result = hip.hipStreamSynchronize(None)
+    result = hip.hipStreamSynchronize(ctypes.c_void_p(stream))
     hip.hipSetDevice(previous)
     _check(result)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._arrays import DLPACK_TYPES, Array, HoldsArray, copy_array, take_array
+from ._arrays import DLPACK_TYPES, Array, HoldsArray, copy_array, take_array, traits_of
 from ._fusion import flush
 from ._request import read_dtype, read_shape
 from ._spaces import find_space
@@ -20,7 +20,7 @@ class View(HoldsArray):
     def __init__(
         self,
         shape: int | Sequence[int],
-        dtype: DTypeLike = np.float64,
+        dtype: DTypeLike = "float64",
         *,
         space: str | None = None,
         label: str = "ferry.View",
@@ -31,18 +31,23 @@ class View(HoldsArray):
             raise MemoryError(f"a view of shape {extents} would have over 2^63 bytes")
         memory, address = _native.allocate(where.handle, label, size)
         strides = tuple(math.prod(extents[axis + 1 :]) for axis in range(len(extents)))
-        self._array = Array((address, extents, strides), name, where, False, memory)
+        traits = traits_of(bytes([*DLPACK_TYPES[name], len(extents), len(extents) == 1, 0]), where)
+        assert traits
+        self._array = Array((address, extents, strides), traits, memory)
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The extent of each axis."""
         return self._array.layout[1]
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of the elements."""
         return np.dtype(self._array.dtype)
 
     @property
     def space(self) -> str:
+        """The name of the space that holds the elements."""
         return self._array.space.name
 
     def to_numpy(self) -> NDArray[Any]:

@@ -27,6 +27,10 @@ PyObject *raise_status(ferry_status status);
 // None, or else raise_status().
 PyObject *none_or_raise(ferry_status status);
 
-extern PyMethodDef dlpack_functions[], random_functions[], runtime_functions[], view_functions[];
+// Ferry's error handler, which turns the failure of a launch from Python into an exception.
+void keep_launch_error(ferry_status status, const char *message, void *context);
+
+extern PyMethodDef dlpack_functions[], entry_functions[], random_functions[], runtime_functions[],
+    stream_functions[], view_functions[];
 
 #endif

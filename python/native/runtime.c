@@ -1,15 +1,11 @@
 // Starting Ferry, finding spaces, compiling, and turning failures into exceptions.
 #include "native.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <ferry/machine.h>
 #include <ferry/module.h>
-
-static _Thread_local bool is_in_call;
-static _Thread_local ferry_status launch_status;
 
 static PyObject *raise_own(const char *class_name) {
     PyObject *errors = PyImport_ImportModule("ferry._errors");
@@ -37,28 +33,6 @@ PyObject *raise_status(ferry_status status) {
 
 PyObject *none_or_raise(ferry_status status) {
     return status == FERRY_OK ? Py_NewRef(Py_None) : raise_status(status);
-}
-
-// The handler serves the whole process. Launches by other C code in it must not fail silently, so
-// they are treated as the default handler would treat them.
-static void keep_launch_error(ferry_status status, const char *message, void *Py_UNUSED(context)) {
-    launch_status = status;
-    if (is_in_call) return;
-    fprintf(stderr, "ferry: error: %s\n", message);
-    exit(EXIT_FAILURE);
-}
-
-static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *entry = NULL, *values = NULL;
-    if (!PyArg_ParseTuple(arguments, "OO!", &entry, &PyTuple_Type, &values)) return NULL;
-    is_in_call = true;
-    launch_status = FERRY_OK;
-    PyObject *result = PyObject_CallObject(entry, values);
-    is_in_call = false;
-    if (!result) return NULL;
-    const ferry_status status = (ferry_status)PyLong_AsLong(result);
-    Py_DECREF(result);
-    return none_or_raise(status != FERRY_OK ? status : launch_status);
 }
 
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
@@ -92,8 +66,9 @@ static bool has_wide_vectors(void) {
 
 static ferry_source source_of(const char *text, bool is_for_host) {
     // Integers wrap, as NumPy's do. Nothing reads errno, and without it sqrt() vectorises.
-    static const char *const options[] = {"-march=x86-64-v3", "-O3", "-fwrapv", "-fno-math-errno",
-                                          NULL};
+    // Complex numbers multiply and divide as Python's do, with no helper that a GPU would lack.
+    static const char *const options[] = {"-march=x86-64-v3",   "-O3", "-fwrapv", "-fno-math-errno",
+                                          "-fcx-fortran-rules", NULL};
     return (ferry_source){.text = text,
                           .path = "python_kernel.c",
                           .options = is_for_host && has_wide_vectors() ? options : options + 1};
@@ -130,6 +105,5 @@ PyMethodDef runtime_functions[] = {
     {"find_space", find_space, METH_VARARGS, NULL},
     {"load_entry", load_entry, METH_VARARGS, NULL},
     {"precompile", precompile, METH_VARARGS, NULL},
-    {"call_entry", call_entry, METH_VARARGS, NULL},
     {0},
 };

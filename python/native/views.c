@@ -76,7 +76,8 @@ static int read_view(PyObject *fields, void *result) {
         shape[axis] = ferry_impl_extent_item(layout.extents[axis]);
     shape[layout.rank] =
         ferry_impl_option_item(FERRY_IMPL_OPTION(STRIDES, layout.rank, layout.strides));
-    typed->type = (ferry_impl_view_type){(size_t)size, (size_t)size, layout.rank, kind};
+    const size_t alignment = (size_t)(kind == 'c' ? size / 2 : size);
+    typed->type = (ferry_impl_view_type){(size_t)size, alignment, layout.rank, kind};
     const ferry_status status =
         ferry_impl_view_wrap(&typed->view, typed->type, space, layout.data, shape);
     if (status != FERRY_OK) raise_status(status);

@@ -1,7 +1,9 @@
 """Arrays go in and out through DLPack."""
 
+import ctypes
 import gc
 import importlib.util
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -24,6 +26,8 @@ def accumulate(i, j, y, x):
 
 
 def library(name):
+    if name == "numpy":
+        return np if ON_HOST else pytest.skip("needs the host")
     if not SPACE.startswith("nvidia") or not importlib.util.find_spec(name):
         pytest.skip(f"needs {name} and an NVIDIA GPU")
     return importlib.import_module(name)
@@ -37,6 +41,13 @@ def test_any_strides(either_mode):
     assert ferry.parallel_reduce(0, element, np.zeros(0), space="serial") == 0
 
 
+def test_small_arrays_need_no_code_of_their_own():
+    with ferry.record_sources() as sources:
+        for x in [np.ones(3), np.ones(0), np.ones(3)[::5], np.ones(4)[::2]]:
+            assert ferry.parallel_reduce(len(x), element, x) == len(x)
+    assert sources[0] == sources[1] == sources[2] != sources[3]
+
+
 def test_a_producer_from_before_version_1():
     class Old:
         def __dlpack_device__(self):
@@ -48,6 +59,48 @@ def test_a_producer_from_before_version_1():
     result = np.ones(4)
     ferry.copy(result, Old())
     assert not result.any()
+
+
+def test_a_producer_with_a_table_of_c_functions():
+    def python_function(name, result, *parameters):
+        return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
+
+    address, text, any_object = ctypes.c_void_p, ctypes.c_char_p, ctypes.py_object
+    make = python_function("PyCapsule_New", any_object, address, text, address)
+    read = python_function("PyCapsule_GetPointer", address, any_object, text)
+    disown = python_function("PyCapsule_SetDestructor", ctypes.c_int, any_object, address)
+
+    @ctypes.PYFUNCTYPE(ctypes.c_int, any_object, ctypes.POINTER(address))
+    def export(producer, result):
+        capsule = producer.array.__dlpack__(max_version=(1, 0))
+        result[0] = read(capsule, b"dltensor_versioned")
+        return disown(capsule, None)
+
+    version = int.from_bytes(np.uint32([1, 3]), sys.byteorder)
+    table = (address * 7)(version, None, None, ctypes.cast(export, address))
+
+    class Producer:
+        __dlpack_c_exchange_api__ = make(table, b"dlpack_exchange_api", None)
+        array = np.arange(4.0)
+
+    references = sys.getrefcount(Producer.array)
+    total = ferry.parallel_reduce(4, element, Producer())
+    leaked = sys.getrefcount(Producer.array) - references
+    assert (total, leaked) == (6, 0)
+    Producer.array.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        ferry.copy(Producer(), np.zeros(4))
+
+
+def test_tensors_that_are_more_than_their_memory_are_refused():
+    torch = pytest.importorskip("torch")
+    x = torch.ones(4, dtype=torch.float64, device="cuda" if SPACE.startswith("nvidia") else "cpu")
+    assert ferry.parallel_reduce(4, element, x) == 4
+    assert ferry.parallel_reduce(4, element, torch.nn.Parameter(x, requires_grad=False)) == 4
+    conjugate = (1j * x).conj()
+    for tensor in [x.clone().requires_grad_(), conjugate, conjugate.imag, x.to_sparse()]:
+        with pytest.raises(BufferError):
+            ferry.parallel_reduce(4, element, tensor)
 
 
 def test_a_view_is_shared_and_outlives_its_name():
@@ -80,8 +133,8 @@ def test_mixed_spaces_are_refused():
         ferry.parallel_reduce(1, element, np.zeros(1), space=SPACE)
 
 
-@pytest.mark.parametrize("name", ["cupy", "torch"])
-def test_gpu_arrays_in_and_out(name, put):
+@pytest.mark.parametrize("name", ["numpy", "cupy", "torch"])
+def test_arrays_in_and_out(name, put):
     xp = library(name)
     view = put(np.arange(12.0).reshape(3, 4))
     array = xp.from_dlpack(view)

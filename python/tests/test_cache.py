@@ -1,7 +1,6 @@
 """Compiling ahead of time, and the manual's own code."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,18 +9,16 @@ import pytest
 
 import ferry
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = Path(__file__).parent.parent / "examples" / "manual.py"
 
 
 def test_the_manual_runs_from_a_filled_cache_without_a_compiler(tmp_path):
-    script = tmp_path / "manual.py"
-    script.write_text("\n".join(re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)))
-
     def run(**settings):
         environment = os.environ | {"FERRY_CACHE_DIR": str(tmp_path / "cache")} | settings
-        return subprocess.run([sys.executable, script], env=environment, capture_output=True)
+        return subprocess.run([sys.executable, MANUAL], env=environment, capture_output=True)
 
-    assert b"ferry._errors.Error" in run(FERRY_CC="/nonexistent").stderr
+    refusal = run(FERRY_CC="/nonexistent").stderr
+    assert b"ferry.Error" in refusal and b"FERRY_PYTHON_COMPILE_FOR" in refusal
     assert run(FERRY_PYTHON_COMPILE_FOR="host").returncode == 0
     assert run(FERRY_CC="/nonexistent").returncode == 0
 

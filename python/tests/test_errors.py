@@ -26,6 +26,11 @@ OUTSIDE_THE_SUBSET = {
     "x[i] = i or 2": "need bools",
     "x[i] = i is i": "compares only with",
     "x[i] = math.sqrt(1, 2)": "takes 1 argument",
+    "x[i] = round(x[i], ndigits=2)": "by position",
+    "x[i] = 1j": "this array is real",
+    "x[i] = 1j < 2": "have no order",
+    "x[i] = 1j // 2": "no // or %",
+    "x[i] = math.sqrt(1j)": "must be real",
     "y = x": "must be a number",
     "x[i] = 0\nx = 1": "'x' is a 1-dimensional array of float64 elsewhere",
     "a, b = 1, 2, 3": "tuple of 2",
@@ -52,10 +57,32 @@ def test_outside_the_subset(tmp_path, body, message):
     assert (caught.value.filename, caught.value.lineno) == (str(path), 4 + len(lines))
 
 
+TEAM_MISTAKES = {
+    "team.reduce(x)": "give the terms as",
+    "team.reduce((1 for j in range(i)), 'max')": r"write team.reduce\(terms, reducer=",
+    "team.reduce((1j for j in range(i)), reducer='max')": "needs real numbers",
+    "y = team.reduce((1 for j in range(i)), reducer='max_loc')": "gives a pair",
+    "y, z = team.reduce((1 for j in range(i) if j), reducer='max_loc')": "takes no 'if'",
+    "y = 1 + team.scan((1 for j in range(i)), out=x)": "write this alone",
+    "team.scan(1 for j in range(i))": "'out'",
+    "team.scan((1 for j in range(i)), out=x, inclusive=i)": "True or False",
+    "team.scan((ferry.atomic_add(x, 0, 1) for j in range(i)), out=x)": "no side effects",
+}
+
+
+@pytest.mark.parametrize(("line", "message"), TEAM_MISTAKES.items())
+def test_a_teams_mistake(tmp_path, line, message):
+    path = tmp_path / "user.py"
+    path.write_text(f"{HEAD.replace('i, x', 'i, team, x')}    {line}\n")
+    with pytest.raises(ferry.KernelError, match=message) as caught:
+        ferry.parallel_teams(1, runpy.run_path(str(path))["k"], np.zeros(1))
+    assert caught.value.lineno == 5
+
+
 def test_an_error_in_a_nested_helper_is_at_its_own_line():
     @ferry.kernel
     def helper(x):
-        return x.real
+        return x.numerator
 
     @ferry.kernel
     def caller(i):
@@ -63,7 +90,7 @@ def test_an_error_in_a_nested_helper_is_at_its_own_line():
 
     with pytest.raises(ferry.KernelError) as caught:
         ferry.parallel_reduce(1, caller)
-    assert caught.value.text[caught.value.offset - 1 :] == "x.real\n"
+    assert caught.value.text[caught.value.offset - 1 :] == "x.numerator\n"
 
 
 @ferry.kernel
@@ -77,13 +104,17 @@ def marking(i, x):
     return 1
 
 
+def fill_reduced(out, reducer="sum"):
+    ferry.parallel_for(1, fill, ferry.ArrayReducer(out, reducer=reducer))
+
+
 X = np.zeros(3)
 BAD_CALLS = [
     (lambda: ferry.parallel_for(3, len, X), TypeError, "not a kernel"),
     (lambda: ferry.parallel_for(3, fill, X, X), TypeError, "1 index and 2 argument"),
     (lambda: ferry.parallel_for(3, fill, [0]), TypeError, "cannot use a list"),
     (lambda: ferry.parallel_for(3, fill, 2**70), TypeError, "64 bits"),
-    (lambda: ferry.parallel_for(3, fill, X.astype(complex)), TypeError, "not complex128"),
+    (lambda: ferry.parallel_for(3, fill, X.astype("f2")), TypeError, "not float16"),
     (lambda: ferry.parallel_for(3, fill, np.zeros(())), ValueError, "1 to 8 axes"),
     (lambda: ferry.parallel_for(3, fill, ferry.Scratch(3)), TypeError, "only a team"),
     (lambda: ferry.parallel_for(3.0, fill, X), TypeError, "integer"),
@@ -98,6 +129,12 @@ BAD_CALLS = [
     (lambda: ferry.parallel_scan(3, marking, X, out=X), ferry.KernelError, "cannot write"),
     (lambda: ferry.parallel_scan(4, marking, X, out=X), ValueError, "3 elements"),
     (lambda: ferry.sort(np.broadcast_to(X, 3)), ValueError, "read-only"),
+    (lambda: fill_reduced(X[::2]), ValueError, "adjacent"),
+    (lambda: fill_reduced(np.broadcast_to(X, 3)), ValueError, "read-only"),
+    (lambda: fill_reduced(X, "max_loc"), ValueError, "choose from"),
+    (lambda: fill_reduced(X, "bit_or"), TypeError, "integers"),
+    (lambda: ferry.parallel_scan(3, fill, ferry.ArrayReducer(X), out=X), TypeError, "a scan"),
+    (lambda: ferry.gather(X, X, X), TypeError, "must hold integers, .*'indices' holds float64"),
     (lambda: ferry.sort(X[None]), ValueError, "rank 1"),
     (lambda: ferry.copy(X, np.ones(4)), ValueError, "4"),
     (lambda: ferry.View(-1), ValueError, "negative"),
@@ -121,6 +158,15 @@ def test_a_failed_launch_raises_and_the_next_one_runs():
     with pytest.raises(ValueError, match=r"'one'.*2\^63"):
         ferry.parallel_reduce((2**40, 2**40), one)
     assert ferry.parallel_reduce((2, 3), one) == 6
+
+
+def test_a_kernel_that_has_run_still_refuses_a_read_only_array():
+    x = np.zeros(3)
+    ferry.parallel_for(3, fill, x)
+    x.flags.writeable = False
+    for _ in range(2):
+        with pytest.raises(ValueError, match="'x' would be written to"):
+            ferry.parallel_for(3, fill, x)
 
 
 def test_debugging_checks_indices():

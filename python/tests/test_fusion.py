@@ -55,6 +55,18 @@ def test_a_chain_and_its_reduction_are_one_loop(put):
     assert (sums, loops) == ([sum(mix(1, mix(i, 1)) * i for i in range(N))], 1)
 
 
+def test_an_array_reduction_closes_a_chain_unless_it_overwrites_it(put):
+    @ferry.kernel
+    def parities(i, counts, x):
+        counts[x[i] % 2] += 1
+
+    a, b, counts = put(np.arange(N)), put(np.ones(N, int)), put([0, 0])
+    for out, loops in [(counts, 1), (b, 2)]:
+        program = [(N, combine, a, b), (N, parities, ferry.ArrayReducer(out), a)]
+        assert run(program, fused=True)[1] == loops
+        assert out.to_numpy()[:2].tolist() == np.bincount(a.to_numpy() % 2).tolist()
+
+
 def test_unsafe_neighbours_stay_apart():
     a, b, c = np.zeros((3, N + 1), int)
     repeated = np.lib.stride_tricks.as_strided(a, (N,), (0,))
@@ -68,6 +80,18 @@ def test_unsafe_neighbours_stay_apart():
     ]:
         assert run([(N, combine, a, b), second], fused=True)[1] == 2
     assert run([(N, combine, repeated, b), (N, combine, c, repeated)], fused=True)[1] == 2
+
+
+def test_a_merged_launch_still_sees_its_own_arrays_overlap():
+    @ferry.kernel
+    def through(i, a, b, c):
+        a[i] = 1
+        b[i, 0] = 2
+        c[i] = a[i]
+
+    a, c, d, e = np.zeros((4, N), int)
+    assert run([(N, combine, d, e), (N, through, a, a[:, None], c)], fused=True)[1] == 1
+    assert (c == 2).all()
 
 
 def test_nested_ranges_need_every_index_on_the_same_axis():
@@ -107,13 +131,16 @@ def random_program(seed, memory):
     return program
 
 
-@pytest.mark.skipif(ferry.default_space() != "host", reason="runs on NumPy's arrays")
 def test_random_programs_agree_with_unfused_runs():
+    if ferry.default_space() == "emulated":
+        pytest.skip("no library slices arrays in this space")
+    xp = np if ferry.default_space() in ("host", "serial") else pytest.importorskip("cupy")
     saved = 0
     for seed in range(12):
-        plain, fused = (np.random.default_rng(seed).integers(0, 999, (3, N + 1)) for _ in range(2))
+        start = np.random.default_rng(seed).integers(0, 999, (3, N + 1))
+        plain, fused = xp.array(start), xp.array(start)
         expected, all_loops = run(random_program(seed, plain), fused=False)
         sums, loops = run(random_program(seed, fused), fused=True)
-        assert sums == expected and np.array_equal(plain, fused), f"seed {seed}"
+        assert sums == expected and plain.tolist() == fused.tolist(), f"seed {seed}"
         saved += all_loops - loops
     assert saved >= 12

@@ -1,5 +1,6 @@
 """Kernels mean what they mean in Python."""
 
+import cmath
 import itertools
 import math
 
@@ -92,6 +93,36 @@ def test_math(put):
     np.testing.assert_allclose(out.to_numpy(), expected, rtol=1e-13)
 
 
+@ferry.kernel
+def complexes(i, out, x, w):
+    z = x[i]
+    out[i, 0] = -z * w + 2 * z - 1j + i / w + z / 4
+    out[i, 1] = z / (1e200 + 1e200j) * 1e200
+    out[i, 2] = complex(abs(z), z.real - z.imag + i.imag) + z.conjugate() + (z == 0) + (z != w)
+    out[i, 3] = z**3 + w**-2 + z**0.5 + 2**w
+    out[i, 4] = cmath.exp(z) + cmath.log(w) + cmath.phase(z) + (1 if z else 2)
+    out[i, 5] = cmath.sqrt(z) + cmath.sqrt(-i)
+
+
+def test_complex_numbers(put):
+    x = [3 + 4j, -2 + 0.5j, complex(-4, -0.0), 0j, 1e-3 - 2j]
+    expected, out = np.zeros((5, 6), complex), ferry.View((5, 6), complex)
+    for i in range(5):
+        complexes(i, expected, x, 1 - 2j)
+    ferry.parallel_for(5, complexes, out, put(x), 1 - 2j)
+    np.testing.assert_allclose(out.to_numpy(), expected, rtol=1e-13)
+
+
+def test_complex_numbers_have_numpys_precision(put):
+    @ferry.kernel
+    def mixed(i, single, double, z):
+        return single[i] * 0.1j, double[i] * z
+
+    single, double, z = np.float32([3]), np.float64([0.1]), np.complex64(3j)
+    results = ferry.parallel_reduce(1, mixed, put(single), put(double), z, reducer=("sum", "sum"))
+    assert results == (complex(single[0] * 0.1j), complex(double[0] * z))
+
+
 def test_python_floats_keep_single_precision(put):
     @ferry.kernel
     def tenths(i, out, x, weak, strong):
@@ -101,6 +132,17 @@ def test_python_floats_keep_single_precision(put):
     ferry.parallel_for(1, tenths, out, put([3], np.float32), 0.1, np.float64(0.1))
     single = float(np.float32(3) * np.float32(0.1))
     assert out.to_numpy().tolist() == [single, single, 3 * 0.1]
+
+
+def test_every_kind_of_number_goes_in_and_out():
+    @ferry.kernel
+    def echo(i, a, b, c, d, e):
+        return a, b, c, d, e
+
+    numbers = 2**64 - 1, np.int8(-3), np.float32(0.1), np.complex64(1 - 2j), np.True_
+    results = ferry.parallel_reduce(1, echo, *numbers, reducer=("sum",) * 4 + ("logical_or",))
+    assert results == numbers
+    assert list(map(type, results)) == [int, int, float, complex, bool]
 
 
 def test_a_changed_constant_is_seen():

@@ -30,12 +30,55 @@ def test_every_reducer(put):
         n, v = x[i], y[i]
         return n, n, v, v, n, n, n > 0, n > 7, n, n, n, v
 
-    names = "sum product min max min_loc max_loc and or bit_and bit_or bit_xor exact_sum"
+    names = "sum product min max min_loc max_loc logical_and logical_or"
+    names += " bit_and bit_or bit_xor exact_sum"
     x, y = put([7, 3, 7, 3, 6], np.int16), put([1e100, 1.0, -1e100, 2.0, 0.5])
     results = ferry.parallel_reduce(5, terms, x, y, reducer=tuple(names.split()))
     assert results == (26, 2646, -1e100, 1e100, (3, 1), (7, 0), True, False, 2, 7, 6, 3.5)
     empty = ferry.parallel_reduce(0, terms, x, y, reducer=tuple(names.split()))
     assert empty[:4] + empty[6:] == (0, 1, math.inf, -math.inf, True, False, -1, 0, 0, 0.0)
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_complex_sums_and_products(put, dtype):
+    @ferry.kernel
+    def terms(i, z, shift):
+        return z[i] + shift, z[i]
+
+    turns = np.resize(np.array([1j, -1, 1j, 1j, 1], dtype), 1001)
+    turns[[3, 900]] = 1 + 2j, 0.5 - 1j
+    results = ferry.parallel_reduce(1001, terms, put(turns), 2 - 1j, reducer=("sum", "product"))
+    assert results == (turns.sum() + 1001 * (2 - 1j), turns.prod())
+
+
+@ferry.kernel
+def classify(i, x, counts, least):
+    counts[x[i] % len(counts)] += 1
+    least[x[i] % 2] = min(least[x[i] % 2], x[i])
+
+
+@pytest.mark.parametrize("bins", [5, 300])
+def test_array_reducers(put, bins):
+    x = np.random.default_rng(3).integers(0, 999, 3000)
+    counts, least = put(np.ones(bins)), put([-1] * 3, np.int32)
+    reducers = ferry.ArrayReducer(counts), ferry.ArrayReducer(least, reducer="min")
+    ferry.parallel_for(len(x), classify, put(x), *reducers)
+    assert np.array_equal(counts.to_numpy(), np.bincount(x % bins, minlength=bins))
+    assert least.to_numpy().tolist() == [x[x % 2 == 0].min(), x[x % 2 == 1].min(), 2**31 - 1]
+    ferry.parallel_for(0, classify, put(x), *reducers)
+    assert not counts.to_numpy().any()
+
+
+def test_teams_reduce_an_array_beside_a_number(put):
+    @ferry.kernel
+    def columns(row, team, sums):
+        for k in team.range(len(sums)):
+            sums[k] += complex(row, k)
+        return row
+
+    sums = ferry.View(4, complex)
+    assert ferry.parallel_teams(10, columns, ferry.ArrayReducer(sums), reducer="max") == 9
+    assert sums.to_numpy().tolist() == [45 + 10j * k for k in range(4)]
 
 
 @pytest.mark.parametrize("inclusive", [True, False])
@@ -57,7 +100,7 @@ def normalise(row, team, out, a, tile, far):
         far[k, 0] = k
     team.barrier()
     total = team.reduce(tile[k] for k in range(n))
-    peak = team.reduce((tile[k] for k in range(n) if k % 2), "max")
+    peak = team.reduce((tile[k] for k in range(n) if k % 2), reducer="max")
     first = team.broadcast(team.rank + row, 0)
     for k in team.range(0, n):
         out[row, k] = tile[n - 1 - k] / total + peak + first + far[n - 1 - k, 0]
@@ -71,6 +114,34 @@ def test_teams_and_scratch(put):
     shifts = (a[:, 1::2].max(1) + np.arange(6))[:, None] + np.arange(100)[::-1]
     np.testing.assert_allclose(out.to_numpy(), a[:, ::-1] / a.sum(1)[:, None] + shifts)
     assert total == pytest.approx(a.sum())
+
+
+def test_teams_scan_and_locate(put):
+    @ferry.kernel
+    def survey(row, team, x, sums, peaks):
+        begin, end = 100 * row, 100 * row + 100
+        team.scan((x[k] for k in range(begin, end)), out=peaks, reducer="max")
+        total = team.scan((x[k] for k in range(begin, end) if x[k] > 0), out=sums, inclusive=False)
+        _, where = team.reduce((x[k] for k in range(begin, end)), reducer="min_loc")
+        exact = team.reduce((1e100 * (k - 1) + k % 2 for k in range(3)), reducer="exact_sum")
+        return total, where, exact
+
+    x = np.random.default_rng(4).integers(-50, 50, (3, 100))
+    sums, peaks, kept = put([0] * 300), put([0] * 300), np.maximum(x, 0)
+    results = ferry.parallel_teams(3, survey, put(x.ravel()), sums, peaks, reducer=("sum",) * 3)
+    assert results == (kept.sum(), x.argmin(1).sum() + 300, 3)
+    assert np.array_equal(peaks.to_numpy(), np.maximum.accumulate(x, 1).ravel())
+    assert np.array_equal(sums.to_numpy(), ((kept.cumsum(1) - kept) * (x > 0)).ravel())
+
+
+def test_an_exclusive_scan_of_integers_starts_from_their_limit(put):
+    @ferry.kernel
+    def down(i):
+        return 5 - i
+
+    out = put([0] * 3)
+    assert ferry.parallel_scan(3, down, out=out, inclusive=False, reducer="min") == 3
+    assert out.to_numpy().tolist() == [2**63 - 1, 5, 4]
 
 
 def test_atomics(put):

@@ -20,6 +20,8 @@ def number_type(value: object) -> types.Number | None:
         return types.BOOL
     if isinstance(value, int) and -(2**63) <= value < 2**64:
         return types.INT if value < 2**63 else types.UINT64
+    if isinstance(value, complex):
+        return types.COMPLEX
     return types.FLOAT if isinstance(value, float) else None
 
 
@@ -64,13 +66,19 @@ class Expressions:
             case ast.Call():
                 return self._call(self, node)
         raise self.scope.error(
-            node, "a tuple can only be unpacked or returned, and a generator given to team.reduce"
+            node, "a tuple can only be unpacked or returned, and a generator given to a team"
         )
 
     def number(self, node: ast.expr) -> Value:
         value = self.value(node)
         if not isinstance(value.type, types.Number):
             raise self.scope.error(node, f"this must be a number, but it is {value.type}")
+        return value
+
+    def real(self, node: ast.expr) -> Value:
+        value = self.number(node)
+        if value.number.is_complex:
+            raise self.scope.error(node, "this must be real; take abs(z) or z.real, or use cmath")
         return value
 
     def integer(self, node: ast.expr) -> Value:
@@ -104,7 +112,16 @@ class Expressions:
         if any((index.constant or 0) < 0 for index in indices):
             raise self.scope.error(index, "indices do not count from the end; use len(x) - 1")
         self.scope.record(array, writes, list(enumerate(nodes)))
+        if type.is_flat:
+            return f"{name}[{indices[0].code}]", type.element
         return f"FERRY_AT({name}, {', '.join(index.code for index in indices)})", type.element
+
+    def stored(self, array: ast.expr, index: ast.expr, value: Value) -> str:
+        """The statement that sets an array's element."""
+        place, element = self.element(array, index, writes=True)
+        if value.number.is_complex and not element.value.is_complex:
+            raise self.scope.error(array, "this array is real; store abs(z) or z.real")
+        return f"{place} = {value.code};"
 
     @staticmethod
     def loaded(code: str, element: types.Element) -> Value:
@@ -116,10 +133,10 @@ class Expressions:
         if number is None:
             raise self.scope.error(
                 node,
-                f"a kernel cannot use this {type(constant).__name__}; its constants are real "
+                f"a kernel cannot use this {type(constant).__name__}; its constants are "
                 "numbers of up to 64 bits, and its arrays come as arguments",
             )
-        assert isinstance(constant, int | float | np.generic)
+        assert isinstance(constant, int | float | complex | np.generic)
         return literal(constant.item() if isinstance(constant, np.generic) else constant, number)
 
     def _comparison(self, node: ast.Compare) -> Value:
@@ -140,11 +157,15 @@ class Expressions:
         number = self.integer(axis).constant
         if number is None or not -type.rank <= number < type.rank:
             raise self.scope.error(axis, f"the axis must be a constant below {type.rank}")
-        return Value(f"FERRY_EXTENT({name}, {number % type.rank})", types.INT)
+        return self.scope.extent(name, int(number) % type.rank)
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner = self.value(node.value)
+        if isinstance(owner.type, types.Number) and node.attr in ("real", "imag"):
+            return operators.part(node.attr, owner)
         if isinstance(owner.type, types.Array) and node.attr == "size":
+            if owner.type.is_flat:
+                return self.scope.extent(owner.code, 0)
             return Value(f"FERRY_VIEW_SIZE({owner.code})", types.INT)
         if isinstance(owner.type, types.Array) and node.attr == "ndim":
             return literal(owner.type.rank, types.INT)

@@ -31,12 +31,14 @@ _LARGEST_MULTIPLIED_POWER = 16
 
 def binary(scope: Scope, node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> Value:
     operator = type(node.op)
-    common = max(left.number, right.number)
+    common = types.promote(left.number, right.number)
     if operator in (ast.BitAnd, ast.BitOr, ast.BitXor, *_SHIFTS) and common.is_float:
         raise scope.error(node, f"bitwise operators need integers, not {common}")
     if operator in _SHIFTS:
-        shifted = max(left.number, types.INT)
+        shifted = types.promote(left.number, types.INT)
         return call(scope.unit.operation(_SHIFTS[operator], shifted), [left, right], shifted)
+    if operator in _DIVISIONS and common.is_complex:
+        raise scope.error(node, "complex numbers have no // or %")
     if operator in _DIVISIONS:
         return operation(scope, _DIVISIONS[operator], [left, right])
     if operator is ast.Pow:
@@ -45,8 +47,11 @@ def binary(scope: Scope, node: ast.BinOp | ast.AugAssign, left: Value, right: Va
         raise scope.error(node, "a kernel has no matrix product; write its loops")
     symbol, level = INFIX[operator]
     if level != Level.BITS:
-        common = max(common, types.FLOAT if operator is ast.Div else types.INT)
-    left, right = convert(left, common), convert(right, common)
+        common = types.promote(common, types.FLOAT if operator is ast.Div else types.INT)
+    # A real operand stays real, which saves half of a complex product.
+    left, right = (
+        convert(x, common if x.number.is_complex else common.part) for x in (left, right)
+    )
     if common == types.INT and left.constant is not None and right.constant is not None:
         left = cast(left, common)  # C would compute in 32 bits.
     if level == Level.BITS:
@@ -56,15 +61,30 @@ def binary(scope: Scope, node: ast.BinOp | ast.AugAssign, left: Value, right: Va
 
 def operation(scope: Scope, name: str, operands: list[Value]) -> Value:
     """Calls a support function in the operands' common type."""
-    common = max(types.INT, *(operand.number for operand in operands))
+    common = types.promote(types.INT, *(operand.number for operand in operands))
     return call(scope.unit.operation(name, common), (convert(x, common) for x in operands), common)
 
 
+def measure(scope: Scope, name: str, operand: Value) -> Value:
+    """Calls a support function whose result is real."""
+    result = operation(scope, name, [operand])
+    return Value(result.code, result.number.part)
+
+
+def part(name: str, whole: Value) -> Value:
+    """`whole.real` or `whole.imag`."""
+    if whole.number.is_complex:
+        return Value(f"__{name}__ {whole.at(Level.ATOM)}", whole.number.part, Level.UNARY)
+    if name == "real":
+        return whole
+    return cast(Value(f"((void){whole.at(Level.UNARY)}, 0)", types.INT), whole.number)
+
+
 def _power(scope: Scope, base: Value, exponent: Value) -> Value:
-    common = max(base.number, exponent.number, types.INT)
+    common = types.promote(base.number, exponent.number, types.INT)
     known = exponent.constant
     if known is not None and known < 0:
-        common = max(common, types.FLOAT)
+        common = types.promote(common, types.FLOAT)
     base = convert(base, common)
     if not common.is_float:
         return call(scope.unit.operation("power", common), [base, exponent], common)
@@ -72,13 +92,15 @@ def _power(scope: Scope, base: Value, exponent: Value) -> Value:
         times = literal(abs(known), types.INT)
         product = call(scope.unit.operation("power", common), [base, times], common)
         return product if known >= 0 else Value(f"1 / {product.code}", common, Level.PRODUCT)
+    if common.is_complex:
+        return operation(scope, "pow", [base, exponent])
     return call("pow" + math_suffix(common), [base, convert(exponent, common)], common)
 
 
 def unary(scope: Scope, node: ast.UnaryOp, operand: Value) -> Value:
     if isinstance(node.op, ast.Not):
         return Value(f"!{operand.at(Level.UNARY)}", types.BOOL, Level.UNARY)
-    operand = convert(operand, max(operand.number, types.INT))
+    operand = convert(operand, types.promote(operand.number, types.INT))
     if isinstance(node.op, ast.UAdd):
         return operand
     if isinstance(node.op, ast.USub):
@@ -97,11 +119,13 @@ def unary(scope: Scope, node: ast.UnaryOp, operand: Value) -> Value:
 def compare(scope: Scope, node: ast.AST, operator: ast.cmpop, left: Value, right: Value) -> Value:
     if type(operator) not in _COMPARISONS:
         raise scope.error(node, "a kernel compares only with ==, !=, <, <=, > and >=")
+    if max(left.number, right.number).is_complex and not isinstance(operator, ast.Eq | ast.NotEq):
+        raise scope.error(node, "complex numbers have no order; compare abs(z) or z.real")
     if {left.type, right.type} == {types.INT, types.UINT64}:
         # C would take a negative number for a huge one.
         sides = [f"(__int128){side.at(Level.UNARY)}" for side in (left, right)]
     else:
-        common = max(left.number, right.number)
+        common = types.promote(left.number, right.number)
         sides = [convert(side, common).at(Level.SUM) for side in (left, right)]
     return Value(f" {_COMPARISONS[type(operator)]} ".join(sides), types.BOOL, Level.COMPARISON)
 
@@ -112,7 +136,7 @@ def logical(symbol: str, operands: list[Value]) -> Value:
 
 
 def choice(condition: Value, chosen: Value, otherwise: Value) -> Value:
-    common = max(chosen.number, otherwise.number)
+    common = types.promote(chosen.number, otherwise.number)
     first, second = (convert(x, common).at(Level.LOGIC) for x in (chosen, otherwise))
     result = Value(f"{condition.at(Level.LOGIC)} ? {first} : {second}", common, Level.CHOICE)
     is_narrow = common == types.INT and None not in (chosen.constant, otherwise.constant)

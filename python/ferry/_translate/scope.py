@@ -36,6 +36,13 @@ class Function:
     accesses: dict[int, Access]
     has_effects: bool
 
+    @property
+    def terms(self) -> tuple[types.Number, ...]:
+        """The numbers that it returns."""
+        if isinstance(self.result, types.Tuple):
+            return self.result.items
+        return (self.result,) if isinstance(self.result, types.Number) else ()
+
 
 class Definitions(Protocol):
     """The C file that a function is part of."""
@@ -70,6 +77,12 @@ class Scope:
         self.names = Names()
         own = dict.fromkeys([*source.parameters, *sorted(outline.variables | outline.counters)])
         self.c_names = {name: self.names.fresh(name) for name in own}
+        # By the C name of each flat array, the name of its length.
+        self.lengths = {
+            self.c_names[name]: self.names.fresh(f"{name}_length")
+            for name, type in variables.items()
+            if isinstance(type, types.Array) and type.is_flat
+        }
 
     def error(self, node: ast.AST, message: str) -> KernelError:
         return self.source.error(node, message)
@@ -79,6 +92,19 @@ class Scope:
         # Helpers advance their caller's stream, so streams are handled by address.
         by_address = type == types.RANDOM and name not in self.source.parameters
         return Value("&" * by_address + self.c_names[name], type)
+
+    def extent(self, array: str, axis: int) -> Value:
+        """An extent of the array that has this C name."""
+        return Value(self.lengths.get(array, f"FERRY_EXTENT({array}, {axis})"), types.INT)
+
+    def hold(self, values: list[Value]) -> tuple[list[str], list[Value]]:
+        """Lines that evaluate values into constants of their own, and those constants."""
+        lines, held = [], []
+        for value in values:
+            name = self.names.fresh("value")
+            lines.append(f"const {value.type.c_name} {name} = {value.code};")
+            held.append(Value(name, value.type))
+        return lines, held
 
     def widen(self, target: ast.Name, type: types.Type) -> types.Type:
         """Lets a variable hold values of `type` too, and returns its type."""

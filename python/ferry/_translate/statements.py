@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .._intrinsics import Random
-from .._reducers import find_reducer
-from . import operators, types
+from . import operators, teams, types
 from .calls import arguments, translate_call
 from .expressions import Expressions
+from .ranges import range_bounds, range_call, range_clause
 from .scope import Scope
-from .text import Value, block, convert, literal
+from .text import Value, block
 
 
 class Statements:
@@ -27,6 +27,8 @@ class Statements:
             case ast.Pass() | ast.Expr(ast.Constant(str())):
                 return []
             case ast.Expr(ast.Call() as call):
+                if found := teams.collective(self._expressions, call):
+                    return found[0]
                 value = self._expressions.value(call)
                 return [f"{'(void)' * (value.type != types.NOTHING)}{value.code};"]
             case ast.Assign([ast.Tuple(targets)], source):
@@ -34,7 +36,7 @@ class Statements:
             case ast.Assign([target], source) | ast.AnnAssign(target, _, ast.expr() as source):
                 return self._assign(target, source)
             case ast.Assign(targets, source):
-                lines, (held,) = self._hold([self._expressions.number(source)])
+                lines, (held,) = self._scope.hold([self._expressions.number(source)])
                 return lines + [self._store(target, held) for target in targets]
             case ast.AugAssign():
                 return self._update(node)
@@ -62,32 +64,23 @@ class Statements:
         yield
         self._loops_are_shared.pop()
 
-    def _hold(self, values: list[Value]) -> tuple[list[str], list[Value]]:
-        """Evaluates values into constants of their own."""
-        lines, held = [], []
-        for value in values:
-            name = self._scope.names.fresh("value")
-            lines.append(f"const {value.type.c_name} {name} = {value.code};")
-            held.append(Value(name, value.type))
-        return lines, held
-
     def _store(self, target: ast.expr, value: Value) -> str:
         if isinstance(target, ast.Name):
             self._scope.widen(target, value.type)
             return f"{self._scope.c_names[target.id]} = {value.code};"
         if isinstance(target, ast.Subscript):
-            place, _ = self._expressions.element(target.value, target.slice, writes=True)
-            return f"{place} = {value.code};"
+            return self._expressions.stored(target.value, target.slice, value)
         raise self._scope.error(target, "a kernel can assign only to variables and array elements")
 
     def _assign(self, target: ast.expr, source: ast.expr) -> list[str]:
         if isinstance(source, ast.Call):
             if self._scope.outer(source.func) is Random:
                 return [self._start_stream(target, source)]
-            if team := self._team_of(source, "reduce"):
-                return self._team_reduce(target, team, source)
-            if team := self._team_of(source, "broadcast"):
-                return self._team_broadcast(target, team, source)
+            if found := teams.collective(self._expressions, source):
+                lines, (value, *others) = found
+                if others:
+                    raise self._scope.error(source, "this gives a pair; write 'value, where = ...'")
+                return [*lines, self._store(target, value)]
         return [self._store(target, self._expressions.number(source))]
 
     def _start_stream(self, target: ast.expr, call: ast.Call) -> str:
@@ -101,18 +94,19 @@ class Statements:
     def _items(self, node: ast.expr) -> tuple[list[str], list[Value]] | None:
         """The items of a tuple, after the lines that compute them, if `node` is one."""
         if isinstance(node, ast.Tuple):
-            return self._hold([self._expressions.number(item) for item in node.elts])
+            return self._scope.hold([self._expressions.number(item) for item in node.elts])
         if isinstance(node, ast.Attribute) and node.attr == "shape":
             name, array = self._expressions.array(node.value)
-            return [], [Value(f"FERRY_EXTENT({name}, {n})", types.INT) for n in range(array.rank)]
+            return [], [self._scope.extent(name, n) for n in range(array.rank)]
         value = self._expressions.value(node)
         if not isinstance(value.type, types.Tuple):
             return None
-        lines, (held,) = self._hold([value])
+        lines, (held,) = self._scope.hold([value])
         return lines, [Value(f"{held.code}.item{n}", t) for n, t in enumerate(value.type.items)]
 
     def _unpack(self, targets: list[ast.expr], source: ast.expr) -> list[str]:
-        lines, items = self._items(source) or ([], [])
+        found = teams.collective(self._expressions, source) or self._items(source)
+        lines, items = found or ([], [])
         if len(items) != len(targets):
             raise self._scope.error(source, f"this must be a tuple of {len(targets)}")
         return lines + list(map(self._store, targets, items))
@@ -149,34 +143,21 @@ class Statements:
         self._scope.widen_result(node, value.type)
         return [f"return {value.code};"]
 
-    def _bounds(self, node: ast.Call, most: int) -> list[Value]:
-        """The begin, end and step of a call like range()."""
-        if not 1 <= len(node.args) <= most:
-            raise self._scope.error(node, f"this range takes from 1 to {most} arguments")
-        bounds = [self._expressions.integer(argument) for argument in node.args]
-        if len(bounds) == 1:
-            bounds.insert(0, literal(0, types.INT))
-        return [*bounds, literal(1, types.INT)][:3]
-
-    def _range_call(self, node: ast.expr) -> ast.Call:
-        if not isinstance(node, ast.Call) or self._scope.outer(node.func) is not range:
-            raise self._scope.error(node, "a kernel loops only over range() and team.range()")
-        return node
-
     def _for(self, node: ast.For) -> list[str]:
         assert isinstance(node.target, ast.Name)
         counter = self._scope.c_names[node.target.id]
-        if isinstance(node.iter, ast.Call) and (team := self._team_of(node.iter, "range")):
-            head = f"FERRY_TEAM_FOR({team}, {self._range_clause(counter, node.iter)})"
+        if isinstance(node.iter, ast.Call) and (
+            team := teams.team_of(self._scope, node.iter, "range")
+        ):
+            head = f"FERRY_TEAM_FOR({team}, {range_clause(self._expressions, counter, node.iter)})"
             with self._loop(is_shared=True):
                 return block(head, self.lines(node.body))
         with self._loop(is_shared=False):
-            return block(
-                self._loop_head(counter, self._range_call(node.iter)), self.lines(node.body)
-            )
+            head = self._loop_head(counter, range_call(self._scope, node.iter))
+            return block(head, self.lines(node.body))
 
     def _loop_head(self, counter: str, call: ast.Call) -> str:
-        begin, end, step = self._bounds(call, 3)
+        begin, end, step = range_bounds(self._expressions, call, 3)
         if step.constant == 0:
             raise self._scope.error(call, "the step of a range cannot be 0")
         declared = [f"int64_t {counter} = {begin.code}"]
@@ -195,53 +176,3 @@ class Statements:
             test = f"{counter} {'<' if step.constant > 0 else '>'} {last}"
         advance = f"{counter}++" if step.constant == 1 else f"{counter} += {stride}"
         return f"for ({', '.join(declared)}; {test}; {advance})"
-
-    def _team_of(self, node: ast.Call, method: str) -> str | None:
-        """The team's name, if `node` calls that method of one."""
-        match node.func:
-            case ast.Attribute(ast.Name(name), attribute) if attribute == method:
-                if self._scope.variables.get(name) == types.TEAM:
-                    return self._scope.c_names[name]
-        return None
-
-    def _range_clause(self, counter: str, call: ast.Call) -> str:
-        begin, end, _ = self._bounds(call, 2)
-        return f"FERRY_RANGE({counter}, {begin.code}, {end.code})"
-
-    def _team_reduce(self, target: ast.expr, team: str, call: ast.Call) -> list[str]:
-        match call.args:
-            case [ast.GeneratorExp(element, [loop])]:
-                name: object = "sum"
-            case [ast.GeneratorExp(element, [loop]), ast.Constant(name)]:
-                pass
-            case _:
-                raise self._scope.error(call, 'write team.reduce((f(k) for k in range(n)), "sum")')
-        assert isinstance(loop.target, ast.Name)
-        clause = self._range_clause(
-            self._scope.c_names[loop.target.id], self._range_call(loop.iter)
-        )
-        skips = [f"if (!({self._expressions.condition(x).code})) continue;" for x in loop.ifs]
-        value = self._expressions.number(element)
-        try:
-            reducer = find_reducer(name, located=False)
-            type = reducer.result_type(value.type)
-        except (TypeError, ValueError) as error:
-            raise self._scope.error(call, str(error)) from None
-        self._scope.unit.include("ferry/exact.h")
-        result = self._scope.names.fresh("result")
-        lines, (term,) = self._hold([convert(value, type)])
-        head = f"FERRY_TEAM_REDUCE({team}, {clause}, {reducer.macro}({result}))"
-        body = [*skips, *lines, reducer.update.format(result=result, term=term.code)]
-        store = self._store(target, Value(result, type))
-        return [f"{type.c_name} {result};", *block(head, body), store]
-
-    def _team_broadcast(self, target: ast.expr, team: str, call: ast.Call) -> list[str]:
-        source, rank = arguments(self._expressions, call, 2)
-        value = self._expressions.number(source)
-        sender = self._expressions.integer(rank).code
-        shared = self._scope.names.fresh("shared")
-        return [
-            f"{value.type.c_name} {shared} = {value.code};",
-            f"FERRY_TEAM_BROADCAST({team}, {shared}, {sender});",
-            self._store(target, Value(shared, value.type)),
-        ]

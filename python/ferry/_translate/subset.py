@@ -62,8 +62,6 @@ def _check_syntax(source: Source, node: ast.AST) -> None:
         raise source.error(node, "a loop in a kernel cannot have an else; use a flag")
     if isinstance(node, ast.For | ast.comprehension) and not isinstance(node.target, ast.Name):
         raise source.error(node.target, "a loop in a kernel counts with one variable")
-    if isinstance(node, ast.Call) and node.keywords:
-        raise source.error(node, "a call in a kernel takes its arguments by position")
 
 
 def _meet(paths: list[_Known]) -> _Known:

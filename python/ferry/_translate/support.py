@@ -58,15 +58,45 @@ _FLOATING = {
 }""",
 }
 
+# $R is the type of a part. A GPU has no <complex.h>.
+_COMPLEX = {
+    "abs": "$R $name($T z) { return hypot$f(__real__ z, __imag__ z); }",
+    "phase": "$R $name($T z) { return atan2$f(__imag__ z, __real__ z); }",
+    "conjugate": "$T $name($T z) { return __builtin_complex(__real__ z, -__imag__ z); }",
+    "exp": """$T $name($T z) {
+    const $R size = exp$f(__real__ z), angle = __imag__ z;
+    return __builtin_complex(size * cos$f(angle), angle == 0 ? angle : size * sin$f(angle));
+}""",
+    "log": """$T $name($T z) {
+    const $R x = __real__ z, y = __imag__ z;
+    return __builtin_complex(log$f(hypot$f(x, y)), atan2$f(y, x));
+}""",
+    "sqrt": """$T $name($T z) {
+    const $R x = __real__ z, y = __imag__ z;
+    const $R large = sqrt$f(fabs$f(x) / 2 + hypot$f(x / 2, y / 2));
+    const $R small = large == 0 ? 0 : fabs$f(y) / (2 * large);
+    return __builtin_complex(x < 0 ? small : large, copysign$f(x < 0 ? large : small, y));
+}""",
+    "pow": """$T $name($T z, $T w) {
+    if (z == 0) return w == 0;
+    const $R radius = hypot$f(__real__ z, __imag__ z), phase = atan2$f(__imag__ z, __real__ z);
+    const $R size = pow$f(radius, __real__ w) * exp$f(-phase * __imag__ w);
+    const $R angle = phase * __real__ w + __imag__ w * log$f(radius);
+    return __builtin_complex(size * cos$f(angle), size * sin$f(angle));
+}""",
+}
+
 
 def math_suffix(type: types.Number) -> str:
-    return "f" if type == types.FLOAT32 else ""
+    return "f" if type.part == types.FLOAT32 else ""
 
 
 def define_operation(operation: str, type: types.Number) -> tuple[str, str]:
     """The name and the definition of a function."""
     special = _FLOATING if type.is_float else _UNSIGNED if type == types.UINT64 else _SIGNED
-    name = f"python_{operation}_{type.c_name.removesuffix('_t')}"
-    template = Template((_ANY | special)[operation])
-    definition = template.substitute(T=type.c_name, name=name, f=math_suffix(type))
+    name = f"python_{operation}_{type.c_name.removesuffix('_t').replace(' _C', '_c')}"
+    template = Template((_ANY | (_COMPLEX if type.is_complex else special))[operation])
+    definition = template.substitute(
+        T=type.c_name, R=type.part.c_name, name=name, f=math_suffix(type)
+    )
     return name, f"static inline {definition}"

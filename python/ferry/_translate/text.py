@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -39,7 +40,10 @@ class Value:
         return self.type
 
 
-def literal(number: int | float, type: types.Number) -> Value:
+def literal(number: complex, type: types.Number) -> Value:
+    if type.is_complex:
+        return complex_of(literal(number.real, type.part), literal(number.imag, type.part), type)
+    assert isinstance(number, int | float)
     if type == types.BOOL:
         return Value("true" if number else "false", type, constant=bool(number))
     if type.is_float:
@@ -54,6 +58,10 @@ def literal(number: int | float, type: types.Number) -> Value:
         number = int(number)
         code = "INT64_MIN" if number == -(2**63) else str(number)
     return Value(code, type, Level.UNARY if code[0] in "-(" else Level.ATOM, number)
+
+
+def complex_of(real: Value, imaginary: Value, type: types.Number) -> Value:
+    return call("__builtin_complex", [convert(x, type.part) for x in (real, imaginary)], type)
 
 
 def convert(value: Value, type: types.Number) -> Value:
@@ -104,10 +112,18 @@ class Names:
 
 
 def block(head: str, body: Iterable[str]) -> list[str]:
-    return [f"{head} {{".lstrip(), *(f"    {line}" if line else "" for line in body), "}"]
+    return [f"{head} {{".lstrip(), *(textwrap.indent(line, "    ") for line in body), "}"]
 
 
 def listed(head: str, items: list[str]) -> str:
-    """`head(items)`, with an item on each line if one line would be long."""
+    """`head(items)`, on several lines if one would be long."""
     line = f"{head}({', '.join(items)})"
-    return line if len(line) < 98 else f"{head}(\n    " + ",\n    ".join(items) + ")"
+    if len(line) < 90:
+        return line
+    rows = [items[0]]
+    for item in items[1:]:
+        if len(rows[-1]) + len(item) < 84:
+            rows[-1] += f", {item}"
+        else:
+            rows.append(item)
+    return f"{head}(\n        " + ",\n        ".join(rows) + ")"

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 @dataclass(frozen=True, order=True)
 class Number:
-    """Numbers are ordered: an operation on two has the greater one's type."""
+    """Numbers are ordered, so that a later type can hold an earlier one's values."""
 
     order: int
     name: str = field(compare=False)
@@ -14,7 +14,22 @@ class Number:
 
     @property
     def is_float(self) -> bool:
+        """True for complex numbers too."""
         return self >= FLOAT
+
+    @property
+    def is_complex(self) -> bool:
+        return self >= COMPLEX
+
+    @property
+    def kind(self) -> str:
+        """NumPy's letter."""
+        return self.name[0]
+
+    @property
+    def part(self) -> "Number":
+        """The type of the real part."""
+        return _PARTS.get(self, self)
 
     def __str__(self) -> str:
         return self.name
@@ -27,7 +42,18 @@ UINT64 = Number(2, "uint64", "uint64_t")
 FLOAT = Number(3, "float", "double")
 FLOAT32 = Number(4, "float32", "float")
 FLOAT64 = Number(5, "float64", "double")
-NUMBERS = {number.name: number for number in (BOOL, INT, UINT64, FLOAT, FLOAT32, FLOAT64)}
+COMPLEX = Number(6, "complex", "double _Complex")
+COMPLEX64 = Number(7, "complex64", "float _Complex")
+COMPLEX128 = Number(8, "complex128", "double _Complex")
+_PARTS = {COMPLEX: FLOAT, COMPLEX64: FLOAT32, COMPLEX128: FLOAT64}
+_COMPLEX_OF = {part: whole for whole, part in _PARTS.items()}
+NUMBERS = {number.name: number for number in (BOOL, INT, UINT64, *_PARTS.values(), *_PARTS)}
+
+
+def promote(*numbers: Number) -> Number:
+    """The type of an operation on these."""
+    part = max(number.part for number in numbers)
+    return _COMPLEX_OF[part] if max(numbers).is_complex else part
 
 
 class Element(NamedTuple):
@@ -46,13 +72,18 @@ ELEMENTS = {
     "uint64": Element("uint64_t", UINT64, "u", 8),
     "float32": Element("float", FLOAT32, "f", 4),
     "float64": Element("double", FLOAT64, "f", 8),
+    "complex64": Element(COMPLEX64.c_name, COMPLEX64, "c", 8),
+    "complex128": Element(COMPLEX128.c_name, COMPLEX128, "c", 16),
 }
 
 
 @dataclass(frozen=True)
 class Array:
+    """A flat array is a pointer and a length in C, which is the fastest. Any other is a view."""
+
     dtype: str
     rank: int
+    is_flat: bool = False
 
     @property
     def element(self) -> Element:
@@ -97,9 +128,9 @@ Type: TypeAlias = Number | Array | Tuple | Opaque
 def common_type(first: Type, second: Type) -> Type | None:
     """The type that holds values of both, if there is one."""
     if isinstance(first, Number) and isinstance(second, Number):
-        return max(first, second)
+        return promote(first, second)
     if isinstance(first, Tuple) and isinstance(second, Tuple):
         if len(first.items) != len(second.items):
             return None
-        return Tuple(tuple(map(max, first.items, second.items)))
+        return Tuple(tuple(map(promote, first.items, second.items)))
     return first if first == second else None

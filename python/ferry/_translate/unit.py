@@ -74,10 +74,13 @@ class Unit:
 def _define(scope: Scope, head: str, body: list[str]) -> str:
     parameters, declarations = [], []
     for name, type in scope.variables.items():
-        if name in scope.source.parameters:
-            parameters.append(f"{type.c_name} {'*' * (type == types.RANDOM)}{scope.c_names[name]}")
+        c_name = scope.c_names[name]
+        if isinstance(type, types.Array) and type.is_flat:
+            parameters.append(f"{type.element.c_name} *{c_name}, int64_t {scope.lengths[c_name]}")
+        elif name in scope.source.parameters:
+            parameters.append(f"{type.c_name} {'*' * (type == types.RANDOM)}{c_name}")
         else:
-            declarations.append(f"{type.c_name} {scope.c_names[name]};")
+            declarations.append(f"{type.c_name} {c_name};")
     # Views are too large to pass for real, and inlining leaves only the members that are used.
     signature = listed(f"static inline {head}", parameters or ["void"])
     return "\n".join(["__attribute__((always_inline))", *block(signature, declarations + body)])

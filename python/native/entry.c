@@ -1,0 +1,119 @@
+// Calls generated code. Its arguments and results are arrays of words, as ferry/_entry.py has them.
+#include "native.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <ferry/impl/work.h>
+
+typedef union {
+    int64_t integer;
+    double real;
+    void *address;
+} word;
+
+typedef ferry_status entry_function(ferry_space space, const word *given, word *results);
+
+enum { MOST_WORDS = 1024 };
+
+typedef struct {
+    int count;
+    word items[MOST_WORDS];
+} word_list;
+
+static _Thread_local bool is_in_call;
+static _Thread_local ferry_status launch_status;
+
+// The handler serves the whole process. Launches by other C code in it must not fail silently, so
+// they are treated as the default handler would treat them.
+void keep_launch_error(ferry_status status, const char *message, void *Py_UNUSED(context)) {
+    launch_status = status;
+    if (is_in_call) return;
+    fprintf(stderr, "ferry: error: %s\n", message);
+    exit(EXIT_FAILURE);
+}
+
+static bool append_word(word_list *list, word item) {
+    if (list->count == MOST_WORDS) {
+        PyErr_SetString(PyExc_ValueError,
+                        "this launch has too many arguments; gather them in arrays");
+        return false;
+    }
+    list->items[list->count++] = item;
+    return true;
+}
+
+// Appends a number, or all the numbers in nested tuples.
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool append_words(word_list *list, PyObject *value) {
+    if (PyLong_Check(value))
+        return append_word(list, (word){.integer = (int64_t)PyLong_AsUnsignedLongLongMask(value)});
+    if (PyTuple_Check(value)) {
+        // An Array is the only kind of named tuple here, and its layout comes first.
+        const Py_ssize_t count = PyTuple_CheckExact(value) ? PyTuple_Size(value) : 1;
+        for (Py_ssize_t n = 0; n < count; n++)
+            if (!append_words(list, PyTuple_GetItem(value, n))) return false;
+        return true;
+    }
+    if (PyFloat_Check(value)) return append_word(list, (word){.real = PyFloat_AsDouble(value)});
+    if (PyComplex_Check(value))
+        return append_word(list, (word){.real = PyComplex_RealAsDouble(value)}) &&
+               append_word(list, (word){.real = PyComplex_ImagAsDouble(value)});
+    PyObject *number = PyObject_CallMethod(value, "item", NULL); // It is one of NumPy's.
+    const bool is_done = number && append_words(list, number);
+    Py_XDECREF(number);
+    return is_done;
+}
+
+static PyObject *read_result(char kind, const word *result) {
+    switch (kind) {
+    case 'b':
+        return PyBool_FromLong(result->integer != 0);
+    case 'i':
+        return PyLong_FromLongLong(result->integer);
+    case 'u':
+        return PyLong_FromUnsignedLongLong((uint64_t)result->integer);
+    case 'f':
+        return PyFloat_FromDouble(result->real);
+    default:
+        return PyComplex_FromDoubles(result[0].real, result[1].real);
+    }
+}
+
+static PyObject *read_results(PyObject *kinds, const word *results) {
+    const char *kind = PyBytes_AsString(kinds);
+    PyObject *numbers = kind ? PyList_New(0) : NULL;
+    for (; numbers && *kind; results += 1 + (*kind++ == 'c')) {
+        PyObject *number = read_result(*kind, results);
+        if (!number || PyList_Append(numbers, number) != 0) Py_CLEAR(numbers);
+        Py_XDECREF(number);
+    }
+    return numbers;
+}
+
+static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    unsigned long long address = 0;
+    ferry_space space = NULL;
+    PyObject *values = NULL, *result_kinds = NULL;
+    word_list given;
+    given.count = 0;
+    if (!PyArg_ParseTuple(arguments, "KO&OS", &address, read_space, &space, &values,
+                          &result_kinds) ||
+        !append_words(&given, values))
+        return NULL;
+    entry_function *entry = (entry_function *)address; // NOLINT(performance-no-int-to-ptr)
+    word results[FERRY_IMPL_MAX_REDUCERS * (1 + FERRY_IMPL_MAX_RANGES)];
+    is_in_call = true;
+    launch_status = FERRY_OK;
+    PyThreadState *thread = PyEval_SaveThread();
+    ferry_status status = entry(space, given.items, results);
+    PyEval_RestoreThread(thread);
+    is_in_call = false;
+    if (status == FERRY_OK) status = launch_status;
+    return status == FERRY_OK ? read_results(result_kinds, results) : raise_status(status);
+}
+
+PyMethodDef entry_functions[] = {
+    {"call_entry", call_entry, METH_VARARGS, NULL},
+    {0},
+};
