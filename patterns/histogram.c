@@ -201,11 +201,13 @@ ferry_status ferry_impl_histogram(ferry_impl_sequence counts, ferry_impl_sequenc
         ferry_impl_call_fail(&call, FERRY_ERR_SHAPE,
                              "'%s' is empty; give it an element for each bin",
                              ferry_impl_label_of(counts));
-    const bool can_count = call.status == FERRY_OK && plan_bins(&call, &job, lower, upper);
-    ferry_impl_call_zero(&call, counts);
-    if (can_count && ferry_impl_call_has_work(&call, samples.length)) {
+    const bool can_count =
+        call.status == FERRY_OK && plan_bins(&call, &job, lower, upper) && samples.length > 0;
+    if (can_count) {
         plan_histogram_parts(&call, &job);
-        launch_histogram(&call, job);
+        ferry_impl_call_expect_scratch(&call, (job.scratch_bins + 1) * (int64_t)sizeof(uint32_t));
     }
+    ferry_impl_call_zero(&call, counts);
+    if (can_count && call.status == FERRY_OK) launch_histogram(&call, job);
     return ferry_impl_call_end(&call);
 }

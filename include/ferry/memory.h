@@ -30,8 +30,8 @@ FERRY_IMPL_API ferry_status ferry_space_set_allocator(ferry_space space,
  *  it whenever Ferry finds the space full. */
 FERRY_IMPL_API ferry_status ferry_pool_set_limit(ferry_space space, size_t bytes);
 
-/** Releases what the pool of @p space holds, and the scratch that algorithms have kept, for
- *  instance before another library allocates. */
+/** Releases what the pool of @p space holds, and the scratch that algorithms and launches have
+ * kept, for instance before another library allocates. */
 FERRY_IMPL_API ferry_status ferry_pool_trim(ferry_space space);
 
 /** A space's memory for views, in bytes. Pinned memory counts for the space it is locked for. */

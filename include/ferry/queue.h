@@ -24,6 +24,7 @@ typedef struct {
  *    destroying or resizing a view, or ending a migration, waits for all queues.
  *  - Each result of a reducer must go to a view, by FERRY_INTO.
  *  - An error is kept for ferry_queue_wait(), and the queue's later work is skipped until then.
+ *  - A queue holds up to 1024 pieces of work. Giving it more waits until the oldest is done.
  *  - A launch on the host or serial space waits for the queue, and then runs in the call. */
 #define FERRY_QUEUE(queue) (ferry_option, (ferry_impl_launch_.on_queue = (queue)), , (queue))
 

@@ -25,6 +25,7 @@ typedef struct {
 
 /** Starts Ferry. Calls are counted; @p config, which may be NULL, matters only to the first.
  *  @retval FERRY_ERR_SPACE The space that was asked for cannot be used.
+ *  @retval FERRY_ERR_NOMEM The host, or that space, has no memory left; a later call may succeed.
  *  @retval FERRY_ERR_ARGUMENT A choice or an environment variable is invalid. */
 FERRY_IMPL_API ferry_status ferry_init(const ferry_config *config);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "launch/workspace.h"
 #include "memory/loans.h"
 #include "memory/memory.h"
 #include "view/view.h"
@@ -44,6 +45,8 @@ ferry_impl_call ferry_impl_call_begin(const char *name) {
 ferry_status ferry_impl_call_end(ferry_impl_call *call) {
     ferry_impl_loans_return(call->loans);
     call->loans = NULL;
+    if (call->holds_workspace) ferry_impl_workspace_let_go();
+    call->holds_workspace = false;
     return call->status;
 }
 
@@ -84,7 +87,10 @@ static void admit_sequence(ferry_impl_call *call, ferry_impl_sequence sequence) 
                              "a view has no space; in a kernel, use the team loops instead");
         return;
     }
-    if (!call->has_space) call->space = sequence.space;
+    if (!call->has_space) {
+        call->space = sequence.space;
+        ferry_impl_call_try(call, ferry_impl_workspace_hold(call->space, &call->holds_workspace));
+    }
     call->has_space = true;
     if (sequence.space->device != call->space->device)
         ferry_impl_call_fail(call, FERRY_ERR_SPACE,
@@ -188,6 +194,18 @@ char *ferry_impl_call_scratch(ferry_impl_call *call, int64_t bytes) {
     if (status == FERRY_OK) return call->loans->block.memory;
     ferry_impl_call_fail(call, status, "cannot get its scratch: %s", ferry_last_error());
     return NULL;
+}
+
+void ferry_impl_call_expect_scratch(ferry_impl_call *call, int64_t bytes) {
+    ferry_impl_workspace *workspace = NULL;
+    void *memory = NULL;
+    if (call->status != FERRY_OK || ferry_impl_is_device(call->space) ||
+        !ferry_impl_call_try(call, ferry_impl_workspace_borrow(call->space, &workspace)))
+        return;
+    const size_t total = (size_t)(ferry_impl_scratch_piece(bytes) * call->space->threads);
+    ferry_impl_call_try(
+        call, ferry_impl_workspace_reserve(workspace, FERRY_IMPL_WORKING, total, &memory));
+    ferry_impl_workspace_return(workspace);
 }
 
 ferry_impl_sequence ferry_impl_sequence_like(ferry_impl_sequence model, char *memory) {

@@ -20,6 +20,10 @@ bool ferry_impl_call_try(ferry_impl_call *call, ferry_status step);
 // Uninitialised memory in the call's space, until its end; or NULL if the call has failed.
 char *ferry_impl_call_scratch(ferry_impl_call *call, int64_t bytes);
 
+// Makes sure, before anything is written, that a later launch can give each team a FERRY_SCRATCH of
+// `bytes`. Only the host has to allocate that.
+void ferry_impl_call_expect_scratch(ferry_impl_call *call, int64_t bytes);
+
 // Rounds up the size of one piece of scratch, so that the next is aligned as the first is.
 static inline int64_t ferry_impl_scratch_piece(int64_t bytes) {
     return ferry_impl_round_up(bytes, 256);

@@ -87,8 +87,10 @@ bool ferry_impl_cache_load(const ferry_impl_cache *cache, const char *key,
     if (file < 0) return false;
     ferry_impl_bytes entry = {0};
     uint64_t sum = 0;
+    errno = 0;
     bool sound =
         is_private_to_user(file) && ferry_impl_read_all(file, &entry) && entry.size >= sizeof sum;
+    const int error = errno;
     futimens(file, NULL);
     close(file);
     if (sound) {
@@ -101,6 +103,7 @@ bool ferry_impl_cache_load(const ferry_impl_cache *cache, const char *key,
         *bytes = entry;
     else
         free(entry.data);
+    errno = error;
     return sound;
 }
 

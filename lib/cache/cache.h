@@ -16,6 +16,7 @@ ferry_status ferry_impl_cache_open(ferry_impl_cache *cache);
 void ferry_impl_cache_close(ferry_impl_cache *cache);
 
 // `key` is part of a file name. Returns false when the entry is missing or damaged.
+// After a miss, errno is ENOMEM only if memory was lacking to read the entry.
 bool ferry_impl_cache_load(const ferry_impl_cache *cache, const char *key, ferry_impl_bytes *bytes);
 
 ferry_status ferry_impl_cache_store(const ferry_impl_cache *cache, const char *key,

@@ -202,7 +202,10 @@ void ferry_impl_races_end_index(ferry_impl_races *races) {
 
 ferry_impl_races *ferry_impl_races_create(void (*report)(void)) {
     ferry_impl_races *races = calloc(1, sizeof *races);
-    if (!races) return NULL;
+    if (!races) {
+        ferry_impl_warn("a launch is not checked for races: the host is out of memory");
+        return NULL;
+    }
     races->report = report;
     races->removals = ferry_impl_registry_removals();
     return races;

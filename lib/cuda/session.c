@@ -89,11 +89,12 @@ ferry_impl_cuda_error ferry_impl_cuda_start(const void *stream) {
         return FERRY_CUDA_FAIL(BAD_HANDLE, "Ferry has only the null stream; pass 0 as the stream");
     if (cuda_has_started) return FERRY_IMPL_CUDA_SUCCESS;
     pthread_mutex_lock(&cuda_session_lock);
-    const bool has_started = cuda_has_started || ferry_init(NULL) == FERRY_OK;
-    cuda_has_started = has_started;
+    const ferry_status status = cuda_has_started ? FERRY_OK : ferry_init(NULL);
+    cuda_has_started = status == FERRY_OK;
     pthread_mutex_unlock(&cuda_session_lock);
-    return has_started ? FERRY_IMPL_CUDA_SUCCESS
-                       : ferry_impl_cuda_record(FERRY_IMPL_CUDA_NO_DEVICE);
+    if (status == FERRY_OK || status == FERRY_ERR_NOMEM)
+        return ferry_impl_cuda_record_status(status);
+    return ferry_impl_cuda_record(FERRY_IMPL_CUDA_NO_DEVICE);
 }
 
 ferry_impl_cuda_error ferry_impl_cuda_reset(void) {

@@ -3,7 +3,7 @@
 #include "emulation/block.h"
 
 #include <sched.h>
-#include <stdlib.h>
+#include <stddef.h>
 #include <string.h>
 
 #include <ferry/impl/emulated.h>
@@ -34,6 +34,7 @@ typedef struct {
 
 struct ferry_impl_multiprocessor {
     const ferry_impl_emulated_grid *grid;
+    const atomic_int *failure;
     unsigned char *shared;
     int warps, live_threads, at_barrier;
     uint64_t random;
@@ -124,7 +125,7 @@ bool ferry_impl_emulated_next(void) {
     if (!unit->has_entered) return unit->has_entered = true;
     ferry_impl_fiber *fiber = unit->running->fiber;
     end_thread(unit, unit->running);
-    if (unit->grid->fresh_entries) return false;
+    if (unit->grid->is_cooperative) return false;
     if (unit->grid->in_order && pass_fiber_on(unit, fiber)) return true;
     unit->idle[unit->idle_count++] = fiber;
     ferry_impl_fiber_yield(fiber);
@@ -208,6 +209,12 @@ static void start_block(ferry_impl_multiprocessor *unit, uint32_t block) {
     unit->at_barrier = 0;
 }
 
+static bool waits_in_vain(const ferry_impl_multiprocessor *unit) {
+    bool any_paused = false;
+    for (int warp = 0; warp < unit->warps; warp++) any_paused |= unit->warp[warp].paused != 0;
+    return any_paused && *unit->failure != FERRY_OK;
+}
+
 // Returns false if no lane can ever run again.
 static bool wake_paused_lanes(ferry_impl_multiprocessor *unit) {
     bool any_ready = false, any_paused = false;
@@ -226,7 +233,7 @@ ferry_status ferry_impl_multiprocessor_run(ferry_impl_multiprocessor *unit, uint
     unit->random = seed;
     start_block(unit, block);
     while (unit->live_threads > 0) {
-        if (!wake_paused_lanes(unit))
+        if (waits_in_vain(unit) || !wake_paused_lanes(unit))
             return FERRY_FAIL(FERRY_ERR_DEVICE,
                               "block %u is stuck: its threads wait at different barriers or "
                               "shuffles; every thread of a team must reach the same ones",
@@ -237,27 +244,21 @@ ferry_status ferry_impl_multiprocessor_run(ferry_impl_multiprocessor *unit, uint
     return FERRY_OK;
 }
 
-ferry_impl_multiprocessor *ferry_impl_multiprocessor_create(const ferry_impl_emulated_grid *grid) {
-    ferry_impl_multiprocessor *unit = malloc(sizeof *unit);
-    // An allocation of its own, so that AddressSanitizer sees an overrun.
-    unsigned char *shared = malloc(grid->shared_bytes > 0 ? grid->shared_bytes : 1);
-    if (!unit || !shared) {
-        free(unit);
-        free(shared);
-        return NULL;
-    }
-    unit->grid = grid;
-    unit->shared = shared;
-    unit->warps = (grid->block_size + grid->warp_width - 1) / grid->warp_width;
-    unit->idle_count = 0;
-    return this_unit = unit;
-}
-
-// The fibers of a stuck block cannot be unwound, and are abandoned.
-void ferry_impl_multiprocessor_destroy(ferry_impl_multiprocessor *unit) {
-    unit->running = NULL;
-    while (unit->idle_count > 0) ferry_impl_fiber_resume(unit->idle[--unit->idle_count]);
-    free(unit->shared);
-    free(unit);
+void ferry_impl_with_multiprocessor(const ferry_impl_emulated_grid *grid, const atomic_int *failure,
+                                    void (*serve)(ferry_impl_multiprocessor *unit, void *context),
+                                    void *context) {
+    // An array of its own, so that AddressSanitizer sees an overrun.
+    _Alignas(max_align_t) unsigned char shared[grid->shared_bytes > 0 ? grid->shared_bytes : 1];
+    ferry_impl_multiprocessor unit;
+    unit.grid = grid;
+    unit.failure = failure;
+    unit.shared = shared;
+    unit.warps = (grid->block_size + grid->warp_width - 1) / grid->warp_width;
+    unit.idle_count = 0;
+    this_unit = &unit;
+    serve(&unit, context);
+    // The fibers of a stuck block cannot be unwound, and are abandoned.
+    unit.running = NULL;
+    while (unit.idle_count > 0) ferry_impl_fiber_resume(unit.idle[--unit.idle_count]);
     this_unit = NULL;
 }

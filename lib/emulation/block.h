@@ -4,13 +4,18 @@
 
 #include "emulation/emulator.h"
 
+#include <stdatomic.h>
+
 typedef struct ferry_impl_multiprocessor ferry_impl_multiprocessor;
 
-// These three are called on one thread. Creation returns NULL when memory runs out.
-ferry_impl_multiprocessor *ferry_impl_multiprocessor_create(const ferry_impl_emulated_grid *grid);
+// Calls `serve` with a multiprocessor, which lies on this thread's stack. It gives up a block that
+// waits for others once `*failure` is not FERRY_OK.
+void ferry_impl_with_multiprocessor(const ferry_impl_emulated_grid *grid, const atomic_int *failure,
+                                    void (*serve)(ferry_impl_multiprocessor *unit, void *context),
+                                    void *context);
+
 ferry_status ferry_impl_multiprocessor_run(ferry_impl_multiprocessor *unit, uint32_t block,
                                            uint64_t seed);
-void ferry_impl_multiprocessor_destroy(ferry_impl_multiprocessor *unit);
 
 // Turns consecutive numbers into unrelated ones.
 static inline uint64_t ferry_impl_scramble(uint64_t number) {

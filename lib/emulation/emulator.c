@@ -16,6 +16,7 @@ enum { MOST_EMULATED_UNITS = 256, FAILURE_CAPACITY = 512 };
 typedef struct {
     ferry_impl_emulated_grid grid;
     uint64_t seed;
+    pthread_mutex_t start; // Held until it is known whether enough helpers have started.
     atomic_uint_fast64_t next_ticket;
     atomic_int status;
     char failure[FAILURE_CAPACITY];
@@ -38,13 +39,8 @@ static void record_failure(emulation *run, ferry_status status) {
         snprintf(run->failure, sizeof run->failure, "%s", ferry_last_error());
 }
 
-static void *take_blocks(void *context) {
+static void run_blocks_on(ferry_impl_multiprocessor *unit, void *context) {
     emulation *run = context;
-    ferry_impl_multiprocessor *unit = ferry_impl_multiprocessor_create(&run->grid);
-    if (!unit) {
-        record_failure(run, FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory"));
-        return NULL;
-    }
     for (uint64_t ticket;
          run->status == FERRY_OK && (ticket = run->next_ticket++) < run->grid.blocks;) {
         const uint32_t block = run->grid.in_order
@@ -54,8 +50,19 @@ static void *take_blocks(void *context) {
             ferry_impl_multiprocessor_run(unit, block, ferry_impl_scramble(run->seed + block));
         if (status != FERRY_OK) record_failure(run, status);
     }
-    ferry_impl_multiprocessor_destroy(unit);
+}
+
+static void *take_blocks(void *context) {
+    emulation *run = context;
+    ferry_impl_with_multiprocessor(&run->grid, &run->status, run_blocks_on, run);
     return NULL;
+}
+
+static void *help_with_blocks(void *context) {
+    emulation *run = context;
+    pthread_mutex_lock(&run->start);
+    pthread_mutex_unlock(&run->start);
+    return take_blocks(run);
 }
 
 // Each launch of a program gets a new order, and each run of the program the same series of them.
@@ -87,17 +94,22 @@ static void run_shuffled(emulation *run) {
     pthread_once(&once, join_global_scope);
     const ferry_impl_emulated_grid grid = run->grid;
     pthread_t helper[MOST_EMULATED_UNITS];
+    pthread_mutex_lock(&run->start);
     int helpers = 0;
     while (helpers + 1 < grid.multiprocessors && (uint32_t)helpers + 1 < grid.blocks &&
            helpers < MOST_EMULATED_UNITS &&
-           pthread_create(&helper[helpers], NULL, take_blocks, run) == 0)
+           pthread_create(&helper[helpers], NULL, help_with_blocks, run) == 0)
         helpers++;
+    if (grid.is_cooperative && (uint32_t)helpers + 1 < grid.blocks)
+        record_failure(run, FERRY_FAIL(FERRY_ERR_NOMEM, "the host cannot start a thread for each "
+                                                        "emulated multiprocessor"));
+    pthread_mutex_unlock(&run->start);
     take_blocks(run);
     while (helpers > 0) pthread_join(helper[--helpers], NULL);
 }
 
 ferry_status ferry_impl_emulate(ferry_impl_emulated_grid grid) {
-    emulation run = {.grid = grid};
+    emulation run = {.grid = grid, .start = PTHREAD_MUTEX_INITIALIZER};
     if (grid.in_order) {
         run_in_order(&run);
     } else {

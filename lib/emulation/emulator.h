@@ -11,8 +11,9 @@ typedef struct {
     // Called on a fiber. It must run the kernel once for each true ferry_impl_emulated_next().
     void (*enter)(void *context);
     void *context;
-    // Each call of `enter` plays one thread only, so none sees what another did to its arguments.
-    bool fresh_entries;
+    // All blocks run at once. And each call of `enter` plays one thread only, so none sees what
+    // another did to its arguments.
+    bool is_cooperative;
     // For speed and not for testing: nothing is shuffled, a thread that ends leaves its fiber to
     // the next, and the multiprocessors are OpenMP's threads.
     bool in_order;

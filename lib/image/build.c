@@ -63,10 +63,10 @@ static ferry_status run_code_tool(const char *tool, const ferry_impl_image_targe
                           strerror(errno));
     FERRY_TRY(ferry_impl_run_program(target->kind == FERRY_IMPL_NVIDIA ? ptxas : lld, files->log));
     ferry_impl_bytes output = {0};
-    if (ferry_impl_read_file(files->output, &output) && output.size > sizeof(Elf64_Ehdr))
-        return *code = output, FERRY_OK;
+    const int error = ferry_impl_read_file(files->output, &output) ? 0 : errno;
+    if (output.size > sizeof(Elf64_Ehdr)) return *code = output, FERRY_OK;
     free(output.data);
-    return FERRY_FAIL(FERRY_ERR_IO, "%s wrote no code", tool);
+    return FERRY_FAIL_UNLESS_NOMEM(error, FERRY_ERR_IO, "%s wrote no code", tool);
 }
 
 // ptxas refuses to optimise a target that is marked for debugging.
@@ -128,8 +128,10 @@ ferry_status ferry_impl_build_image(const ferry_impl_offload_image *image,
     const bool has_cache = ferry_impl_cache_open(&cache) == FERRY_OK;
     if (!has_cache) warn_of_cache_once();
     ferry_status status = FERRY_OK;
-    if (!has_cache || !ferry_impl_cache_load(&cache, key, code) ||
-        keep_if_loadable(target, code) != FERRY_OK) {
+    const bool is_cached = has_cache && ferry_impl_cache_load(&cache, key, code);
+    if (has_cache && !is_cached && errno == ENOMEM) {
+        status = FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for GPU code");
+    } else if (!is_cached || keep_if_loadable(target, code) != FERRY_OK) {
         status = compile_portable_image(image, target, code);
         if (status == FERRY_OK) status = keep_if_loadable(target, code);
         if (status == FERRY_OK && has_cache && ferry_impl_cache_store(&cache, key, *code))

@@ -8,6 +8,7 @@
 
 #include "launch/kernel.h"
 #include "memory/memory.h"
+#include "runtime/error.h"
 
 enum {
     CACHE_SETS = 32,
@@ -79,21 +80,26 @@ static size_t find_cache_entry(struct ferry_impl_argument_cache *cache, const un
     return oldest;
 }
 
-// The device's copy of `packed`, or NULL if it has none. A failure only costs the saving.
+ferry_status ferry_impl_reserve_argument_cache(ferry_impl_workspace *workspace) {
+    if (!workspace->arguments) workspace->arguments = calloc(1, sizeof *workspace->arguments);
+    if (!workspace->arguments) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
+    void *memory = NULL;
+    return ferry_impl_workspace_reserve(workspace, FERRY_IMPL_ARGUMENTS,
+                                        sizeof workspace->arguments->contents, &memory);
+}
+
+// The device's copy of `packed`, or NULL if it has none. libomptarget allocates room for what it
+// sends, and aborts if it cannot, so a device that is nearly full gets a copy at first sight.
 static unsigned char *cached_copy(ferry_impl_workspace *workspace, const unsigned char *packed,
                                   size_t bytes) {
-    if (!workspace->arguments) workspace->arguments = calloc(1, sizeof *workspace->arguments);
     struct ferry_impl_argument_cache *cache = workspace->arguments;
-    void *memory = NULL;
-    if (!cache || ferry_impl_workspace_reserve(workspace, FERRY_IMPL_ARGUMENTS,
-                                               sizeof cache->contents, &memory) != FERRY_OK)
-        return NULL;
-
+    void *memory = workspace->buffer[FERRY_IMPL_ARGUMENTS].memory;
     const size_t n = find_cache_entry(cache, packed, bytes);
     cache_entry *entry = &cache->entry[n];
     unsigned char *copy = (unsigned char *)memory + n * ENTRY_BYTES;
     entry->last_used = ++cache->clock;
-    if (!entry->uploaded && ++entry->sightings >= SIGHTINGS_BEFORE_UPLOAD)
+    if (!entry->uploaded && (++entry->sightings >= SIGHTINGS_BEFORE_UPLOAD ||
+                             ferry_impl_is_nearly_full(workspace->space)))
         entry->uploaded = ferry_impl_transfer(workspace->space, copy, ferry_host_space(), packed,
                                               bytes) == FERRY_OK;
     return entry->uploaded ? copy : NULL;

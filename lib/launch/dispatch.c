@@ -42,6 +42,7 @@ static void enter_emulated_kernel(void *context) {
 static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kernel kernel) {
     const ferry_space space = workspace->space;
     ferry_impl_argument_lists lists;
+    FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
     ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
 #ifdef FERRY_IMPL_HAVE_EMULATED
     if (space->kind == FERRY_IMPL_EMULATED)
@@ -51,7 +52,7 @@ static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kerne
                                        .shared_bytes = kernel.shared_bytes,
                                        .warp_width = space->warp_width,
                                        .multiprocessors = space->multiprocessors,
-                                       .fresh_entries = kernel.is_cooperative,
+                                       .is_cooperative = kernel.is_cooperative,
                                        .enter = enter_emulated_kernel,
                                        .context = &(emulated_call){&kernel, space->device}});
 #endif
@@ -87,7 +88,8 @@ static ferry_status run_cooperative_kernel(ferry_impl_workspace *workspace,
 // takes the size that it can get.
 static ferry_status fit_block(ferry_space space, ferry_impl_kernel *kernel) {
     if (kernel->block_size <= FERRY_IMPL_BLOCK) return FERRY_OK;
-    const uint32_t limit = (uint32_t)ferry_impl_block_limit(space, kernel->entry);
+    uint32_t limit = 0;
+    FERRY_TRY(ferry_impl_block_limit(space, kernel->entry, &limit));
     while (kernel->is_cooperative && kernel->block_size > limit &&
            kernel->block_size > FERRY_IMPL_BLOCK)
         kernel->block_size /= 2;
@@ -111,6 +113,10 @@ ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
     const ferry_status status = kernel.is_cooperative
                                     ? run_cooperative_kernel(launch->workspace, kernel)
                                     : run_kernel(launch->workspace, kernel);
+    if (status != FERRY_OK) { // A kernel that stopped half way has not reset them.
+        ferry_impl_workspace_discard(launch->workspace, FERRY_IMPL_COUNTERS);
+        ferry_impl_workspace_discard(launch->workspace, FERRY_IMPL_SCAN_STATUS);
+    }
     return ferry_impl_mailbox_close(launch->space, has_mailbox, status);
 }
 

@@ -56,6 +56,9 @@ typedef struct {
     int64_t types[FERRY_IMPL_MOST_CACHED_ARGUMENTS];
 } ferry_impl_argument_lists;
 
+// Must have succeeded before the next function is called.
+ferry_status ferry_impl_reserve_argument_cache(ferry_impl_workspace *workspace);
+
 // If the device already holds the bytes of the captured aggregates, makes `arguments` point there,
 // through `lists`. Otherwise leaves them for libomptarget to send.
 void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "launch/kernel.h"
 #include "memory/memory.h"
 #include "runtime/error.h"
 #include "space/space.h"
@@ -11,6 +12,10 @@ enum { SMALLEST_BUFFER = 4096, GENEROUS_BELOW = 1 << 20 };
 
 static pthread_mutex_t idle_workspaces_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_impl_workspace *idle_workspaces[FERRY_IMPL_MAX_SPACES];
+static _Thread_local struct {
+    ferry_impl_workspace *workspace;
+    bool is_lent;
+} held_by_thread;
 
 static ferry_impl_memory_kind kind_for_use(ferry_impl_buffer_use use) {
     return use == FERRY_IMPL_RESULTS ? FERRY_IMPL_PINNED : FERRY_IMPL_RESIDENT;
@@ -38,7 +43,26 @@ static void free_idle_workspaces(void) {
     pthread_mutex_unlock(&idle_workspaces_lock);
 }
 
+bool ferry_impl_workspaces_trim(ferry_space space) {
+    bool had_any = false;
+    pthread_mutex_lock(&idle_workspaces_lock);
+    for (ferry_impl_workspace *idle = idle_workspaces[space->index]; idle; idle = idle->next)
+        for (int use = 0; use < FERRY_IMPL_BUFFER_COUNT; use++) {
+            if (idle->buffer[use].bytes <= GENEROUS_BELOW) continue;
+            ferry_impl_workspace_discard(idle, (ferry_impl_buffer_use)use);
+            had_any = true;
+        }
+    pthread_mutex_unlock(&idle_workspaces_lock);
+    return had_any;
+}
+
 ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **workspace) {
+    *workspace = held_by_thread.workspace;
+    if (*workspace && (*workspace)->space == space && !held_by_thread.is_lent) {
+        held_by_thread.is_lent = true;
+        return FERRY_OK;
+    }
+
     pthread_mutex_lock(&idle_workspaces_lock);
     *workspace = idle_workspaces[space->index];
     if (*workspace) idle_workspaces[space->index] = (*workspace)->next;
@@ -53,6 +77,11 @@ ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace
 }
 
 void ferry_impl_workspace_return(ferry_impl_workspace *workspace) {
+    if (workspace == held_by_thread.workspace) {
+        held_by_thread.is_lent = false;
+        return;
+    }
+
     pthread_mutex_lock(&idle_workspaces_lock);
     workspace->next = idle_workspaces[workspace->space->index];
     idle_workspaces[workspace->space->index] = workspace;
@@ -89,4 +118,30 @@ ferry_status ferry_impl_workspace_reserve(ferry_impl_workspace *workspace,
     if (bytes > workspace->buffer[use].bytes) FERRY_TRY(grow_buffer(workspace, use, bytes));
     *memory = workspace->buffer[use].memory;
     return FERRY_OK;
+}
+
+static ferry_status reserve_small_buffers(ferry_impl_workspace *workspace) {
+    void *memory = NULL;
+    FERRY_TRY(ferry_impl_workspace_reserve(workspace, FERRY_IMPL_WORKING, 1, &memory));
+    FERRY_TRY(ferry_impl_workspace_reserve(workspace, FERRY_IMPL_RESULTS, 1, &memory));
+    if (!ferry_impl_is_device(workspace->space)) return FERRY_OK;
+    FERRY_TRY(ferry_impl_workspace_reserve(workspace, FERRY_IMPL_COUNTERS,
+                                           sizeof(ferry_impl_counters), &memory));
+    return ferry_impl_reserve_argument_cache(workspace);
+}
+
+ferry_status ferry_impl_workspace_hold(ferry_space space, bool *is_held) {
+    ferry_impl_workspace *workspace = NULL;
+    *is_held = false;
+    if (held_by_thread.workspace) return FERRY_OK;
+    FERRY_TRY(ferry_impl_workspace_borrow(space, &workspace));
+    held_by_thread.workspace = workspace;
+    *is_held = true;
+    return reserve_small_buffers(workspace);
+}
+
+void ferry_impl_workspace_let_go(void) {
+    ferry_impl_workspace *workspace = held_by_thread.workspace;
+    held_by_thread.workspace = NULL;
+    ferry_impl_workspace_return(workspace);
 }

@@ -1,5 +1,5 @@
-// The memory that one launch needs of Ferry's own. Workspaces are pooled for each space and only
-// ever grow, so a launch that has run before allocates nothing.
+// The memory that one launch needs of Ferry's own. Workspaces are pooled for each space and
+// shrink only when it is drained, so a launch that has run before allocates nothing.
 #ifndef FERRY_LIB_WORKSPACE_H
 #define FERRY_LIB_WORKSPACE_H
 
@@ -28,6 +28,17 @@ typedef struct ferry_impl_workspace {
 // The caller has the workspace to itself until it returns it.
 ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **workspace);
 void ferry_impl_workspace_return(ferry_impl_workspace *workspace);
+
+// Until the second call, this thread's launches on `space` get one workspace that has all of its
+// small buffers. An algorithm thus runs out of memory before it has written anything, or not at
+// all.
+// `*is_held` is false if the thread holds one already; it must not then make the second call.
+ferry_status ferry_impl_workspace_hold(ferry_space space, bool *is_held);
+void ferry_impl_workspace_let_go(void);
+
+// Frees the large buffers of the workspaces that no launch is using, and says whether there were
+// any.
+bool ferry_impl_workspaces_trim(ferry_space space);
 
 // Gives a buffer of at least `bytes`. Growing one loses its contents.
 ferry_status ferry_impl_workspace_reserve(ferry_impl_workspace *workspace,

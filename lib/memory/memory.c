@@ -1,5 +1,6 @@
 #include "memory/memory.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,26 @@
 #include "runtime/offload.h"
 #include "space/space.h"
 
-enum { HOST_ALIGNMENT = 128 };
+enum { HOST_ALIGNMENT = 128, NEARLY_FULL_MARGIN = 4 << 20 };
+
+// For each device: the bytes that Ferry holds, and the least total that it was refused, or 0.
+static struct {
+    _Atomic size_t held, refused;
+} device_totals[FERRY_IMPL_MAX_SPACES];
+
+static void note_device_request(ferry_space space, size_t bytes, bool is_granted) {
+    _Atomic size_t *refused = &device_totals[space->index].refused;
+    size_t total = 0;
+    if (__builtin_add_overflow(device_totals[space->index].held, bytes, &total)) return;
+    if (is_granted) device_totals[space->index].held += bytes;
+    if (is_granted && total >= *refused + NEARLY_FULL_MARGIN) *refused = 0;
+    if (!is_granted && (*refused == 0 || total < *refused)) *refused = total;
+}
+
+bool ferry_impl_is_nearly_full(ferry_space space) {
+    const size_t refused = device_totals[space->index].refused;
+    return refused > 0 && device_totals[space->index].held + NEARLY_FULL_MARGIN > refused;
+}
 
 static void *try_to_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes) {
     if (!ferry_impl_is_device(space)) {
@@ -18,7 +38,9 @@ static void *try_to_allocate(ferry_space space, ferry_impl_memory_kind kind, siz
     }
     if (kind == FERRY_IMPL_PINNED)
         return ferry_impl_offload()->allocate_pinned(bytes, space->device);
-    return ferry_impl_offload()->allocate(bytes, space->device);
+    void *block = ferry_impl_offload()->allocate(bytes, space->device);
+    note_device_request(space, bytes, block != NULL);
+    return block;
 }
 
 ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
@@ -26,7 +48,8 @@ ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind,
     void *block = try_to_allocate(space, kind, bytes);
     if (!block && ferry_impl_pool_drain(space)) block = try_to_allocate(space, kind, bytes);
     if (!block)
-        return FERRY_FAIL(FERRY_ERR_NOMEM, "space '%s' has no room for %zu more bytes%s",
+        return FERRY_FAIL(FERRY_ERR_NOMEM,
+                          "space '%s' has no room for %zu more bytes%s; destroy some views",
                           space->name, bytes, kind == FERRY_IMPL_PINNED ? " of pinned memory" : "");
     ferry_impl_count_allocation(bytes);
     *memory = block;
@@ -35,14 +58,15 @@ ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_memory_kind kind,
 
 void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
                         void *memory) {
-    (void)bytes;
     if (!memory) return;
-    if (!ferry_impl_is_device(space))
+    if (!ferry_impl_is_device(space)) {
         free(memory);
-    else if (kind == FERRY_IMPL_PINNED)
+    } else if (kind == FERRY_IMPL_PINNED) {
         ferry_impl_offload()->release_pinned(memory, space->device);
-    else
+    } else {
         ferry_impl_offload()->release(memory, space->device);
+        device_totals[space->index].held -= bytes;
+    }
 }
 
 static int device_number(ferry_space space) {

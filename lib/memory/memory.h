@@ -17,6 +17,9 @@ FERRY_IMPL_API ferry_status ferry_impl_allocate(ferry_space space, ferry_impl_me
 FERRY_IMPL_API void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t bytes,
                                        void *memory);
 
+// Whether Ferry holds nearly as much of a device's memory as it has once been refused.
+bool ferry_impl_is_nearly_full(ferry_space space);
+
 // Copies bytes that do not overlap, and waits for them to arrive.
 FERRY_IMPL_API ferry_status ferry_impl_transfer(ferry_space to_space, void *to,
                                                 ferry_space from_space, const void *from,

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "launch/workspace.h"
 #include "memory/loans.h"
 #include "memory/memory.h"
 #include "runtime/error.h"
@@ -97,11 +98,12 @@ static memory_pool *lock_pool(ferry_space space) {
 static void unlock_pool(void) { pthread_mutex_unlock(&pools_lock); }
 
 bool ferry_impl_pool_drain(ferry_space space) {
-    const bool had_scratch = ferry_impl_loans_drain(space);
+    const bool had_loans = ferry_impl_loans_drain(space);
+    const bool had_buffers = ferry_impl_workspaces_trim(space);
     pthread_mutex_lock(&pools_lock);
     const bool released = shrink_pool(&memory_pools[space->index], 0);
     pthread_mutex_unlock(&pools_lock);
-    return released || had_scratch;
+    return released || had_loans || had_buffers;
 }
 
 // The smallest block that wastes at most a quarter, and of those the latest; or -1.
@@ -118,10 +120,11 @@ static int best_pooled_block(const memory_pool *pool, bool pinned, size_t bytes)
 
 static ferry_status allocate_block(ferry_impl_memory_block *block) {
     const ferry_allocator allocator = block->allocator;
-    do {
-        block->memory =
-            allocator.allocate(block->space, block->bytes, block->pinned, allocator.context);
-    } while (!block->memory && ferry_impl_pool_drain(block->space));
+    // Only one more try: other threads may refill the pool for ever.
+    for (int tries = 0; tries < 2 && !block->memory; tries++)
+        if (tries == 0 || ferry_impl_pool_drain(block->space))
+            block->memory =
+                allocator.allocate(block->space, block->bytes, block->pinned, allocator.context);
     if (!block->memory)
         return FERRY_FAIL(
             FERRY_ERR_NOMEM,

@@ -68,7 +68,12 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *unused) {
     if (!file) {
         const size_t path_bytes = strlen(info->dlpi_name) + 1;
         file = allocate_forever(sizeof *file + path_bytes);
-        if (!file || list_segments(file, info) != FERRY_OK) return 1;
+        if (!file) return 1;
+        if (list_segments(file, info) != FERRY_OK) {
+            free(file->segments.items);
+            take_back(file);
+            return 1;
+        }
         file->path = memcpy(file + 1, info->dlpi_name, path_bytes);
         file->load_bias = info->dlpi_addr;
         file->next = modules;

@@ -132,9 +132,11 @@ ferry_status layout_slots(c_type *type, const slot_list **slots) {
     layout *cached = type->layout;
     *slots = &cached->slots;
     if (cached->marks_applied == marks.count) return FERRY_OK;
+    cached->marks_applied = NOT_BUILT;
     cached->slots.count = 0;
     FERRY_TRY(list_unmarked_slots(&cached->slots, type));
     FERRY_TRY(apply_marks(&cached->slots, type));
+    if (memory_ran_out) return out_of_memory();
     cached->marks_applied = marks.count;
     return FERRY_OK;
 }

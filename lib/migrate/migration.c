@@ -26,6 +26,7 @@ static pthread_mutex_t migration_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_status lock_tables(void) {
     pthread_mutex_lock(&migration_lock);
     heap_pause();
+    memory_ran_out = false;
     return debug_info_refresh();
 }
 
@@ -69,7 +70,7 @@ static ferry_status pack(ferry_migration migration) {
     if (status == FERRY_OK) status = roots_resolve(&migration->set);
     if (status == FERRY_OK)
         status = walk_pack(&migration->set, &migration->packed, migration->root_offsets);
-    return unlock_tables(status);
+    return unlock_tables(memory_ran_out ? out_of_memory() : status);
 }
 
 static ferry_status send(ferry_migration migration) {
@@ -107,12 +108,14 @@ ferry_status ferry_impl_migration_create(ferry_migration *migration, ferry_space
         return FERRY_FAIL(
             FERRY_ERR_ARGUMENT,
             "FERRY_MIGRATION_CREATE needs the address of a ferry_migration, not NULL");
+    errno = 0;
     if (!heap_is_tracked())
-        return FERRY_FAIL(FERRY_ERR_STATE,
-                          "migration cannot track allocations, because another malloc comes before "
-                          "Ferry's; link the executable itself with Ferry::migrate or "
-                          "ferry-migrate, and use no replacement allocator, and no sanitizer's but "
-                          "AddressSanitizer's");
+        return FERRY_FAIL_UNLESS_NOMEM(
+            errno, FERRY_ERR_STATE,
+            "migration cannot track allocations, because another malloc comes before "
+            "Ferry's; link the executable itself with Ferry::migrate or "
+            "ferry-migrate, and use no replacement allocator, and no sanitizer's but "
+            "AddressSanitizer's");
     heap_pause();
     const ferry_status status = create(migration, space, roots, count);
     heap_resume();

@@ -42,8 +42,18 @@ void buffer_free(void *buffer, size_t bytes) {
         munmap(buffer, mapped_size(bytes));
 }
 
+_Thread_local bool memory_ran_out;
+
+static ARRAY_OF(void *) kept; // So that leak checkers see the memory as reachable.
+
+void take_back(void *memory) {
+    size_t place = kept.count;
+    while (place > 0 && kept.items[place - 1] != memory) place--;
+    if (place > 0) kept.items[place - 1] = kept.items[--kept.count];
+    free(memory);
+}
+
 void *allocate_forever(size_t bytes) {
-    static ARRAY_OF(void *) kept; // So that leak checkers see the memory as reachable.
     void *memory = calloc(1, bytes);
     if (!memory) return NULL;
     const ferry_status status = APPEND(&kept, memory);

@@ -28,7 +28,12 @@
 
 bool grow_array(void *items_address, size_t *capacity, size_t item_size);
 
+// Set by out_of_memory(). Questions about types answer "no" when they run out of memory, so nothing
+// that was concluded while this is set can be trusted.
+extern _Thread_local bool memory_ran_out;
+
 static inline ferry_status out_of_memory(void) {
+    memory_ran_out = true;
     return FERRY_FAIL(FERRY_ERR_NOMEM, "the host ran out of memory during a migration");
 }
 
@@ -38,6 +43,9 @@ void buffer_free(void *buffer, size_t bytes);
 
 // Zeroed memory that is never freed, or NULL. The caller holds the migration lock.
 void *allocate_forever(size_t bytes);
+
+// Frees such memory after all, when what it was for could not be finished. It may be NULL.
+void take_back(void *memory);
 
 // Pointers in packed structs may be misaligned.
 static inline uintptr_t load_word(const void *from) {

@@ -33,7 +33,9 @@ static ferry_status remember(void **tree, key_order *order, const void *key, c_t
     known_type *entry = allocate_forever(sizeof *entry);
     if (!entry) return out_of_memory();
     *entry = (known_type){key, type};
-    return tsearch(entry, tree, order) ? FERRY_OK : out_of_memory();
+    if (tsearch(entry, tree, order)) return FERRY_OK;
+    take_back(entry);
+    return out_of_memory();
 }
 
 static const char *name_of(Dwarf_Die *die) {
@@ -98,8 +100,9 @@ static void print_signature(FILE *out, Dwarf_Die *die, bool with_members) {
 }
 
 static ferry_status new_type(Dwarf_Die *die, type_kind kind, c_type **type) {
-    *type = allocate_forever(sizeof **type);
-    if (!*type) return out_of_memory();
+    c_type *made = allocate_forever(sizeof *made);
+    if (!made) return out_of_memory();
+    *type = made;
     Dwarf_Word size = 0;
     if (dwarf_aggregate_size(die, &size) != 0) size = 0;
     **type =
@@ -185,14 +188,29 @@ static ferry_status build_type(Dwarf_Die *die, c_type **type) {
     }
 }
 
+// After a failure, frees what build_type() has made of `die`, but not the types that it refers to.
+static ferry_status discard_on_failure(ferry_status status, const Dwarf_Die *die, c_type **type) {
+    if (status == FERRY_OK) return status;
+    for (c_type *part = *type, *inner; part && part->die.addr == die->addr; part = inner) {
+        inner = part->kind == TYPE_ARRAY ? part->element : NULL;
+        free(part->members.items);
+        take_back(part);
+    }
+    *type = NULL;
+    return status;
+}
+
 static ferry_status share_or_build(Dwarf_Die *die, const char *signature, c_type **type) {
     *type = recall(&types_by_signature, compare_signatures, signature);
     if (*type) return FERRY_OK;
-    FERRY_TRY(build_type(die, type));
     const size_t bytes = strlen(signature) + 1;
     char *kept = allocate_forever(bytes);
     if (!kept) return out_of_memory();
-    return remember(&types_by_signature, compare_signatures, memcpy(kept, signature, bytes), *type);
+    memcpy(kept, signature, bytes);
+    ferry_status status = build_type(die, type);
+    if (status == FERRY_OK) status = remember(&types_by_signature, compare_signatures, kept, *type);
+    if (status != FERRY_OK) take_back(kept);
+    return discard_on_failure(status, die, type);
 }
 
 static ferry_status read_type(Dwarf_Die *die, c_type **type) {
@@ -232,9 +250,10 @@ ferry_status type_of(Dwarf_Die *die, c_type **type) {
     if (*type) return FERRY_OK;
     // Two files may mean different structs by one tag, so only types without a target are shared.
     const int tag = dwarf_tag(&bare);
-    FERRY_TRY(tag == DW_TAG_pointer_type || tag == DW_TAG_array_type ? build_type(&bare, type)
-                                                                     : read_type(&bare, type));
-    return remember(&types_by_die, compare_addresses, bare.addr, *type);
+    const bool is_shared = tag != DW_TAG_pointer_type && tag != DW_TAG_array_type;
+    ferry_status status = is_shared ? read_type(&bare, type) : build_type(&bare, type);
+    if (status == FERRY_OK) status = remember(&types_by_die, compare_addresses, bare.addr, *type);
+    return is_shared ? status : discard_on_failure(status, &bare, type);
 }
 
 ferry_status type_target(c_type *pointer, c_type **target) {

@@ -95,8 +95,9 @@ static ferry_status list_input_files(const ferry_impl_request *request, const ch
                                      const char *header_list, ferry_impl_words *list) {
     ferry_impl_bytes headers = {0};
     if (!ferry_impl_read_file(header_list, &headers))
-        return FERRY_FAIL(FERRY_ERR_COMPILE, "%s did not list the headers of '%s'; check FERRY_CC",
-                          request->toolchain.compiler, request->name);
+        return FERRY_FAIL_UNLESS_NOMEM(errno, FERRY_ERR_COMPILE,
+                                       "%s did not list the headers of '%s'; check FERRY_CC",
+                                       request->toolchain.compiler, request->name);
     for (char *rest = headers.data; *rest;) {
         const char *name = take_header_name(&rest);
         if (strcmp(name, source_copy) != 0) add_input_file(list, name);
@@ -119,11 +120,14 @@ static ferry_status run_compiler(const ferry_impl_request *request,
     if (status != FERRY_OK && status != FERRY_ERR_FORMAT) return status;
 
     ferry_impl_bytes log = {0};
-    ferry_impl_read_file(files->log, &log);
+    const bool has_log = ferry_impl_read_file(files->log, &log);
+    int error = has_log ? 0 : errno;
     replace_module_log(log.data);
     if (status == FERRY_OK && ferry_impl_read_file(files->output, library)) return FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_COMPILE, "'%s' did not compile:\n%s", request->name,
-                      log.size ? log.data : "the compiler gave no reason");
+    if (status == FERRY_OK) error = errno;
+    return FERRY_FAIL_UNLESS_NOMEM(error, FERRY_ERR_COMPILE, "'%s' did not compile:\n%s",
+                                   request->name,
+                                   log.size ? log.data : "the compiler gave no reason");
 }
 
 static ferry_status compile_in_folder(const ferry_impl_request *request,
@@ -133,8 +137,8 @@ static ferry_status compile_in_folder(const ferry_impl_request *request,
     snprintf(header_list, sizeof header_list, "%s/headers", files->folder);
     struct stat facts;
     if (!write_source_copy(request, files->input) || stat(files->input, &facts) != 0)
-        return FERRY_FAIL(FERRY_ERR_IO, "cannot write %s (%s); set TMPDIR", files->input,
-                          strerror(errno));
+        return FERRY_FAIL_UNLESS_NOMEM(errno, FERRY_ERR_IO, "cannot write %s (%s); set TMPDIR",
+                                       files->input, strerror(errno));
     result->start = facts.st_ctim;
     FERRY_TRY(run_compiler(request, files, header_list, &result->library));
     return list_input_files(request, files->input, header_list, &result->files);

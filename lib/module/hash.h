@@ -18,12 +18,21 @@ static inline ferry_impl_hash ferry_impl_hash_begin(void) {
     return (ferry_impl_hash)UINT64_C(0x6c62272e07bb0142) << 64 | UINT64_C(0x62b821756295c58d);
 }
 
+static inline ferry_impl_hash ferry_impl_hash_step(ferry_impl_hash hash, size_t number) {
+    return (hash ^ number) * ((ferry_impl_hash)1 << 88 | 0x13b);
+}
+
+static inline void ferry_impl_hash_more(ferry_impl_hash *hash, const void *data, size_t size) {
+    ferry_impl_hash sum = *hash;
+    for (size_t b = 0; b < size; b++)
+        sum = ferry_impl_hash_step(sum, ((const unsigned char *)data)[b]);
+    *hash = sum;
+}
+
 // The size takes part, so that where one piece ends and the next begins matters.
 static inline void ferry_impl_hash_bytes(ferry_impl_hash *hash, const void *data, size_t size) {
-    const ferry_impl_hash prime = (ferry_impl_hash)1 << 88 | 0x13b;
-    ferry_impl_hash sum = (*hash ^ size) * prime;
-    for (size_t b = 0; b < size; b++) sum = (sum ^ ((const unsigned char *)data)[b]) * prime;
-    *hash = sum;
+    *hash = ferry_impl_hash_step(*hash, size);
+    ferry_impl_hash_more(hash, data, size);
 }
 
 static inline void ferry_impl_hash_string(ferry_impl_hash *hash, const char *string) {

@@ -1,6 +1,9 @@
 #include "module/manifest.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "runtime/error.h"
 
@@ -17,12 +20,18 @@ enum {
     RECORD_PATH = 'p',
 };
 
+// Without allocating: an edited header that seemed missing could bring back the old module.
 static bool hash_file_content(ferry_impl_hash *hash, const char *path) {
-    ferry_impl_bytes content = {0};
-    if (!ferry_impl_read_file(path, &content)) return false;
-    ferry_impl_hash_bytes(hash, content.data, content.size);
-    free(content.data);
-    return true;
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return false;
+    struct stat facts;
+    const bool is_regular = fstat(file, &facts) == 0 && S_ISREG(facts.st_mode);
+    if (is_regular) *hash = ferry_impl_hash_step(*hash, (size_t)facts.st_size);
+    char piece[16384];
+    for (ssize_t count; is_regular && (count = read(file, piece, sizeof piece)) > 0;)
+        ferry_impl_hash_more(hash, piece, (size_t)count);
+    close(file);
+    return is_regular;
 }
 
 // Every folder's file of that name counts, so that a new header that hides the old one is noticed.

@@ -43,13 +43,15 @@ static ferry_status open_module(const char *name, const ferry_impl_module_librar
                                 ferry_module *module) {
     ferry_impl_temporary files;
     void *handle = NULL;
-    FERRY_TRY(ferry_impl_temporary_create(&files));
-    const ferry_status status = open_library_file(name, library, &files, &handle);
-    ferry_impl_temporary_remove(&files);
-    FERRY_TRY(status);
-
+    // First, because a library cannot be unloaded again.
     struct ferry_impl_loaded_module *loaded = malloc(sizeof *loaded + strlen(name) + 1);
     if (!loaded) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for a module");
+    ferry_status status = ferry_impl_temporary_create(&files);
+    if (status == FERRY_OK) {
+        status = open_library_file(name, library, &files, &handle);
+        ferry_impl_temporary_remove(&files);
+    }
+    if (status != FERRY_OK) return free(loaded), status;
     *loaded = (struct ferry_impl_loaded_module){loaded_modules, library->identity, handle};
     memcpy(loaded->name, name, strlen(name) + 1);
     *module = loaded_modules = loaded;

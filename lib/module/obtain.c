@@ -129,7 +129,9 @@ ferry_status ferry_impl_obtain_library(const ferry_impl_request *request, bool m
     FERRY_TRY(ferry_impl_cache_open(&cache));
     ferry_status status = FERRY_OK;
     if (!find_cached_library(&cache, request, library))
-        status = compile_into_cache(&cache, request, must_keep, library);
+        status = errno == ENOMEM
+                     ? FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for a module")
+                     : compile_into_cache(&cache, request, must_keep, library);
     ferry_impl_cache_close(&cache);
     return status;
 }

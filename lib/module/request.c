@@ -20,7 +20,8 @@ static ferry_status read_module_source(const ferry_source *source, ferry_impl_by
     if (stat(source->path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return FERRY_FAIL(FERRY_ERR_IO, "cannot read '%s': it is not a regular file", source->path);
     if (ferry_impl_read_file(source->path, text)) return FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_IO, "cannot read '%s': %s", source->path, strerror(errno));
+    return FERRY_FAIL_UNLESS_NOMEM(errno, FERRY_ERR_IO, "cannot read '%s': %s", source->path,
+                                   strerror(errno));
 }
 
 // The compiler is given each folder in the one spelling by which its headers are then recognised.
@@ -50,16 +51,21 @@ static ferry_status sort_user_options(ferry_impl_request *request, const char *c
 }
 
 // Code for "this processor" must not be served to another.
-static void hash_processor_features(ferry_impl_hash *hash) {
+static ferry_status hash_processor_features(ferry_impl_hash *hash) {
     FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file) return;
+    if (!file)
+        return FERRY_FAIL_UNLESS_NOMEM(
+            errno, FERRY_ERR_IO,
+            "cannot read /proc/cpuinfo (%s); name the processor instead of 'native'",
+            strerror(errno));
     for (char line[4096]; fgets(line, sizeof line, file) && line[0] != '\n';)
         if (strncmp(line, "flags", 5) == 0 || strncmp(line, "Features", 8) == 0)
             ferry_impl_hash_string(hash, line);
     fclose(file);
+    return FERRY_OK;
 }
 
-static ferry_impl_hash hash_request(const ferry_impl_request *request) {
+static ferry_status hash_request(ferry_impl_request *request) {
     ferry_impl_hash hash = ferry_impl_hash_begin();
     struct utsname machine;
     if (uname(&machine) == 0) ferry_impl_hash_string(&hash, machine.machine);
@@ -70,9 +76,10 @@ static ferry_impl_hash hash_request(const ferry_impl_request *request) {
         ferry_impl_hash_string(&hash, request->toolchain.flags.items[f]);
     for (int o = 0; o < request->options.count; o++) {
         ferry_impl_hash_string(&hash, request->options.items[o]);
-        if (strstr(request->options.items[o], "=native")) hash_processor_features(&hash);
+        if (strstr(request->options.items[o], "=native")) FERRY_TRY(hash_processor_features(&hash));
     }
-    return hash;
+    request->hash = hash;
+    return FERRY_OK;
 }
 
 ferry_status ferry_impl_request_make(const ferry_source *source,
@@ -90,7 +97,7 @@ ferry_status ferry_impl_request_make(const ferry_source *source,
     FERRY_TRY(sort_user_options(request, source->options));
     ferry_impl_words_add_all(&request->folders,
                              (const char *const *)request->toolchain.header_folders.items);
-    request->hash = hash_request(request);
+    FERRY_TRY(hash_request(request));
     return ferry_impl_words_check(&request->folders);
 }
 

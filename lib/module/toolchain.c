@@ -1,6 +1,7 @@
 #include "module/toolchain.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,12 +76,13 @@ static void identify_tool(ferry_impl_toolchain *toolchain, const char *folder, c
     char start[16384];
     struct stat facts;
     snprintf(path, sizeof path, "%s%s", folder, name);
-    FILE *file = fopen(path, "rbe");
-    if (!file) return;
-    ferry_impl_hash_bytes(&toolchain->identity, start, fread(start, 1, sizeof start, file));
-    if (fstat(fileno(file), &facts) == 0)
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    const ssize_t count = read(file, start, sizeof start);
+    ferry_impl_hash_bytes(&toolchain->identity, start, count > 0 ? (size_t)count : 0);
+    if (fstat(file, &facts) == 0)
         ferry_impl_hash_bytes(&toolchain->identity, &facts.st_size, sizeof facts.st_size);
-    fclose(file);
+    close(file);
 }
 
 static bool find_compiler_named(const char *name, char path[PATH_MAX]) {

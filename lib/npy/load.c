@@ -30,7 +30,8 @@ static ferry_status check_npy_length(const npy_reader *reader) {
 static ferry_status open_npy(const char *path, npy_reader *reader) {
     if (!path) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the path is NULL; name a file");
     reader->file = fopen(path, "rbe");
-    if (!reader->file) return FERRY_FAIL(FERRY_ERR_IO, "%s; check the path", strerror(errno));
+    if (!reader->file)
+        return FERRY_FAIL_UNLESS_NOMEM(errno, FERRY_ERR_IO, "%s; check the path", strerror(errno));
     FERRY_TRY(ferry_impl_npy_read_header(reader->file, &reader->header));
     return check_npy_length(reader);
 }

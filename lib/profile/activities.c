@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/error.h"
 #include "space/space.h"
 
 enum { ACTIVITY_BUCKETS = 1 << 14, LONGEST_COPY_NAME = 1024 };
@@ -14,6 +15,13 @@ static struct {
     size_t count;
     ferry_impl_memory_track memory[FERRY_IMPL_MAX_SPACES];
 } profile_totals = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// The caller holds the lock.
+static void warn_of_gaps(void) {
+    static bool has_warned;
+    if (!has_warned) ferry_impl_warn("the host ran out of memory, so the profile has gaps");
+    has_warned = true;
+}
 
 static ferry_impl_activity **activity_bucket(const char *name) {
     if (!profile_totals.buckets)
@@ -52,7 +60,10 @@ ferry_impl_activity *ferry_impl_activity_of(const ferry_impl_event *event) {
     pthread_mutex_lock(&profile_totals.lock);
     ferry_impl_activity *activity =
         find_or_add_activity(event, is_copy ? copy_name : event->subject.label);
-    if (activity) activity->bytes += event->bytes;
+    if (activity)
+        activity->bytes += event->bytes;
+    else
+        warn_of_gaps();
     pthread_mutex_unlock(&profile_totals.lock);
     return activity;
 }
@@ -77,6 +88,7 @@ void ferry_impl_with_activities(void (*visit)(ferry_impl_activity *const *activi
                                 void *context) {
     pthread_mutex_lock(&profile_totals.lock);
     ferry_impl_activity **sorted = calloc(profile_totals.count + 1, sizeof *sorted);
+    if (!sorted) warn_of_gaps();
     size_t count = 0;
     for (size_t bucket = 0; sorted && profile_totals.buckets && bucket < ACTIVITY_BUCKETS; bucket++)
         for (ferry_impl_activity *each = profile_totals.buckets[bucket]; each; each = each->next)

@@ -12,7 +12,7 @@
 #include "runtime/error.h"
 #include "space/space.h"
 
-enum { QUEUE_MESSAGE_CAPACITY = 1024 };
+enum { QUEUE_MESSAGE_CAPACITY = 1024, LONGEST_QUEUE = 1024 };
 
 typedef struct queued_job {
     struct queued_job *next;
@@ -127,6 +127,9 @@ static void *serve_queue(void *argument) {
 
 ferry_status ferry_impl_queue_prepare(ferry_queue queue, size_t bytes, void **data) {
     FERRY_TRY(lock_live_queue(queue));
+    // A caller that outruns the queue would otherwise fill the host's memory with jobs.
+    while (queue->given - queue->done >= LONGEST_QUEUE && !is_queue_thread)
+        pthread_cond_wait(&queues_changed, &queues_lock);
     queued_job *job = queue->spare;
     if (job) queue->spare = job->next;
     pthread_mutex_unlock(&queues_lock);
@@ -165,14 +168,24 @@ static ferry_status report_queued_failure(void *data) {
     return FERRY_FAIL(failure->status, "%s", failure->message);
 }
 
+// Without memory for a job, the failure waits for its turn here.
+static bool fail_queue_in_turn(ferry_queue queue, queued_failure *failure) {
+    const bool is_live = lock_live_queue(queue) == FERRY_OK;
+    report_queued_failure(failure);
+    if (!is_live) return false;
+    while (queue->first) pthread_cond_wait(&queues_changed, &queues_lock);
+    keep_queue_error(queue, failure->status, queue->done);
+    queue->done = ++queue->given;
+    pthread_mutex_unlock(&queues_lock);
+    return true;
+}
+
 bool ferry_impl_queue_fail(ferry_queue queue, ferry_status status) {
     queued_failure failure = {.status = status};
     snprintf(failure.message, sizeof failure.message, "%s", ferry_last_error());
     void *data = NULL;
-    if (ferry_impl_queue_prepare(queue, sizeof failure, &data) != FERRY_OK) {
-        report_queued_failure(&failure);
-        return false;
-    }
+    if (ferry_impl_queue_prepare(queue, sizeof failure, &data) != FERRY_OK)
+        return fail_queue_in_turn(queue, &failure);
     *(queued_failure *)data = failure;
     ferry_impl_queue_submit(queue, report_queued_failure, data);
     return true;

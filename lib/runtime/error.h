@@ -4,6 +4,8 @@
 
 #include <ferry/status.h>
 
+#include <errno.h>
+
 // Sets this thread's message. The arguments may include ferry_last_error().
 FERRY_IMPL_API __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(const char *format,
                                                                                ...);
@@ -24,6 +26,12 @@ FERRY_IMPL_API __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(c
                                          sizeof(given)->ferry_impl_reserved / sizeof(void *)) \
              : FERRY_OK)
 ferry_status ferry_impl_check_reserved(const char *type, void *const *reserved, size_t count);
+
+// As FERRY_FAIL, after a call of the C library's that fails with ENOMEM as well as for the reason
+// given, such as fopen.
+#define FERRY_FAIL_UNLESS_NOMEM(error, status, ...)                               \
+    ((error) == ENOMEM ? FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory") \
+                       : FERRY_FAIL(status, __VA_ARGS__))
 
 // Prints one line to standard error.
 __attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, ...);

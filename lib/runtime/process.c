@@ -40,7 +40,9 @@ static int spawn_with_log(const char *const arguments[], const char *log, pid_t 
 ferry_status ferry_impl_run_program(const char *const arguments[], const char *log) {
     pid_t child = 0;
     const int error = spawn_with_log(arguments, log, &child);
-    if (error) return FERRY_FAIL(FERRY_ERR_IO, "cannot run %s: %s", arguments[0], strerror(error));
+    if (error)
+        return FERRY_FAIL_UNLESS_NOMEM(error, FERRY_ERR_IO, "cannot run %s: %s", arguments[0],
+                                       strerror(error));
 
     // An application that ignores SIGCHLD leaves no status; the caller then judges by the output.
     int status = 0;

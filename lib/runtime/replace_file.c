@@ -19,9 +19,10 @@ typedef struct {
 
 ferry_status ferry_impl_write_failure(int error) {
     const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-    return FERRY_FAIL(FERRY_ERR_IO, "%s; %s", strerror(error),
-                      full ? "make room, or save elsewhere"
-                           : "check that the folder exists, and that it and the file are writable");
+    return FERRY_FAIL_UNLESS_NOMEM(
+        error, FERRY_ERR_IO, "%s; %s", strerror(error),
+        full ? "make room, or save elsewhere"
+             : "check that the folder exists, and that it and the file are writable");
 }
 
 static size_t folder_prefix_length(const char *path) {

@@ -12,7 +12,7 @@ typedef ferry_status ferry_impl_file_writer(FILE *file, void *context);
 ferry_status ferry_impl_replace_file(const char *path, ferry_impl_file_writer *writer,
                                      void *context);
 
-// Sets the message for an errno value, and returns FERRY_ERR_IO.
+// Sets the message for an errno value, and returns FERRY_ERR_IO or FERRY_ERR_NOMEM.
 ferry_status ferry_impl_write_failure(int error);
 
 #endif

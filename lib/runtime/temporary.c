@@ -2,6 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,12 +25,18 @@ ferry_status ferry_impl_temporary_create(ferry_impl_temporary *files) {
     return FERRY_OK;
 }
 
+// Not opendir, which allocates: this also cleans up when memory has run out.
 void ferry_impl_temporary_remove(const ferry_impl_temporary *files) {
-    DIR *listing = opendir(files->folder);
-    if (!listing) return;
-    const int folder = dirfd(listing);
-    for (const struct dirent *entry; folder >= 0 && (entry = readdir(listing));)
-        unlinkat(folder, entry->d_name, 0);
-    closedir(listing);
+    const int folder = open(files->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    char entries[4096];
+    for (ssize_t bytes; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
+        unsigned short length = 0;
+        for (const char *entry = entries; entry < entries + bytes; entry += length) {
+            memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
+            unlinkat(folder, entry + offsetof(struct dirent64, d_name), 0);
+        }
+    }
+    close(folder);
     rmdir(files->folder);
 }

@@ -61,8 +61,7 @@ static void explain_placement(const ferry_impl_session *session, int gpu_count,
 static bool place_on_gpu(const ferry_impl_session *session, ferry_impl_space_kind kind,
                          ferry_impl_choice *choice) {
     const ferry_impl_device_list list = ferry_impl_survey_devices();
-    ferry_impl_vet_modules();
-    for (;;) {
+    while (ferry_impl_vet_modules() == FERRY_OK) {
         ferry_impl_device *usable[FERRY_IMPL_MAX_GPUS];
         ferry_impl_gpu_choices gpus = {0};
         for (ferry_impl_device *device = list.devices; device < list.devices + list.count;
@@ -81,6 +80,7 @@ static bool place_on_gpu(const ferry_impl_session *session, ferry_impl_space_kin
         explain_placement(session, gpus.count, choice);
         return true;
     }
+    return false;
 }
 
 // A program whose own loops have no GPU code could not launch them there. Programs without loops,
@@ -136,11 +136,15 @@ static void choose_automatically(const ferry_impl_session *session, ferry_impl_c
                  "`pkg-config --cflags --libs ferry`",
                  host_only);
         if (!has_reported) ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
+    } else if (sees_gpu && ferry_impl_vet_modules() != FERRY_OK) {
+        snprintf(choice->reason, sizeof choice->reason, "%s", ferry_last_error());
+        ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
+        return; // The next session may fare better.
     } else {
         if (!sees_gpu || !place_on_gpu(session, FERRY_IMPL_HOST, choice))
             snprintf(choice->reason, sizeof choice->reason, "%s%s",
                      sees_gpu ? "no GPU can be used: " : "no GPU was found",
-                     sees_gpu ? list.devices[0].problem : "");
+                     sees_gpu && list.devices[0].problem ? list.devices[0].problem : "");
         if (!has_reported) report_passed_over_gpus(list, choice->space);
     }
     has_reported = true;
@@ -174,6 +178,7 @@ static ferry_status explain_absence(size_t family, int visible) {
 static ferry_status choose_device(const ferry_impl_session *session, size_t family, long ordinal,
                                   ferry_impl_choice *choice) {
     const ferry_impl_space_kind kind = device_families[family].kind;
+    FERRY_TRY(ferry_impl_vet_modules());
     if (ordinal < 0 && kind != FERRY_IMPL_EMULATED && place_on_gpu(session, kind, choice))
         return FERRY_OK;
     const ferry_impl_device_list list = ferry_impl_survey_devices();
@@ -213,8 +218,9 @@ ferry_status ferry_impl_choose_space(const ferry_impl_session *session, const ch
         if (strncmp(name, device_families[f].name, length) != 0 ||
             !parse_ordinal(name + length, &ordinal))
             continue;
-        if (choose_device(session, f, ordinal, choice) == FERRY_OK) return FERRY_OK;
-        return FERRY_FAIL(FERRY_ERR_SPACE, "cannot use space '%s': %s", name, ferry_last_error());
+        const ferry_status status = choose_device(session, f, ordinal, choice);
+        if (status == FERRY_OK) return FERRY_OK;
+        return FERRY_FAIL(status, "cannot use space '%s': %s", name, ferry_last_error());
     }
     return FERRY_FAIL(FERRY_ERR_SPACE,
                       "there is no space '%s'; choose auto, host, serial, nvidia, amd or emulated, "

@@ -29,6 +29,10 @@ typedef struct {
 // Asks hwloc and the drivers, without running anything. GPUs come first, in their drivers' order.
 ferry_impl_device_list ferry_impl_survey_devices(void);
 
+// Finds the devices' OpenMP numbers, and adds the emulated ones. That takes a little of their
+// memory. If none has any to give, it fails, and a later call tries again. Only vetting calls it.
+ferry_status ferry_impl_match_devices(void);
+
 // Why the driver for `kind` did not start, or NULL.
 const char *ferry_impl_driver_problem(ferry_impl_space_kind kind);
 
@@ -36,8 +40,9 @@ const char *ferry_impl_driver_problem(ferry_impl_space_kind kind);
 void ferry_impl_rule_out(ferry_impl_device *device);
 
 // Rules out the devices for which a loaded module lacks code, and compiles portable IR for the
-// others. It returns at once unless a library has been loaded since the last call.
-void ferry_impl_vet_modules(void);
+// others. It returns at once unless a library has been loaded since the last call. It fails only
+// for lack of memory, which rules nothing out.
+ferry_status ferry_impl_vet_modules(void);
 
 // Vets the modules, and confirms with a kernel that `device` runs code.
 ferry_status ferry_impl_confirm_device(ferry_impl_device *device);

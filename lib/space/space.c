@@ -83,9 +83,10 @@ static ferry_status begin_session(const ferry_config *config) {
 
     const char *name = config->space ? config->space : ferry_impl_setting("FERRY_SPACE");
     ferry_impl_choice choice;
-    if (ferry_impl_choose_space(&current_session, name ? name : "auto", &choice) != FERRY_OK)
-        return config->space ? FERRY_ERR_SPACE
-                             : FERRY_FAIL(FERRY_ERR_SPACE, "FERRY_SPACE: %s", ferry_last_error());
+    const ferry_status chosen =
+        ferry_impl_choose_space(&current_session, name ? name : "auto", &choice);
+    if (chosen != FERRY_OK)
+        return config->space ? chosen : FERRY_FAIL(chosen, "FERRY_SPACE: %s", ferry_last_error());
     const char *asker = config->space ? "the application asked for it" : "FERRY_SPACE asks for it";
     snprintf(current_session.reason, sizeof current_session.reason, "%s",
              choice.reason[0] ? choice.reason : asker);
@@ -168,7 +169,7 @@ ferry_status ferry_impl_space_check(ferry_space space) {
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the space is NULL; call ferry_default_space after ferry_init");
     if (!ferry_impl_is_device(space)) return FERRY_OK;
-    ferry_impl_vet_modules();
+    FERRY_TRY(ferry_impl_vet_modules());
     const char *problem = ferry_impl_device_of(space)->problem;
     if (!problem) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_SPACE, "cannot use space '%s': %s", space->name, problem);

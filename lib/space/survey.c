@@ -124,11 +124,15 @@ static void add_emulated_device(int ordinal, int number) {
 
 // OpenMP numbers its devices in the order of the images, and does not tell which is which. But a
 // driver knows its own memory, and allocating loads no image.
-static void match_openmp_devices(const ferry_impl_offload_api *offload) {
+ferry_status ferry_impl_match_devices(void) {
+    static bool has_matched;
+    const ferry_impl_offload_api *offload = ferry_impl_offload();
+    if (has_matched || !offload || offload->device_count() == 0) return FERRY_OK;
     int emulated_count = 0;
     for (int number = 0; number < offload->device_count(); number++) {
         void *memory = offload->allocate(1, number);
         if (!memory) continue;
+        has_matched = true;
         ferry_impl_device *gpu = gpu_that_owns(memory);
         offload->release(memory, number);
         if (gpu)
@@ -136,6 +140,9 @@ static void match_openmp_devices(const ferry_impl_offload_api *offload) {
         else if (emulated_count < MOST_EMULATED_DEVICES)
             add_emulated_device(emulated_count++, number);
     }
+    if (has_matched) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_NOMEM,
+                      "no device has any memory left; wait until other processes free some");
 }
 
 static void survey_all_devices(void) {
@@ -144,7 +151,6 @@ static void survey_all_devices(void) {
     for (int g = 0; g < topology->gpu_count && surveyed_count < FERRY_IMPL_MAX_GPUS; g++)
         if (!is_shown_by_driver(&topology->gpus[g]))
             add_unreachable_gpu(&topology->gpus[g], topology);
-    if (ferry_impl_offload()) match_openmp_devices(ferry_impl_offload());
 }
 
 ferry_impl_device_list ferry_impl_survey_devices(void) {

@@ -108,29 +108,35 @@ static ferry_status check_room_for_image(const ferry_impl_built_image *built, in
 }
 
 // A module can be registered again only once, so this builds for every GPU at the same time.
-static void build_portable_module(const ferry_impl_module *module, ferry_impl_device_list list) {
+static ferry_status build_portable_module(const ferry_impl_module *module,
+                                          ferry_impl_device_list list) {
+    ferry_status status = FERRY_OK;
     ferry_impl_built_image built[FERRY_IMPL_MAX_SPACES];
     int count = 0;
-    for (int d = 0; d < list.count; d++) {
+    for (int d = 0; d < list.count && status != FERRY_ERR_NOMEM; d++) {
         const ferry_impl_offload_image *image = portable_image_for(module, &list.devices[d]);
         if (!image || follows_same_architecture(list, d)) continue;
         const ferry_impl_image_target target = target_of(&list.devices[d]);
         built[count].source = image;
         built[count].sm_number = ferry_impl_sm_number(target.architecture);
-        if (check_room_for_image(built, count) == FERRY_OK &&
-            ferry_impl_build_image(image, &target, &built[count].code) == FERRY_OK)
+        status = check_room_for_image(built, count);
+        if (status == FERRY_OK) status = ferry_impl_build_image(image, &target, &built[count].code);
+        if (status == FERRY_OK)
             count++;
-        else
+        else if (status != FERRY_ERR_NOMEM)
             rule_out_architecture(list, target.architecture);
     }
-    if (count == 0 || ferry_impl_substitute_images(module, built, count) == FERRY_OK) return;
+    if (status != FERRY_ERR_NOMEM &&
+        (count == 0 || ferry_impl_substitute_images(module, built, count) == FERRY_OK))
+        return FERRY_OK;
     while (count > 0) free(built[--count].code.data);
-    for (int d = 0; d < list.count; d++) ferry_impl_rule_out(&list.devices[d]);
+    return FERRY_ERR_NOMEM;
 }
 
 // The IR is left to libomptarget when the module's variables already live on a device, or when its
 // own registration, which would undo ours, may be yet to come.
-static void prepare_portable_module(const ferry_impl_module *module, ferry_impl_device_list list) {
+static ferry_status prepare_portable_module(const ferry_impl_module *module,
+                                            ferry_impl_device_list list) {
     bool is_portable = false;
     bool is_in_use = false;
     for (int d = 0; d < list.count; d++) {
@@ -138,47 +144,55 @@ static void prepare_portable_module(const ferry_impl_module *module, ferry_impl_
         is_portable = true;
         is_in_use |= ferry_impl_module_is_in_use(module, list.devices[d].space.device);
     }
-    if (!is_portable) return;
-    if (!is_in_use && !ferry_impl_in_library_constructor()) {
-        build_portable_module(module, list);
-        return;
-    }
+    if (!is_portable) return FERRY_OK;
+    if (!is_in_use && !ferry_impl_in_library_constructor())
+        return build_portable_module(module, list);
     for (int d = 0; d < list.count; d++) {
         const ferry_impl_image_target target = target_of(&list.devices[d]);
         if (portable_image_for(module, &list.devices[d]) &&
             ferry_impl_check_runtime_compiler(&target) != FERRY_OK)
             ferry_impl_rule_out(&list.devices[d]);
     }
+    return FERRY_OK;
 }
 
-static void vet_new_modules(ferry_impl_device_list list) {
+static ferry_status vet_new_modules(void) {
+    FERRY_TRY(ferry_impl_match_devices());
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    if (list.count == 0) return FERRY_OK;
     ferry_impl_module *modules = NULL;
-    int count = 0;
-    const ferry_status listed = ferry_impl_list_modules(&modules, &count);
+    int count = 0, vetted = 0;
+    FERRY_TRY(ferry_impl_list_modules(&modules, &count));
     for (int d = 0; d < list.count; d++) {
         ferry_impl_device *device = &list.devices[d];
-        if (!device->problem && (listed || check_device_fits(modules, count, device)))
+        if (!device->problem && check_device_fits(modules, count, device) != FERRY_OK)
             ferry_impl_rule_out(device);
     }
-    for (int m = 0; m < count; m++)
-        if (!is_vetted(&modules[m])) prepare_portable_module(&modules[m], list);
+    ferry_status status = FERRY_OK;
+    for (int m = 0; m < count; m++) {
+        const bool is_new = !is_vetted(&modules[m]);
+        if (is_new && status == FERRY_OK) status = prepare_portable_module(&modules[m], list);
+        if (!is_new || status == FERRY_OK) modules[vetted++] = modules[m];
+    }
     free(vetted_modules);
     vetted_modules = modules;
-    vetted_module_count = count;
+    vetted_module_count = vetted;
+    return status;
 }
 
-void ferry_impl_vet_modules(void) {
-    if (ferry_impl_load_count() == vetted_load_count) return;
-    const ferry_impl_device_list list = ferry_impl_survey_devices();
+ferry_status ferry_impl_vet_modules(void) {
+    if (ferry_impl_load_count() == vetted_load_count) return FERRY_OK;
+    ferry_impl_survey_devices(); // It loads the drivers, which the count must include.
     pthread_mutex_lock(&vetting_lock);
     const uint64_t load_count = ferry_impl_load_count();
-    if (load_count != vetted_load_count && list.count > 0) vet_new_modules(list);
-    vetted_load_count = load_count;
+    const ferry_status status = load_count != vetted_load_count ? vet_new_modules() : FERRY_OK;
+    if (status == FERRY_OK) vetted_load_count = load_count;
     pthread_mutex_unlock(&vetting_lock);
+    return status;
 }
 
 ferry_status ferry_impl_confirm_device(ferry_impl_device *device) {
-    ferry_impl_vet_modules();
+    FERRY_TRY(ferry_impl_vet_modules());
     pthread_mutex_lock(&vetting_lock);
     if (!device->problem && !device->is_probed &&
         ferry_impl_run_probe(device->space.device, device->space.kind) != FERRY_OK)

@@ -139,7 +139,9 @@ static ferry_status explain_bad_recording(const char *path) {
     const bool readable = file && (fread(start, 1, sizeof start - 1, file) > 0 || !ferror(file));
     const int error = errno;
     if (file) fclose(file);
-    if (!readable) return FERRY_FAIL(FERRY_ERR_IO, "cannot read '%s': %s", path, strerror(error));
+    if (!readable)
+        return FERRY_FAIL_UNLESS_NOMEM(error, FERRY_ERR_IO, "cannot read '%s': %s", path,
+                                       strerror(error));
     if (strstr(start, "<topology version=\"3"))
         return FERRY_FAIL(FERRY_ERR_FORMAT,
                           "'%s' is in hwloc 3's format; record it with `lstopo --export-xml-flags "

@@ -26,7 +26,7 @@ typedef struct {
     const char *name;
     ferry_status status;
     ferry_space space; // Where the work runs: the host, until a view with elements has been seen.
-    bool has_space;
+    bool has_space, holds_workspace;
     int outputs;
     ferry_impl_sequence output[FERRY_IMPL_MOST_OUTPUTS];
     struct ferry_impl_loan *loans;
