@@ -112,6 +112,8 @@ elseif(FERRY_EMULATED AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     message(FATAL_ERROR "The emulated GPU needs an x86_64 host; turn FERRY_EMULATED off.")
 elseif(FERRY_SANITIZE)
     set(ferry_no_gpus "GPU code cannot be sanitized; turn FERRY_SANITIZE off")
+elseif(FERRY_SANITIZE_THREADS)
+    set(ferry_no_gpus "GPU code cannot be sanitized; turn FERRY_SANITIZE_THREADS off")
 endif()
 
 set(FERRY_USES_IR OFF)

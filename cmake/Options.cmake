@@ -27,6 +27,7 @@ option(FERRY_BUILD_TESTS "Build the tests and examples" OFF)
 option(FERRY_BUILD_PYTHON "Build the Python package" OFF)
 option(FERRY_WERROR "Treat warnings in Ferry's own code as errors" OFF)
 option(FERRY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FERRY_SANITIZE_THREADS "Build for the host with ThreadSanitizer and Archer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

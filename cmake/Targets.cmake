@@ -18,7 +18,9 @@ if(FERRY_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
 endif()
 
-if(FERRY_SANITIZE)
+if(FERRY_SANITIZE_THREADS)
+    include(${CMAKE_CURRENT_LIST_DIR}/ThreadSanitizer.cmake)
+elseif(FERRY_SANITIZE)
     include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 endif()
 

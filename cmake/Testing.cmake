@@ -1,5 +1,5 @@
-# Helpers that declare tests. Programs land in test/, or in test/once/ when the space does not
-# matter to them; scripts/run-suite finds them there.
+# Helpers that declare tests. Programs land in test/, test/once/ or test/alone/, where
+# scripts/run-suite finds them.
 
 pkg_check_modules(FERRY_CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(NOT FERRY_CMOCKA_FOUND)
@@ -10,7 +10,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # Whether to run the tests that call a compiler themselves. Sanitizers add nothing to those.
 set(FERRY_TEST_TOOLCHAIN ON)
-if(FERRY_SANITIZE)
+if(FERRY_SANITIZE OR FERRY_SANITIZE_THREADS)
     set(FERRY_TEST_TOOLCHAIN OFF)
 endif()
 
@@ -39,15 +39,16 @@ function(ferry_run_on_each_space name)
     endforeach()
 endfunction()
 
-# ferry_add_test(test_<name>.c [ONCE] [INTERNAL] [SOURCES ...] [LIBRARIES ...] [DEFINITIONS ...]
-#                [DEPENDS ...])
+# ferry_add_test(test_<name>.c [ONCE | ALONE] [INTERNAL] [SOURCES ...] [LIBRARIES ...]
+#                [DEFINITIONS ...] [DEPENDS ...])
 #
 # In tests/<topic>/, builds the CMocka program test_<topic>_<name> and runs it on each space.
 #   ONCE      runs it once, on the host.
+#   ALONE     keeps other programs off the GPU meanwhile.
 #   INTERNAL  links the library's objects instead of libferry, so hidden functions can be called.
 #   DEPENDS   names targets that the test runs or loads.
 function(ferry_add_test source)
-    cmake_parse_arguments(arg "ONCE;INTERNAL" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS" ${ARGN})
+    cmake_parse_arguments(arg "ONCE;ALONE;INTERNAL" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS" ${ARGN})
     cmake_path(ABSOLUTE_PATH source)
     string(REGEX REPLACE "^.*/([^/]+)/test_([^/]+)\\.c$" "test_\\1_\\2" target "${source}")
 
@@ -68,6 +69,9 @@ function(ferry_add_test source)
     endif()
 
     set(folder "${PROJECT_BINARY_DIR}/test")
+    if(arg_ALONE)
+        string(APPEND folder /alone)
+    endif()
     if(arg_ONCE)
         string(APPEND folder /once)
         ferry_add_run(${target} host ${target})

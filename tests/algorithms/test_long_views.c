@@ -8,6 +8,7 @@ static void lengths_beyond_32_bits(void **state) {
     FERRY_VIEW(uint8_t, 1) bytes, other;
     FERRY_VIEW(int64_t, 1) counts;
     if (!space_is("nvidia") && !space_is("amd")) skip();
+    if (is_sanitized()) skip_because("a sanitizer takes too long over so many elements");
     if (FERRY_VIEW_CREATE(&bytes, space, "room for all", 4 * LENGTH, FERRY_UNINITIALIZED) !=
         FERRY_OK)
         skip();

@@ -124,3 +124,5 @@ const char *shared_data_path(const char *relative) {
 bool space_is(const char *kind) {
     return strncmp(ferry_space_name(space), kind, strlen(kind)) == 0;
 }
+
+bool is_sanitized(void) { return BUILT_WITH_SANITIZER || getenv("FERRY_TEST_SANITIZED"); }

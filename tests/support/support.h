@@ -31,6 +31,11 @@ int suite_stop(void **state);
 // Whether the name of `space` starts with `kind`, such as "emulated".
 bool space_is(const char *kind);
 
+// Whether a sanitizer slows the program down, or keeps memory of its own.
+bool is_sanitized(void);
+
+#define skip_because(reason) (print_message("Skipped: %s.\n", reason), skip())
+
 // Fails with ferry_last_error() unless `call` succeeds.
 #define assert_ok(call) check_status((call), FERRY_OK, "", #call, __FILE__, __LINE__)
 
