@@ -47,7 +47,7 @@ static void deliver_host_fault(ferry_status status) {
     // Threads must not run exit() together.
     static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     if (thread_watch) {
-        snprintf(thread_watch->message, sizeof thread_watch->message, "%s", ferry_last_error());
+        ferry_impl_copy_error(thread_watch->message, sizeof thread_watch->message);
         __atomic_store_n(&thread_watch->status, status, __ATOMIC_RELEASE);
     } else if (omp_in_parallel()) {
         pthread_mutex_lock(&lock);

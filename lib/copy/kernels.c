@@ -5,7 +5,6 @@
 
 #include "copy/convert.h"
 #include "copy/move.h"
-#include "runtime/error.h"
 #include "space/space.h"
 
 typedef uint64_t wide_word __attribute__((vector_size(FERRY_IMPL_PATTERN_BYTES)));
@@ -59,9 +58,10 @@ FERRY_IMPL_INLINE walk_place find_place(const device_walk *walk, uint32_t thread
             if (k < (run).extent) FERRY_IMPL_AS(To, (place).to + k * (run).to) = (To)items[k];   \
     } while (0)
 
-static void launch_move(ferry_space space, const device_walk walk, int64_t threads, int size) {
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry copy"),
-                       FERRY_GRAIN_SIZE(1)) {
+static void launch_move(ferry_space space, const device_walk walk, int64_t threads, int size,
+                        ferry_status *status) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads),
+                       FERRY_IMPL_ON_BEHALF("ferry copy", status), FERRY_GRAIN_SIZE(1)) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
         if (size == 16) MOVE_RUN(wide_word, wide_word, place, walk.run);
         if (size == 8) MOVE_RUN(uint64_t, uint64_t, place, walk.run);
@@ -72,8 +72,10 @@ static void launch_move(ferry_space space, const device_walk walk, int64_t threa
 }
 
 static void launch_convert(ferry_space space, const device_walk walk, int64_t threads,
-                           ferry_impl_item to_item, ferry_impl_item from_item) {
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads), FERRY_LABEL("ferry convert")) {
+                           ferry_impl_item to_item, ferry_impl_item from_item,
+                           ferry_status *status) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(thread, 0, threads),
+                       FERRY_IMPL_ON_BEHALF("ferry convert", status)) {
         const walk_place place = find_place(&walk, (uint32_t)thread);
         const bool between_floats = to_item.kind == 'f' && from_item.kind == 'f';
         if (between_floats && to_item.size == sizeof(float))
@@ -88,15 +90,17 @@ static void launch_convert(ferry_space space, const device_walk walk, int64_t th
 }
 
 // `threads` is the plan of where each thread starts.
-static void launch_walk(const ferry_impl_plan *threads, ferry_impl_plan_axis run) {
+static void launch_walk(const ferry_impl_plan *threads, ferry_impl_plan_axis run,
+                        ferry_status *status) {
     device_walk walk = {.to = threads->to, .from = threads->from, .run = run};
     for (int axis = threads->rank - 1; axis >= 0; axis--)
         walk.axes[walk.rank++] = threads->axes[axis];
     const int64_t count = ferry_impl_plan_count(threads);
     if (ferry_impl_plan_converts(threads))
-        launch_convert(threads->to_space, walk, count, threads->to_item, threads->from_item);
+        launch_convert(threads->to_space, walk, count, threads->to_item, threads->from_item,
+                       status);
     else
-        launch_move(threads->to_space, walk, count, threads->to_item.size);
+        launch_move(threads->to_space, walk, count, threads->to_item.size, status);
 }
 
 static int longest_axis(const ferry_impl_plan *plan) {
@@ -113,7 +117,7 @@ static ferry_impl_plan_axis every_nth(ferry_impl_plan_axis axis, int64_t step, i
 // Neighbouring threads write neighbouring items, and the items of a run lie far apart. But in a
 // transposition runs follow the source, and a few lanes share each, so that a warp's loads and its
 // stores both use whole sectors.
-static void launch_runs(const ferry_impl_plan *plan) {
+static void launch_runs(const ferry_impl_plan *plan, ferry_status *status) {
     const int source_axis = ferry_impl_plan_source_axis(plan);
     const bool transposes = source_axis != plan->rank - 1;
     const int number = transposes ? source_axis : longest_axis(plan);
@@ -128,7 +132,7 @@ static void launch_runs(const ferry_impl_plan *plan) {
     ferry_impl_plan threads = *plan;
     threads.axes[number] = every_nth(axis, transposes ? lanes * length : 1, runs);
     if (shares) threads.axes[threads.rank++] = every_nth(axis, 1, lanes);
-    launch_walk(&threads, every_nth(axis, transposes ? lanes : runs, length));
+    launch_walk(&threads, every_nth(axis, transposes ? lanes : runs, length), status);
 
     const int64_t done = runs * lanes * length;
     if (done == axis.extent) return;
@@ -136,21 +140,21 @@ static void launch_runs(const ferry_impl_plan *plan) {
     rest.to += done * axis.to;
     rest.from += done * axis.from;
     rest.axes[number].extent -= done;
-    launch_walk(&rest, SINGLE_ITEM);
+    launch_walk(&rest, SINGLE_ITEM, status);
 }
 
 ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
     const int64_t chunks = ferry_impl_plan_chunk_count(plan, MOST_ITEMS_PER_LAUNCH);
-    ferry_impl_catch_begin();
-    for (int64_t number = 0; number < chunks; number++) {
+    ferry_status status = FERRY_OK;
+    for (int64_t number = 0; number < chunks && status == FERRY_OK; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
-        if (ferry_impl_move_in_tiles(&chunk)) continue;
+        if (ferry_impl_move_in_tiles(&chunk, &status)) continue;
         if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
-            launch_walk(&chunk, SINGLE_ITEM);
+            launch_walk(&chunk, SINGLE_ITEM, &status);
         else
-            launch_runs(&chunk);
+            launch_runs(&chunk, &status);
     }
-    return ferry_impl_catch_end();
+    return status;
 }
 
 // Fills one aligned word, of which the first and the last may lie partly outside the memory.
@@ -184,9 +188,10 @@ ferry_status ferry_impl_fill_bytes(ferry_space space, void *memory, int64_t byte
         for (int64_t word = 0; word < words; word++) fill_word(memory, bytes, word, low, high);
         return FERRY_OK;
     }
-    ferry_impl_catch_begin();
-    FERRY_PARALLEL_FOR(space, FERRY_RANGE(word, 0, words), FERRY_LABEL("ferry fill")) {
+    ferry_status status = FERRY_OK;
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(word, 0, words),
+                       FERRY_IMPL_ON_BEHALF("ferry fill", &status)) {
         fill_word(memory, bytes, word, low, high);
     }
-    return ferry_impl_catch_end();
+    return status;
 }

@@ -9,7 +9,8 @@ void ferry_impl_move_on_host(const ferry_impl_plan *plan);
 ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan);
 
 // On a device, moves a plan that has a kernel of its own. Returns false if this one has none.
-bool ferry_impl_move_in_tiles(const ferry_impl_plan *plan);
+// A failure goes to `*status`.
+bool ferry_impl_move_in_tiles(const ferry_impl_plan *plan, ferry_status *status);
 
 enum { FERRY_IMPL_PATTERN_BYTES = 16 };
 

@@ -45,7 +45,7 @@ FERRY_IMPL_INLINE void move_items(int count, char *to, int64_t to_step, const ch
 }
 
 // Captures only scalars, which a GPU thread has without a load.
-static void launch_line(const ferry_impl_plan *plan) {
+static void launch_line(const ferry_impl_plan *plan, ferry_status *status) {
     char *const to = plan->to;
     const char *const from = plan->from;
     const int64_t to_stride = plan->axes[0].to, from_stride = plan->axes[0].from;
@@ -53,7 +53,7 @@ static void launch_line(const ferry_impl_plan *plan) {
     const int size = plan->to_item.size;
     FERRY_PARALLEL_FOR(plan->to_space,
                        FERRY_RANGE(thread, 0, ferry_impl_divide_up(length, LINE_TILE) * COPY_TEAM),
-                       FERRY_LABEL("ferry copy"), FERRY_GRAIN_SIZE(1)) {
+                       FERRY_IMPL_ON_BEHALF("ferry copy", status), FERRY_GRAIN_SIZE(1)) {
         const int64_t lane = thread & (COPY_TEAM - 1);
         const int64_t first =
             ferry_impl_least((thread - lane) * LINE_RUN, length - LINE_TILE) + lane;
@@ -97,30 +97,31 @@ FERRY_IMPL_INLINE void transpose_tile(const transposition *job, ferry_team team,
                scratch + column * pitch + row * size, step * size, size);
 }
 
-static void launch_transposition(const ferry_impl_plan *plan) {
+static void launch_transposition(const ferry_impl_plan *plan, ferry_status *status) {
     const transposition job = {plan->to, plan->from, plan->axes[0], plan->axes[1]};
     const int size = plan->to_item.size;
     FERRY_PARALLEL_TEAMS(
         plan->to_space,
         FERRY_RANGE(column, 0, ferry_impl_divide_up(job.columns.extent, TILE_COLUMNS)),
         FERRY_RANGE(row, 0, ferry_impl_divide_up(job.rows.extent, TILE_ROW_BYTES / size)),
-        FERRY_TEAM(team), FERRY_TEAM_SIZE(COPY_TEAM), FERRY_LABEL("ferry transpose"),
+        FERRY_TEAM(team), FERRY_TEAM_SIZE(COPY_TEAM),
+        FERRY_IMPL_ON_BEHALF("ferry transpose", status),
         FERRY_SCRATCH(char, scratch, TILE_COLUMNS *(TILE_ROW_BYTES + size))) {
         if (size == 4) transpose_tile(&job, team, row, column, scratch.data, 4);
         if (size == 8) transpose_tile(&job, team, row, column, scratch.data, 8);
     }
 }
 
-bool ferry_impl_move_in_tiles(const ferry_impl_plan *plan) {
+bool ferry_impl_move_in_tiles(const ferry_impl_plan *plan, ferry_status *status) {
     const int size = plan->to_item.size;
     if (ferry_impl_plan_converts(plan) || (size != 4 && size != 8)) return false;
     if (plan->rank == 1 && plan->axes[0].extent >= SHORTEST_TILED_LINE) {
-        launch_line(plan);
+        launch_line(plan, status);
         return true;
     }
     if (plan->rank != 2 || ferry_impl_plan_source_axis(plan) != 0 ||
         plan->axes[0].extent < TILE_ROW_BYTES / size || plan->axes[1].extent < TILE_COLUMNS)
         return false;
-    launch_transposition(plan);
+    launch_transposition(plan, status);
     return true;
 }

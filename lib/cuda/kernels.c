@@ -116,6 +116,7 @@ static void open_kernel_launch(const ferry_impl_cuda_site *site, ferry_impl_laun
                                              .file = site->file},
                            ferry_default_space());
     launch->label = site->kernel;
+    launch->outcome = &launch->status; // For cudaGetLastError(), never the handler.
 }
 
 // One thread of the kernel reports how much static shared memory it has.

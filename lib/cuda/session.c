@@ -39,8 +39,9 @@ const char *ferry_impl_cuda_error_text(ferry_impl_cuda_error error) {
 }
 
 ferry_impl_cuda_error ferry_impl_cuda_record(ferry_impl_cuda_error error) {
-    snprintf(cuda_failure.text, sizeof cuda_failure.text, "%s: %s", cuda_error_meaning(error),
-             ferry_last_error());
+    const size_t used = (size_t)snprintf(cuda_failure.text, sizeof cuda_failure.text,
+                                         "%s: ", cuda_error_meaning(error));
+    ferry_impl_copy_error(cuda_failure.text + used, sizeof cuda_failure.text - used);
     return cuda_failure.pending = cuda_failure.described = error;
 }
 

@@ -36,7 +36,7 @@ static uint32_t permuted_block(uint64_t ticket, uint32_t count, uint64_t seed) {
 static void record_failure(emulation *run, ferry_status status) {
     int none = FERRY_OK;
     if (atomic_compare_exchange_strong(&run->status, &none, (int)status))
-        snprintf(run->failure, sizeof run->failure, "%s", ferry_last_error());
+        ferry_impl_copy_error(run->failure, sizeof run->failure);
 }
 
 static void run_blocks_on(ferry_impl_multiprocessor *unit, void *context) {

@@ -110,7 +110,7 @@ static ferry_status release_launch(const ferry_impl_launch *launch, ferry_status
 
 static void close_launch(ferry_impl_launch *launch, ferry_status status) {
     launch->status = release_launch(launch, status);
-    if (status == FERRY_OK || launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL) return;
+    if (status == FERRY_OK) return;
     if (launch->outcome)
         *launch->outcome = status;
     else if (!launch->on_queue || !ferry_impl_queue_fail(launch->on_queue, status))

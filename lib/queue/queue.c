@@ -57,7 +57,7 @@ static void keep_queue_error(ferry_queue queue, ferry_status status, uint64_t go
     if (status == FERRY_OK || queue->status != FERRY_OK) return;
     queue->status = status;
     queue->good = good;
-    snprintf(queue->message, sizeof queue->message, "%s", ferry_last_error());
+    ferry_impl_copy_error(queue->message, sizeof queue->message);
 }
 
 static ferry_status await_event(ferry_event event) {
@@ -182,7 +182,7 @@ static bool fail_queue_in_turn(ferry_queue queue, queued_failure *failure) {
 
 bool ferry_impl_queue_fail(ferry_queue queue, ferry_status status) {
     queued_failure failure = {.status = status};
-    snprintf(failure.message, sizeof failure.message, "%s", ferry_last_error());
+    ferry_impl_copy_error(failure.message, sizeof failure.message);
     void *data = NULL;
     if (ferry_impl_queue_prepare(queue, sizeof failure, &data) != FERRY_OK)
         return fail_queue_in_turn(queue, &failure);

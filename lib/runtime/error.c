@@ -9,8 +9,6 @@
 enum { MESSAGE_CAPACITY = 2048 };
 
 static _Thread_local char last_message[MESSAGE_CAPACITY];
-static _Thread_local bool catching_errors;
-static _Thread_local ferry_status caught_status;
 
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_error_handler *user_handler;
@@ -25,6 +23,12 @@ void ferry_impl_set_error(const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     memcpy(last_message, message, strlen(message) + 1);
+}
+
+void ferry_impl_copy_error(char *to, size_t room) {
+    const size_t length = strnlen(last_message, room - 1);
+    memcpy(to, last_message, length);
+    to[length] = '\0';
 }
 
 ferry_status ferry_impl_check_reserved(const char *type, void *const *reserved, size_t count) {
@@ -54,21 +58,7 @@ void ferry_set_error_handler(ferry_error_handler *handler, void *context) {
     pthread_mutex_unlock(&handler_lock);
 }
 
-void ferry_impl_catch_begin(void) {
-    catching_errors = true;
-    caught_status = FERRY_OK;
-}
-
-ferry_status ferry_impl_catch_end(void) {
-    catching_errors = false;
-    return caught_status;
-}
-
 void ferry_impl_raise(ferry_status status) {
-    if (catching_errors) {
-        caught_status = status;
-        return;
-    }
     pthread_mutex_lock(&handler_lock);
     ferry_error_handler *handler = user_handler;
     void *context = user_handler_context;

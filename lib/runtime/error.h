@@ -13,6 +13,9 @@ FERRY_IMPL_API __attribute__((format(printf, 1, 2))) void ferry_impl_set_error(c
 // Sets the message and yields `status`: `return FERRY_FAIL(FERRY_ERR_SHAPE, "...", ...);`
 #define FERRY_FAIL(status, ...) (ferry_impl_set_error(__VA_ARGS__), (status))
 
+// Copies as much of this thread's message as fits, for another thread or for later.
+void ferry_impl_copy_error(char *to, size_t room);
+
 // Returns from the calling function on failure.
 #define FERRY_TRY(call)                                  \
     do {                                                 \
@@ -38,10 +41,5 @@ __attribute__((format(printf, 1, 2))) void ferry_impl_warn(const char *format, .
 
 // Hands `status` and this thread's message to the error handler.
 FERRY_IMPL_API void ferry_impl_raise(ferry_status status);
-
-// Between these two, this thread's launch errors skip the handler, so that a function that launches
-// can return its status. The second gives the latest, or FERRY_OK. They do not nest.
-void ferry_impl_catch_begin(void);
-ferry_status ferry_impl_catch_end(void);
 
 #endif

@@ -1,5 +1,7 @@
 // How many transfers a copy makes, how many bytes cross, and what a failed one does.
 // The link wraps ferry_impl_transfer.
+#include <stdlib.h>
+
 #include "memory/memory.h"
 #include "runtime/error.h"
 #include "space/space.h"
@@ -68,9 +70,6 @@ static void a_dense_pair_syncs_in_one_transfer_and_only_once(void **state) {
 
 static void failures_come_back_as_a_status(void **state) {
     (void)state;
-    ferry_impl_catch_begin();
-    ferry_impl_raise(FERRY_ERR_DEVICE);
-    assert_int_equal(ferry_impl_catch_end(), FERRY_ERR_DEVICE);
     if (!ferry_impl_is_device(space)) return;
 
     FERRY_PAIR(int, 2) pair;
@@ -80,6 +79,14 @@ static void failures_come_back_as_a_status(void **state) {
     assert_fails(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE), FERRY_ERR_DEVICE, "'pair': unplugged");
     transfers_fail = false;
     ASSERT_SENDS(FERRY_PAIR_SYNC(pair, FERRY_DEVICE_SIDE), 9 * sizeof(int));
+
+    if (space_is("emulated")) {
+        // This makes every kernel fail. The handler would end the program.
+        setenv("FERRY_EMULATED_SEED", "none", true);
+        assert_fails(FERRY_FILL(pair.device, 1), FERRY_ERR_ARGUMENT, "FERRY_EMULATED_SEED");
+        assert_fails(FERRY_COPY(pair.device, pair.host), FERRY_ERR_ARGUMENT, "'ferry copy'");
+        unsetenv("FERRY_EMULATED_SEED");
+    }
     assert_ok(FERRY_PAIR_DESTROY(&pair));
 }
 

@@ -25,7 +25,7 @@ typedef enum {
     FERRY_IMPL_PATTERN_SCAN,
     FERRY_IMPL_PATTERN_TEAMS,
     FERRY_IMPL_PATTERN_FUSED,
-    FERRY_IMPL_PATTERN_KERNEL, // Brings its own grid, and keeps its failure in `status`.
+    FERRY_IMPL_PATTERN_KERNEL, // Brings its own grid.
 } ferry_impl_pattern;
 
 // What never changes about one launch statement.
@@ -173,6 +173,11 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
          _Generic((x), __typeof__((view).data): (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
          (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride}))
 // clang-format on
+
+// A clause for the launch of a function that returns a status: it gives the label, and stores any
+// error in `*status` in place of calling the handler.
+#define FERRY_IMPL_ON_BEHALF(name, status) \
+    (ferry_option, (ferry_impl_launch_.label = (name), ferry_impl_launch_.outcome = (status)))
 
 #define FERRY_IMPL_OPTION_SET(n, ...) FERRY_IMPL_FIRST(__VA_ARGS__),
 #define FERRY_IMPL_REDUCER_DESCRIBE(n, kind, x, operation, extra, ...)                       \

@@ -111,10 +111,10 @@ FERRY_IMPL_API ferry_status ferry_impl_mark_field(const ferry_impl_mark *mark);
                                  .offset = offsetof(type, field),                           \
                                  .size = sizeof(__typeof__(FERRY_IMPL_FIELD(type, field))), \
                                  __VA_ARGS__})
-#define FERRY_IMPL_MARK_INTEGER(type, field)                                                  \
-    .integer_offset = offsetof(type, field),                                                  \
-    .integer_size = (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INTEGER(FERRY_IMPL_FIELD(type, field)), \
-                                        "the field '" #field "' is not an integer"),          \
+#define FERRY_IMPL_MARK_INTEGER(type, field)                                                \
+    .integer_offset = offsetof(type, field),                                                \
+    .integer_size = (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(FERRY_IMPL_FIELD(type, field)), \
+                                        "the field '" #field "' is not an integer"),        \
                      sizeof FERRY_IMPL_FIELD(type, field))
 
 #endif

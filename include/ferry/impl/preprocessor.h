@@ -20,21 +20,8 @@
     })))
 
 // True for an expression of any integer type.
-#define FERRY_IMPL_IS_INTEGER(x) \
-    _Generic((x),                \
-        _Bool: 1,                \
-        char: 1,                 \
-        signed char: 1,          \
-        unsigned char: 1,        \
-        short: 1,                \
-        unsigned short: 1,       \
-        int: 1,                  \
-        unsigned: 1,             \
-        long: 1,                 \
-        unsigned long: 1,        \
-        long long: 1,            \
-        unsigned long long: 1,   \
-        default: __builtin_classify_type(x) == 1)
+// Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
+#define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
 
 // The number of arguments, of which there must be at least one.
 #define FERRY_IMPL_COUNT(...)                                                                      \

@@ -10,8 +10,6 @@
     ((int)(sizeof(__typeof__((view).ferry_impl_axes)) / sizeof(ferry_impl_axis)))
 #define FERRY_IMPL_ELEMENT_SIZE(view) sizeof(__typeof__(*(view).data))
 
-// Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
-#define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
 #define FERRY_IMPL_AND_IS_INDEX(unused, remaining, x) &&FERRY_IMPL_IS_INDEX(x)
 
 // One index's share of the offset. `context` is (view, index count).

@@ -71,9 +71,7 @@ FERRY_IMPL_INLINE bool ferry_impl_call_has_work(const ferry_impl_call *call, int
 }
 
 // A clause that names a launch after the call, and hands the call its error.
-#define FERRY_IMPL_PART_OF(call) \
-    (ferry_option,               \
-     (ferry_impl_launch_.label = (call)->name, ferry_impl_launch_.outcome = &(call)->status))
+#define FERRY_IMPL_PART_OF(call) FERRY_IMPL_ON_BEHALF((call)->name, &(call)->status)
 
 FERRY_IMPL_INLINE void *ferry_impl_item_at(ferry_impl_sequence sequence, int64_t position) {
     return sequence.data + position * sequence.stride;
