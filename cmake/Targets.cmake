@@ -64,6 +64,12 @@ endfunction()
 function(ferry_install_library target export_name)
     # The library's threads and exit handlers outlive a dlclose, with or without offload.
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+    set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+    if(NOT EXISTS "${exports}")
+        set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+    endif()
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exports}")
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name} INSTALL_RPATH "$ORIGIN"
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
     install(TARGETS ${target} EXPORT FerryTargets)

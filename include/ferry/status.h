@@ -6,7 +6,7 @@
 #ifndef FERRY_IMPL_PUBLIC_STATUS_H
 #define FERRY_IMPL_PUBLIC_STATUS_H
 
-#include <ferry/impl/compiler.h>
+#include <ferry/impl/stamp.h>
 
 /** The outcome of a call. Later releases may add values. */
 typedef enum {

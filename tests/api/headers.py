@@ -1,6 +1,7 @@
 """Reads Ferry's headers as Clang does."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -10,20 +11,36 @@ ROOT = HERE.parents[1]
 INCLUDE = ROOT / "include"
 PUBLIC = [INCLUDE / "ferry.h", *sorted(INCLUDE.glob("ferry/*.h"))]
 
+LINE_MARKER = re.compile(r'# \d+ "([^"]+)"')
+DEFINITION = re.compile(r"#(define|undef) (\w+)(\([^)]*\))? ?(.*)")
+
 Node = dict[str, Any]
 
 
-def run_clang(flags: list[str], more_source: str = "") -> str:
+def run_clang(flags: list[str]) -> str:
     """What Clang prints for a file that includes every public header."""
     source = "".join(f"#include <{header.relative_to(INCLUDE)}>\n" for header in PUBLIC)
     command = ["clang-19", "-std=c11", f"-I{INCLUDE}", f"-I{HERE}/no_mpi", *flags, "-x", "c", "-"]
-    return subprocess.run(
-        command, input=source + more_source, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    return subprocess.check_output(command, input=source, text=True)
 
 
 def is_ours(path: str) -> bool:
-    return path.startswith(f"{INCLUDE}/")
+    return path.startswith(f"{INCLUDE}/") or path == "<stdin>"  # impl/connector.h takes that name.
+
+
+def macros(flags: list[str]) -> dict[str, tuple[str, str]]:
+    """The parameters and the body of each macro that the headers leave defined."""
+    found: dict[str, tuple[str, str]] = {}
+    path = ""
+    for line in run_clang([*flags, "-E", "-dD"]).splitlines():
+        if marker := LINE_MARKER.match(line):
+            path = marker[1]
+        elif is_ours(path) and (definition := DEFINITION.match(line)):
+            verb, name, parameters, body = definition.groups("")
+            found.pop(name, None)
+            if verb == "define":
+                found[name] = parameters, body
+    return found
 
 
 def _last_file(node: object, current: str) -> str:

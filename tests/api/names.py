@@ -10,15 +10,13 @@ import re
 import sys
 from collections.abc import Iterator
 
-from headers import HERE, INCLUDE, PUBLIC, ROOT, Node, children, declarations, is_ours, run_clang
+from headers import HERE, INCLUDE, PUBLIC, ROOT, Node, children, declarations, macros
 
 RECORD = HERE / "names.txt"
 
 PRIVATE = re.compile(r"ferry_impl_|FERRY_IMPL_")
 # The headers stand in for these, to take the calls that Clang generates.
 OPENMP_RUNTIME = re.compile(r"__tgt_|__kmpc_")
-LINE_MARKER = re.compile(r'# \d+ "([^"]+)"')
-DEFINITION = re.compile(r"#(define|undef) (\w+)(\([^)]*\))?")
 KINDS = {"FunctionDecl": "function", "VarDecl": "variable", "TypedefDecl": "type"}
 
 # Each of these takes other branches of the headers.
@@ -44,19 +42,11 @@ SPELLINGS = [
 ]
 
 
-def macros(flags: list[str]) -> Iterator[str]:
+def macro_names(flags: list[str]) -> Iterator[str]:
     """Each with the shape of its parameters, as in `macro FERRY_AT(_, ...)`."""
-    found: dict[str, str] = {}
-    path = ""
-    for line in run_clang([*flags, "-E", "-dD"]).splitlines():
-        if marker := LINE_MARKER.match(line):
-            path = marker[1]
-        elif is_ours(path) and (definition := DEFINITION.match(line)):
-            verb, name, parameters = definition.groups("")
-            found.pop(name, None)
-            if verb == "define" and not PRIVATE.match(name):
-                found[name] = re.sub(r"\w+", "_", parameters).replace(",", ", ")
-    return (f"macro {name}{shape}" for name, shape in found.items())
+    for name, (parameters, _) in macros(flags).items():
+        if not PRIVATE.match(name):
+            yield f"macro {name}" + re.sub(r"\w+", "_", parameters).replace(",", ", ")
 
 
 def public_structs(nodes: list[Node]) -> Iterator[tuple[str, Node]]:
@@ -107,7 +97,7 @@ def main() -> None:
         sys.exit(__doc__)
     present = set(other_names())
     for flags in PASSES:
-        present.update(macros(flags), declared_names(flags))
+        present.update(macro_names(flags), declared_names(flags))
     listed = set(RECORD.read_text().splitlines())
     if sys.argv[1:]:
         for name in sorted(present - listed):
