@@ -4,6 +4,6 @@ if(NOT ZLIB_FOUND)
                         "-DFERRY_BUILD_APPS=OFF.")
 endif()
 
-add_library(ferry_app_common STATIC app.c json.c lines.c numbers.c options.c progress.c)
+add_library(ferry_app_common STATIC app.c json.c lines.c numbers.c options.c progress.c save.c)
 target_include_directories(ferry_app_common PUBLIC .. "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(ferry_app_common PUBLIC ZLIB::ZLIB m)

@@ -10,7 +10,7 @@ if(NOT FERRY_LIBPNG_FOUND)
     return()
 endif()
 
-ferry_add_app(ferry-heat main.c deck.c formats.c published.c save.c)
+ferry_add_app(ferry-heat main.c deck.c formats.c published.c)
 target_link_libraries(ferry-heat PRIVATE ferry_app_heat PkgConfig::FERRY_LIBPNG)
 if(TARGET Ferry::mpi)
     target_sources(ferry-heat PRIVATE job_mpi.c)

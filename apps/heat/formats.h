@@ -2,8 +2,8 @@
 #ifndef HEAT_FORMATS_H
 #define HEAT_FORMATS_H
 
+#include "common/save.h"
 #include "heat/deck.h"
-#include "heat/save.h"
 
 /// The whole mesh on the host, row by row from ymin.
 typedef struct {
@@ -12,6 +12,6 @@ typedef struct {
 } heat_snapshot;
 
 /// Each takes a heat_snapshot.
-heat_writer heat_write_png, heat_write_vtk;
+app_writer heat_write_png, heat_write_vtk;
 
 #endif

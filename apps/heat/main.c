@@ -26,9 +26,9 @@ static void read_deck(paths files, heat_deck *deck) {
     app_lines *lines = app_lines_open(files.deck);
     if (!heat_deck_read(lines, files.deck, deck)) app_fail("%s", app_lines_error(lines));
     app_lines_close(lines);
-    if (files.png) heat_check_destination(files.png, files.deck);
-    if (files.vtk) heat_check_destination(files.vtk, files.deck);
-    if (files.vtk) heat_check_destination(files.vtk, files.png);
+    if (files.png) app_check_destination(files.png, files.deck);
+    if (files.vtk) app_check_destination(files.vtk, files.deck);
+    if (files.vtk) app_check_destination(files.vtk, files.png);
 }
 
 // Iterates in stretches, and shows progress between them.
@@ -84,8 +84,8 @@ static void save_fields(const heat_mesh *mesh, const heat_deck *deck, paths file
     heat_field u = gather(mesh, deck, mesh->u), density = {0};
     if (files.vtk) density = gather(mesh, deck, mesh->density);
     const heat_snapshot snapshot = {deck, u.data, density.data};
-    if (job_rank() == 0 && files.png) heat_save(files.png, heat_write_png, &snapshot);
-    if (job_rank() == 0 && files.vtk) heat_save(files.vtk, heat_write_vtk, &snapshot);
+    if (job_rank() == 0 && files.png) app_save(files.png, heat_write_png, &snapshot);
+    if (job_rank() == 0 && files.vtk) app_save(files.vtk, heat_write_vtk, &snapshot);
     app_check(FERRY_VIEW_DESTROY(&u));
     app_check(FERRY_VIEW_DESTROY(&density));
 }

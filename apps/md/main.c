@@ -1,11 +1,10 @@
 // ferry-md: the Lennard-Jones melt of LAMMPS and miniMD.
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/app.h"
 #include "common/json.h"
 #include "common/progress.h"
+#include "common/save.h"
 #include "md/md.h"
 #include "md/published.h"
 
@@ -43,29 +42,32 @@ static outcome run(md_system *md, md_problem problem) {
     return result;
 }
 
-static FILE *open_output(const char *path, const char *mode) {
-    FILE *file = fopen(path, mode);
-    if (!file) app_fail("cannot write %s: %s", path, strerror(errno));
-    return file;
-}
+typedef struct {
+    const md_system *md;
+    const md_vector *positions;
+} frame;
 
-// Writes extended XYZ, with the atoms inside the box and in their first order.
-static void write_xyz(const md_system *md, const char *path) {
-    md_atoms atoms;
-    app_check(FERRY_VIEW_CREATE(&atoms, ferry_host_space(), "atoms to write", md->count));
-    app_check(FERRY_COPY(atoms, md->atoms));
-    md_vector *positions = app_allocate((size_t)md->count, sizeof *positions);
-    for (int64_t i = 0; i < md->count; i++)
-        positions[FERRY_AT(atoms, i).id] = md_wrap(FERRY_AT(atoms, i).position, md->box);
-
-    FILE *file = open_output(path, "w");
+static const char *write_xyz(FILE *file, const void *content) {
+    const md_system *md = ((const frame *)content)->md;
+    const md_vector *positions = ((const frame *)content)->positions;
     fprintf(file,
             "%lld\nLattice=\"%.10f 0 0 0 %.10f 0 0 0 %.10f\" Properties=species:S:1:pos:R:3 "
             "step=%lld\n",
             (long long)md->count, md->box, md->box, md->box, (long long)md->step);
     for (int64_t i = 0; i < md->count; i++)
         fprintf(file, "Ar %.10f %.10f %.10f\n", positions[i].x, positions[i].y, positions[i].z);
-    if (ferror(file) || fclose(file) != 0) app_fail("cannot write %s: %s", path, strerror(errno));
+    return NULL;
+}
+
+// Saves extended XYZ, with the atoms inside the box and in their first order.
+static void save_xyz(const md_system *md, const char *path) {
+    md_atoms atoms;
+    app_check(FERRY_VIEW_CREATE(&atoms, ferry_host_space(), "atoms to write", md->count));
+    app_check(FERRY_COPY(atoms, md->atoms));
+    md_vector *positions = app_allocate((size_t)md->count, sizeof *positions);
+    for (int64_t i = 0; i < md->count; i++)
+        positions[FERRY_AT(atoms, i).id] = md_wrap(FERRY_AT(atoms, i).position, md->box);
+    app_save(path, write_xyz, &(frame){md, positions});
     free(positions);
     app_check(FERRY_VIEW_DESTROY(&atoms));
 }
@@ -125,12 +127,12 @@ int main(int argc, char **argv) {
     app_context app = app_parse(&command, argc, argv);
     problem.recipe = (md_recipe)recipe;
     app_start(&app);
-    if (xyz_path) fclose(open_output(xyz_path, "a")); // Fails now, not after a long run.
+    if (xyz_path) app_check_destination(xyz_path, NULL); // Fails now, not after a long run.
 
     md_system md = md_create(app.space, (int)problem.cells, problem.temperature, problem.recipe);
     outcome result = run(&md, problem);
     (app.json ? print_json : print_text)(&md, result);
-    if (xyz_path) write_xyz(&md, xyz_path);
+    if (xyz_path) save_xyz(&md, xyz_path);
     md_destroy(&md);
     return app_finish(result.verdict != MD_DISAGREES);
 }

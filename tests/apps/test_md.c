@@ -62,10 +62,21 @@ static void xyz_lists_the_atoms_in_lattice_order(void **state) {
     app_lines_close(lines);
 }
 
+static void a_failed_save_keeps_the_old_xyz(void **state) {
+    (void)state;
+    const char *path = scratch_text("old");
+    assert_refused(
+        run_program(
+            "trap '' XFSZ; ulimit -f 8; ferry-md --space host --cells 4 --steps 0 --xyz '%s'",
+            path),
+        "File too large");
+    assert_string_equal(run_program("cat '%s'*", path)->out, "old");
+}
+
 static void impossible_runs_are_explained(void **state) {
     (void)state;
     assert_refused(run_program("ferry-md --cells 3"), "from 4 to");
-    assert_refused(run_program("ferry-md --xyz /no/such/file"), "cannot write /no/such/file");
+    assert_refused(run_program("ferry-md --xyz /no/such/file"), "cannot save '/no/such/file'");
     assert_refused(run_program("ferry-md --cells 4 --temperature 1e4"), "lower --temperature");
     assert_refused(run_program("ferry-md --cells 4 --temperature 1e4 --steps 10"),
                    "lower --temperature");
@@ -76,4 +87,5 @@ SUITE_MAIN(cmocka_unit_test(both_recipes_match_their_published_logs),
            cmocka_unit_test(the_smallest_box_counts_each_pair_once),
            cmocka_unit_test(lists_grow_when_they_overflow), cmocka_unit_test(a_run_repeats_exactly),
            cmocka_unit_test(xyz_lists_the_atoms_in_lattice_order),
+           cmocka_unit_test(a_failed_save_keeps_the_old_xyz),
            cmocka_unit_test(impossible_runs_are_explained))

@@ -1,4 +1,4 @@
-#include "heat/save.h"
+#include "common/save.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -14,7 +14,7 @@ static _Noreturn void cannot_save(const char *path, const char *cause) {
     app_fail("cannot save '%s': %s; choose another place", path, cause);
 }
 
-void heat_check_destination(const char *path, const char *other) {
+void app_check_destination(const char *path, const char *other) {
     struct stat own, others;
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
@@ -31,7 +31,7 @@ void heat_check_destination(const char *path, const char *other) {
         cannot_save(path, "the command line names that file twice");
 }
 
-static const char *write_and_close(FILE *file, bool syncs, heat_writer *writer,
+static const char *write_and_close(FILE *file, bool syncs, app_writer *writer,
                                    const void *content) {
     const char *problem = writer(file, content);
     if (fflush(file) != 0 || ferror(file) || (syncs && fsync(fileno(file)) != 0))
@@ -39,7 +39,7 @@ static const char *write_and_close(FILE *file, bool syncs, heat_writer *writer,
     return fclose(file) != 0 && !problem ? strerror(errno) : problem;
 }
 
-void heat_save(const char *path, heat_writer *writer, const void *content) {
+void app_save(const char *path, app_writer *writer, const void *content) {
     char target[PATH_MAX], temporary[PATH_MAX + 32];
     struct stat old;
     if (!realpath(path, target)) snprintf(target, sizeof target, "%s", path);

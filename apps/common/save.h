@@ -1,16 +1,16 @@
 // Writes a user's file so that, whatever happens, it is either the old one or the whole new one.
-#ifndef HEAT_SAVE_H
-#define HEAT_SAVE_H
+#ifndef APP_SAVE_H
+#define APP_SAVE_H
 
 #include <stdio.h>
 
 /// Returns NULL, or why it failed. It need not check the stream for errors.
-typedef const char *heat_writer(FILE *file, const void *content);
+typedef const char *app_writer(FILE *file, const void *content);
 
 /// Fails now if @p path could not be saved later, or names the same file as @p other.
-void heat_check_destination(const char *path, const char *other);
+void app_check_destination(const char *path, const char *other);
 
 /// Follows symbolic links and keeps permissions. A pipe or a device is written directly.
-void heat_save(const char *path, heat_writer *writer, const void *content);
+void app_save(const char *path, app_writer *writer, const void *content);
 
 #endif
