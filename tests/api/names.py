@@ -92,6 +92,12 @@ def other_names() -> Iterator[str]:
             yield f"json {program} {field}"
 
 
+def versions() -> set[str]:
+    project = re.findall(r"Ferry VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
+    numbers = re.findall(r"FERRY_VERSION_\w+ (\d+)", (INCLUDE / "ferry/version.h").read_text())
+    return {*project, ".".join(numbers)}
+
+
 def main() -> None:
     if sys.argv[1:] not in ([], ["--add"]):
         sys.exit(__doc__)
@@ -110,6 +116,8 @@ def main() -> None:
         f"new: {name}; give it the private prefix, or run `tests/api/names.py --add`"
         for name in present - listed
     ]
+    if len(versions()) != 1:
+        complaints.append("CMakeLists.txt and ferry/version.h give different versions")
     if complaints:
         sys.exit("\n".join(sorted(complaints)))
 
