@@ -86,7 +86,7 @@
 #define FERRY_VIEW_CREATE_LIKE(view, space, label, ...)  \
     ferry_impl_view_create_like(                         \
         view, FERRY_IMPL_TYPE_OF(*(view)), space, label, \
-        FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(END, 0, NULL)))
+        FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(NOTHING, 0, NULL)))
 
 /** Gives a created view new extents or bounds. Elements whose indices remain keep their values, and
  *  the others are zero. The label, space, layout, padding and pinning stay, unless options follow.
@@ -115,7 +115,7 @@
 #define FERRY_BOUNDS(begin, end) \
     ((ferry_impl_bounds){FERRY_IMPL_INTEGER(begin), FERRY_IMPL_INTEGER(end)})
 
-/** The type of the options below, for choosing one at run time. */
+/** The type of the options below, for choosing one at run time. `{0}` is no option. */
 typedef struct ferry_impl_view_option ferry_view_option;
 
 /** The last index is contiguous, as in C. This is the default. */

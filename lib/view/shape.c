@@ -83,14 +83,13 @@ static ferry_status read_shape_items(const ferry_impl_shape_item *items, int ran
         case FERRY_IMPL_SHAPE_UNINITIALIZED:
             shape->layout.uninitialized = true;
             break;
+        case FERRY_IMPL_SHAPE_NOTHING:
+            break;
         default:
             FERRY_TRY(read_order_item(item, rank, label, shape));
             orders++;
         }
     }
-    if (axes != rank)
-        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
-                          "an option of view '%s' is not set; start from FERRY_ROW_MAJOR", label);
     if (orders > 1 || (padded && shape->layout.order == FERRY_IMPL_SHAPE_STRIDES))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "view '%s' is given two layouts; choose one order, with or without "

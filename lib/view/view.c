@@ -99,7 +99,7 @@ ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type, ferry
 ferry_status ferry_impl_view_create_like(void *view, ferry_impl_view_type type, ferry_space space,
                                          const char *label, const ferry_impl_axis *model,
                                          const ferry_impl_shape_item *options) {
-    ferry_impl_shape_item items[FERRY_IMPL_MAX_RANK + FERRY_IMPL_MAX_OPTIONS + 1] = {{0}};
+    ferry_impl_shape_item items[FERRY_IMPL_MAX_RANK + FERRY_IMPL_MAX_OPTIONS + 2] = {{0}};
     int count = 0;
     for (; count < type.rank; count++)
         items[count] = ferry_impl_bounds_item(

@@ -179,7 +179,21 @@ static void bad_shapes_are_refused_and_change_nothing(void **state) {
     assert_int_equal(FERRY_VIEW_SIZE(view), 0);
 }
 
-SUITE_MAIN(cmocka_unit_test(layouts_set_the_strides), cmocka_unit_test(accessors_describe_the_view),
+static void an_empty_option_hides_no_other(void **state) {
+    (void)state;
+    const ferry_view_option none = {0};
+    FERRY_VIEW(int, 2) view, like;
+    assert_ok(FERRY_VIEW_CREATE(&view, space, "view", 3, 5, none, FERRY_COLUMN_MAJOR));
+    assert_int_equal(FERRY_STRIDE(view, 1), 3);
+    assert_ok(
+        FERRY_VIEW_CREATE_LIKE(&like, space, "like", view, none, none, none, FERRY_PADDED(4)));
+    assert_int_equal(FERRY_STRIDE(like, 1), 4);
+    assert_ok(FERRY_VIEW_DESTROY(&view));
+    assert_ok(FERRY_VIEW_DESTROY(&like));
+}
+
+SUITE_MAIN(cmocka_unit_test(an_empty_option_hides_no_other),
+           cmocka_unit_test(layouts_set_the_strides), cmocka_unit_test(accessors_describe_the_view),
            cmocka_unit_test(indices_are_widened_and_evaluated_once),
            cmocka_unit_test(kernels_see_zeroed_structs_bounds_and_pinned_memory),
            cmocka_unit_test(over_aligned_elements_are_aligned), cmocka_unit_test(sizes_are_64_bit),

@@ -15,6 +15,7 @@ typedef enum {
     FERRY_IMPL_SHAPE_PADDED,
     FERRY_IMPL_SHAPE_PINNED,
     FERRY_IMPL_SHAPE_UNINITIALIZED,
+    FERRY_IMPL_SHAPE_NOTHING,
 } ferry_impl_shape_kind;
 
 // One argument. A shape is an array of them that ends with FERRY_IMPL_SHAPE_END.
@@ -42,7 +43,9 @@ static inline ferry_impl_shape_item ferry_impl_bounds_item(ferry_impl_bounds bou
 }
 
 static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_view_option option) {
-    return option.ferry_impl_item;
+    ferry_impl_shape_item item = option.ferry_impl_item;
+    if (item.kind == FERRY_IMPL_SHAPE_END) item.kind = FERRY_IMPL_SHAPE_NOTHING; // It was {0}.
+    return item;
 }
 
 #define FERRY_IMPL_OPTION(kind, value, strides) \
@@ -58,8 +61,9 @@ static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_vie
         struct ferry_impl_view_option: ferry_impl_option_item, \
         ferry_impl_bounds: ferry_impl_bounds_item,             \
         default: ferry_impl_extent_item)(x),
-#define FERRY_IMPL_SHAPE_ITEMS(...) \
-    ((const ferry_impl_shape_item[]){FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__)})
+#define FERRY_IMPL_SHAPE_ITEMS(...)   \
+    ((const ferry_impl_shape_item[]){ \
+        FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__){FERRY_IMPL_SHAPE_END, 0, 0, NULL}})
 #define FERRY_IMPL_COUNT_EXTENT(unused, remaining, x) \
     +_Generic((x), struct ferry_impl_view_option: 0, default: 1)
 #define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x) \
@@ -72,11 +76,11 @@ static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_vie
                         "give one extent for each axis of '" #view "'"),                 \
      FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_SHAPE_ITEM, ~, __VA_ARGS__), \
                         "an extent of '" #view "' is not an integer"),                   \
-     FERRY_IMPL_SHAPE_ITEMS(__VA_ARGS__, FERRY_IMPL_OPTION(END, 0, NULL)))
+     FERRY_IMPL_SHAPE_ITEMS(__VA_ARGS__))
 
 enum { FERRY_IMPL_MAX_OPTIONS = 4 }; // A layout, padding, pinned and uninitialised.
 
-// Two arguments: the model's axes, and the options, of which the last is END.
+// Two arguments: the model's axes, and the options, of which the last is NOTHING.
 #define FERRY_IMPL_LIKE(view, model, ...)                                                \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) == FERRY_IMPL_RANK(model),              \
                         "'" #view "' and '" #model "' differ in rank"),                  \
