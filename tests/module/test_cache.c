@@ -234,8 +234,11 @@ static void the_command_fills_the_cache(void **state) {
     const char *const command = "ferry-compile --json --arch host k.c -- -DN=5";
     assert_contains(run_program("%s", command)->out, "\"compiled\": true");
     assert_contains(run_program("%s", command)->out, "\"compiled\": false");
+    assert_succeeded(run_program("ferry-compile --space serial k.c -- -DN=6"));
+    assert_refused(run_program("ferry-compile --space host --arch host k.c"), "either");
     hide_compiler();
     assert_cached(((ferry_source){.path = "k.c", .options = OPTIONS("-DN=5")}), 5);
+    assert_cached(((ferry_source){.path = "k.c", .options = OPTIONS("-DN=6")}), 6);
 }
 
 WORKSHOP_MAIN(
