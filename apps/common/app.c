@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "common/progress.h"
 
@@ -85,8 +84,4 @@ void *app_allocate(size_t count, size_t size) {
     return memory;
 }
 
-double app_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+double app_seconds(void) { return 1e-9 * (double)ferry_timer_start().nanoseconds; }

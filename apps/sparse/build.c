@@ -30,35 +30,6 @@ void csr_terms_destroy(csr_terms *terms) {
     app_check(FERRY_VIEW_DESTROY(&terms->value));
 }
 
-// Moves the terms whose position has `bit` clear ahead of the others, keeping their order.
-static void split(ferry_space space, csr_terms to, csr_terms from, int bit) {
-    int64_t count = FERRY_EXTENT(from.value, 0);
-    int64_t all_ones, ones;
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(k, 0, count), FERRY_SUM(all_ones)) {
-        all_ones += FERRY_AT(from.position, k) >> bit & 1;
-    }
-    FERRY_PARALLEL_SCAN(space, FERRY_RANGE(k, 0, count), FERRY_SUM(ones), FERRY_FINAL(final)) {
-        int64_t one = FERRY_AT(from.position, k) >> bit & 1;
-        if (final) {
-            int64_t place = one ? count - all_ones + ones : k - ones;
-            FERRY_AT(to.position, place) = FERRY_AT(from.position, k);
-            FERRY_AT(to.value, place) = FERRY_AT(from.value, k);
-        }
-        ones += one;
-    }
-}
-
-static void sort_terms(ferry_space space, int64_t rows, csr_terms terms) {
-    csr_terms spare = csr_terms_create(space, FERRY_EXTENT(terms.value, 0));
-    int passes = 0;
-    for (int bit = 0; bit < 64; bit++) {
-        if ((rows - 1) >> bit % 32 == 0) continue;
-        split(space, passes % 2 ? terms : spare, passes % 2 ? spare : terms, bit);
-        passes++;
-    }
-    csr_terms_destroy(&spare);
-}
-
 static inline int64_t row_of(csr_terms terms, int64_t k) {
     return k < 0 ? -1 : (int64_t)(FERRY_AT(terms.position, k) >> 32);
 }
@@ -67,7 +38,7 @@ static inline int64_t row_of(csr_terms terms, int64_t k) {
 csr_matrix csr_assemble(ferry_space space, int64_t rows, csr_terms *terms) {
     csr_terms sorted = *terms;
     int64_t count = FERRY_EXTENT(sorted.value, 0);
-    sort_terms(space, rows, sorted);
+    app_check(FERRY_SORT_BY_KEY(sorted.position, sorted.value));
 
     FERRY_VIEW(int64_t, 1) run_start;
     app_check(FERRY_VIEW_CREATE(&run_start, space, "runs", count, FERRY_UNINITIALIZED));

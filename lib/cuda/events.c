@@ -2,13 +2,14 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include <ferry/profile.h>
 
 #include "cuda/session.h"
 
 struct ferry_impl_cuda_event {
     bool is_recorded;
-    struct timespec time;
+    ferry_timer time;
 };
 
 static pthread_mutex_t cuda_events_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,7 +60,7 @@ ferry_impl_cuda_error ferry_impl_cuda_event_record(ferry_impl_cuda_event *event,
                                                    const void *stream) {
     FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
     FERRY_CUDA_TRY(ferry_impl_cuda_event_check(event));
-    event->is_recorded = clock_gettime(CLOCK_MONOTONIC, &event->time) == 0;
+    *event = (ferry_impl_cuda_event){.is_recorded = true, .time = ferry_timer_start()};
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
@@ -71,7 +72,6 @@ ferry_impl_cuda_error ferry_impl_cuda_event_elapsed(float *milliseconds,
     FERRY_CUDA_TRY(ferry_impl_cuda_event_check(stop));
     if (!start->is_recorded || !stop->is_recorded)
         return FERRY_CUDA_FAIL(BAD_HANDLE, "call cudaEventRecord on both events first");
-    *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(stop->time.tv_nsec - start->time.tv_nsec) * 1e-6);
+    *milliseconds = (float)((double)(stop->time.nanoseconds - start->time.nanoseconds) * 1e-6);
     return FERRY_IMPL_CUDA_SUCCESS;
 }
