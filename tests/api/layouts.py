@@ -56,7 +56,9 @@ def describe_members(record: Node) -> Iterator[str]:
 
 def describe_struct(name: str, record: Node) -> str:
     """Members that share a union with the struct's room to grow are left out."""
-    members = (room[0] if (room := ROOM.search(text)) else text for text in describe_members(record))
+    members = (
+        room[0] if (room := ROOM.search(text)) else text for text in describe_members(record)
+    )
     return f"{record['tagUsed']} {name} {{ {'; '.join(members)} }}"
 
 
@@ -99,7 +101,8 @@ def describe_headers() -> Descriptions:
 def shared_lines(recorded: set[str]) -> set[str]:
     descriptions = describe_headers()
     texts = [path.read_text() for path in ROOT.glob("lib/*/*.[ch]")]
-    texts += [*recorded, *(name for name in descriptions if not name.lower().startswith("ferry_impl"))]
+    texts += recorded
+    texts += [name for name in descriptions if not name.lower().startswith("ferry_impl_")]
     texts += [line for lines in descriptions.values() for line in lines if line.startswith("func")]
     shared: set[str] = set()
     while texts:
