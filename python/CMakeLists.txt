@@ -16,6 +16,7 @@ add_dependencies(ferry_python ferry)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/ferry")
 set_target_properties(ferry_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
+    C_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${package}" BUILD_RPATH "$ORIGIN/../../lib"
     INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 if(SKBUILD)

@@ -1,9 +1,13 @@
 """Other libraries' arrays, taken through DLPack without a copy."""
 
-from collections.abc import Callable, Iterable
+import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from enum import IntEnum
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import _native
 from ._errors import SpaceError
@@ -16,6 +20,7 @@ Layout = tuple[int, tuple[int, ...], tuple[int, ...]]
 _TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 DLPACK_TYPES = {name: (_TYPE_CODES[e.kind], 8 * e.size, 1) for name, e in ELEMENTS.items()}
 _DTYPES = {dlpack_type: name for name, dlpack_type in DLPACK_TYPES.items()}
+_NUMBERS = {bool, int, float, complex, *(np.dtype(name).type for name in ELEMENTS)}
 SUPPORTED = "Ferry's arrays hold bool, integers, float32, float64, complex64 or complex128"
 
 
@@ -30,16 +35,19 @@ class Traits:
     space: Space
 
 
+share_traits = cache(Traits)
+
+
 @cache
-def traits_of(facts: bytes, space: Space) -> Traits | None:
-    """None if Ferry has no such elements."""
-    code, bits, lanes, rank, is_flat, is_read_only = facts
-    dtype = _DTYPES.get((code, bits, lanes))
-    return Traits(dtype, rank, bool(is_flat), bool(is_read_only), space) if dtype else None
+def traits_of(facts: bytes) -> Traits | None:
+    """Reads the array_facts of native/native.h. None if Ferry has no such elements."""
+    device, number, code, bits, lanes, *others = struct.unpack("iiBBHh??", facts)
+    space, dtype = space_of_device(device, number), _DTYPES.get((code, bits, lanes))
+    return share_traits(dtype, *others, space) if dtype else None
 
 
 class Array(NamedTuple):
-    layout: Layout  # `_native.call_entry` expects this first.
+    layout: Layout  # The extension expects these two in this order.
     traits: Traits
     owner: object  # Keeps the memory alive.
 
@@ -89,60 +97,40 @@ class HoldsArray:
     _array: Array
 
 
-def take_array(source: Any) -> Array:
-    """Describes `source`. Its owner's work is done once the space's `wait` has returned."""
-    if isinstance(source, HoldsArray):
-        return source._array
-    capsule, space = _exporter(type(source))(source)  # type: ignore[arg-type]
-    layout, facts = _native.read_capsule(capsule)
-    traits = traits_of(facts, space)
-    if traits is None:
-        raise TypeError(f"{SUPPORTED}, not {getattr(source, 'dtype', 'these elements')}")
-    return Array(layout, traits, capsule)
+class _Handling(IntEnum):
+    OTHER, NUMBER, VIEW, ARRAY, TENSOR = range(5)
 
 
-@lru_cache(maxsize=64)
-def _exporter(kind: type) -> Callable[[Any], tuple[object, Space]]:
-    """The quickest sound way to get a capsule from arrays of that class."""
+def handling_of(kind: type) -> tuple[int, object]:
+    """Tells the extension how to take arguments of a class, and gives its table of C functions."""
+    if kind in _NUMBERS:
+        return _Handling.NUMBER, None
+    if issubclass(kind, HoldsArray):
+        return _Handling.VIEW, None
+    if issubclass(kind, np.generic) or not hasattr(kind, "__dlpack__"):
+        return _Handling.OTHER, None
     # A subclass does not inherit the table, since it may mean something else by its memory.
     table = vars(kind).get("__dlpack_c_exchange_api__")
-    if hasattr(kind, "is_neg"):
-        return partial(_export_tensor, table)
-    return _export if table is None else partial(_exchange, table)
+    return _Handling.TENSOR if hasattr(kind, "is_neg") else _Handling.ARRAY, table
 
 
-def _export(source: Any) -> tuple[object, Space]:
-    if not hasattr(source, "__dlpack__"):
+def take_array(source: Any) -> Array:
+    """Describes `source`. Its owner's work is done once the space's default stream has finished."""
+    if isinstance(source, HoldsArray):
+        return source._array
+    taken = _native.take(source)
+    if taken is None:
         raise TypeError(
             f"Ferry cannot use a {type(source).__name__}; "
             "pass a number, or an array that supports DLPack"
         )
-    space = space_of_device(source.__dlpack_device__())
-    try:
-        return source.__dlpack__(stream=space.stream, max_version=(1, 0)), space
-    except TypeError:
-        return source.__dlpack__(stream=space.stream), space
-
-
-def _exchange(table: object, source: Any) -> tuple[object, Space]:
-    """Uses DLPack's table of C functions. PyTorch's `__dlpack__` takes longer than a launch."""
-    exported = _native.exchange(table, source)
-    if exported is None:
-        return _export(source)
-    capsule, device, stream = exported
-    space = space_of_device(device)
-    if stream and space.wait:
-        space.wait(stream)
-    return capsule, space
-
-
-def _export_tensor(table: object, tensor: Any) -> tuple[object, Space]:
-    """PyTorch's table hands over even those tensors that are more than their memory."""
-    if tensor.requires_grad:
-        raise BufferError("Ferry does not track gradients; pass tensor.detach()")
-    if tensor.is_neg() or tensor.dtype.is_complex and tensor.is_conj():
-        raise BufferError("this tensor is a lazy view; pass tensor.resolve_conj().resolve_neg()")
-    return _exchange(table, tensor)
+    layout, facts, stream, capsule = taken
+    traits = traits_of(facts)
+    if traits is None:
+        raise TypeError(f"{SUPPORTED}, not {getattr(source, 'dtype', 'these elements')}")
+    if stream and traits.space.wait:
+        traits.space.wait(stream)
+    return Array(layout, traits, capsule)
 
 
 def choose_space(arrays: Iterable[Array | Traits], name: str | None) -> Space:

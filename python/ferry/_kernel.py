@@ -16,6 +16,7 @@ class Kernel:
         self._function = function
         # What has been made of this kernel for each kind of launch, freed along with it.
         self._plans: dict[Hashable, Any] = {}
+        self._shortcuts: dict[Hashable, Any] = {}
 
     def __call__(self, *arguments: Any) -> Any:
         return self._function(*arguments)

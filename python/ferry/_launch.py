@@ -3,19 +3,19 @@
 import operator
 from typing import Any
 
-from . import _fusion
+from . import _fusion, _native
 from ._arrays import Array
 from ._debug import run_as_python
 from ._kernel import Kernel
 from ._plan import plan_of
-from ._request import Form, Range, Ranges, Request, make_request
-from ._settings import settings
+from ._request import Form, Range, Ranges, Request, make_request, read_ranges
+from ._settings import DEFAULTS, settings
 
 Reducers = str | tuple[str, ...]
 _FOR, _SUM = Form("for"), Form("reduce", "sum")
 
 
-def _launch(request: Request) -> Any:
+def _submit(request: Request) -> Any:
     if settings.get().debug:
         _fusion.flush()
         return run_as_python(request)
@@ -24,11 +24,33 @@ def _launch(request: Request) -> Any:
     return plan.run(request, request.arguments) if group is None else group.submit(request, plan)
 
 
+def _launch(
+    form: Form,
+    ranges: Ranges,
+    kernel: Kernel,
+    given: tuple[object, ...],
+    space: str | None,
+    team_size: tuple[int, ...] = (),
+) -> Any:
+    """Takes the shortcut that an earlier launch like this one has left, or else leaves one."""
+    bounds, outcome = read_ranges(ranges), None
+    if type(kernel) is Kernel and settings.get() is DEFAULTS and _fusion.state.group is None:
+        context = form, len(bounds), space
+        outcome = _native.try_shortcut(kernel._shortcuts, context, bounds + team_size, given)
+        if isinstance(outcome, list):
+            return outcome[0] if outcome else None
+    request = make_request(form, bounds, kernel, given, space, team_size)
+    result = _submit(request)
+    if outcome is not None and not DEFAULTS.debug:  # It is the missing shortcut's key.
+        kernel._shortcuts[outcome] = plan_of(request).shortcut(request.signature.space)
+    return result
+
+
 def parallel_for(
     ranges: Ranges, kernel: Kernel, /, *arguments: object, space: str | None = None
 ) -> None:
     """Calls `kernel(*indices, *arguments)` for each index, in no set order."""
-    _launch(make_request(_FOR, ranges, kernel, arguments, space))
+    _launch(_FOR, ranges, kernel, arguments, space)
 
 
 def parallel_reduce(
@@ -40,10 +62,10 @@ def parallel_reduce(
     space: str | None = None,
 ) -> Any:
     """Combines what the kernel returns. A kernel that returns a tuple takes a tuple of reducers."""
-    if not reducer or not isinstance(reducer, str | tuple):
+    if not reducer or not isinstance(reducer, (str, tuple)):
         raise ValueError(f"{reducer!r} is not a reducer; give a name, or a tuple of names")
     form = _SUM if reducer == "sum" else Form("reduce", reducer)
-    return _launch(make_request(form, ranges, kernel, arguments, space))
+    return _launch(form, ranges, kernel, arguments, space)
 
 
 def parallel_scan(
@@ -60,7 +82,7 @@ def parallel_scan(
     if not isinstance(reducer, str):
         raise ValueError(f"a scan takes one reducer's name, not {reducer!r}")
     form = Form("scan", reducer, bool(inclusive))
-    request = make_request(form, indices, kernel, (*arguments, out), space)
+    request = make_request(form, read_ranges(indices), kernel, (*arguments, out), space)
     target = request.arguments[-1]
     if len(request.bounds) != 2:
         raise ValueError("a scan takes one range")
@@ -69,7 +91,7 @@ def parallel_scan(
     (begin, end), (length,) = request.bounds, target.layout[1]
     if begin < end and (begin < 0 or end > length):
         raise ValueError(f"out has {length} elements, but the scan covers range({begin}, {end})")
-    return _launch(request)
+    return _submit(request)
 
 
 def parallel_teams(
@@ -90,4 +112,4 @@ def parallel_teams(
     if not isinstance(reducer, str | tuple):
         raise ValueError(f"{reducer!r} is not a reducer; give a name, or a tuple of names")
     form = Form("teams", reducer)
-    return _launch(make_request(form, ranges, kernel, arguments, space, int(team_size)))
+    return _launch(form, ranges, kernel, arguments, space, (int(team_size),))

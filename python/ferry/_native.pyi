@@ -1,3 +1,4 @@
+from collections.abc import Hashable
 from typing import Any
 
 _Layout = tuple[int, tuple[int, ...], tuple[int, ...]]
@@ -12,8 +13,16 @@ def call_entry(
     entry: int, space: int, values: tuple[object, ...], results: bytes, /
 ) -> list[Any]: ...
 def wait_for_cuda(device: bytes, stream: int, /) -> int: ...
-def read_capsule(capsule: object, /) -> tuple[_Layout, bytes]: ...
-def exchange(table: object, array: object, /) -> tuple[object, tuple[int, int], int] | None: ...
+def take(source: object, /) -> tuple[_Layout, bytes, int, object] | None: ...
+
+# Gives the result in a list, or the key of a missing shortcut, or None if there can be none.
+def try_shortcut(
+    shortcuts: dict[Hashable, Any],
+    context: Hashable,
+    leading: tuple[int, ...],
+    given: tuple[object, ...],
+    /,
+) -> Any: ...
 def make_capsule(
     owner: object, layout: _Layout, type: _DataType, device: tuple[int, int], versioned: bool, /
 ) -> object: ...

@@ -1,7 +1,7 @@
 """Turns launches into a program: a Ferry loop whose body calls each launch's kernel in turn."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from ._arrays import require_writable
 from ._entry import type_of
@@ -10,6 +10,7 @@ from ._loop import Loop
 from ._program import Program
 from ._reducers import NO_LOCATION, Reducer, find_reducer
 from ._request import Request, Signature
+from ._spaces import Space
 from ._translate import types
 from ._translate.scope import Access, Function
 from ._translate.source import Source
@@ -68,6 +69,17 @@ def _accesses(signature: Signature, function: Function) -> dict[int, Access]:
     return accesses | dict.fromkeys(reduced, Access(True, frozenset()))
 
 
+class Shortcut(NamedTuple):
+    """All that native/shortcut.c needs to run a plan again. It skips the calls that are None."""
+
+    entry: int
+    space: int
+    result_kinds: bytes
+    is_current: Callable[[], bool] | None
+    wait: Callable[[int], None] | None
+    gather: Callable[[list[Any]], Any] | None
+
+
 class Plan:
     """Serves all launches that are like `requests`. Only the last of those may have reducers.
 
@@ -77,7 +89,8 @@ class Plan:
     def __init__(self, requests: Sequence[Request], wiring: Wiring, are_apart: bool) -> None:
         unit, last = Unit(), requests[-1].signature
         functions = [_translate(unit, request.kernel, request.signature) for request in requests]
-        self._reducers = reducers_of(last)
+        self._reducers, self._rank = reducers_of(last), last.rank
+        self._is_tuple = isinstance(last.form.reducers, tuple)
         self.reduces = bool(self._reducers) or any(slot.reducer for slot in last.slots)
         self.accesses = _accesses(last, functions[-1])
         parameters = functions[-1].parameters
@@ -97,19 +110,31 @@ class Plan:
             require_writable(request.arguments[position], name)
 
     def run(self, request: Request, arguments: list[Any]) -> Any:
-        signature, _, bounds, _, team_size = request
-        if signature.form.pattern == "teams":
-            bounds += (team_size,)
-        numbers = self.program.call(signature.space, (bounds, *arguments))
-        if not numbers:
-            return None
+        values = (request.bounds, request.team_size, *arguments)
+        numbers = self.program.call(request.signature.space, values)
+        return self.gather(numbers) if numbers else None
+
+    def gather(self, numbers: list[Any]) -> Any:
+        """The launch's result, from the numbers that the program gives."""
         results = []
         for reducer in self._reducers:
             result = numbers.pop(0)
             if reducer.is_located:
-                result = result, location([numbers.pop(0) for _ in range(signature.rank)])
+                result = result, location([numbers.pop(0) for _ in range(self._rank)])
             results.append(result)
-        return tuple(results) if isinstance(signature.form.reducers, tuple) else results[0]
+        return tuple(results) if self._is_tuple else results[0]
+
+    def shortcut(self, space: Space) -> Shortcut:
+        program = self.program
+        is_plain = len(program.result_kinds) <= 1 and not (self._is_tuple and self._reducers)
+        return Shortcut(
+            program.entry_in(space),
+            space.handle,
+            program.result_kinds,
+            program.is_current if program.bindings else None,
+            space.wait,
+            None if is_plain else self.gather,
+        )
 
 
 def location(indices: Sequence[int]) -> int | tuple[int, ...] | None:

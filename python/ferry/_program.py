@@ -19,14 +19,14 @@ class Program:
     def __init__(self, unit: Unit, entry: Entry, work: list[str]) -> None:
         self.source = unit.text(entry.lines(work))
         self.words = entry.words
-        self._bindings = list(unit.bindings.values())
-        self._result_kinds = entry.result_kinds.encode()
-        self._entries: dict[Space, int] = {}  # Their addresses.
+        self.bindings = list(unit.bindings.values())
+        self.result_kinds = entry.result_kinds.encode()
+        self._entries: dict[Space, int] = {}
         self._architectures: set[str] = set()
 
     def is_current(self) -> bool:
         """False once a constant or helper that was compiled in has been replaced."""
-        for look_up, value in self._bindings:  # noqa: SIM110 (all() is slower)
+        for look_up, value in self.bindings:  # noqa: SIM110 (all() is slower)
             if look_up() is not value:
                 return False
         return True
@@ -40,10 +40,14 @@ class Program:
             if architecture not in self._architectures:
                 _native.precompile(self.source, architecture)
                 self._architectures.add(architecture)
-        entry = self._entries.get(space) or self._load(space)
+        entry = self.entry_in(space)
         if space.wait:
             space.wait(0)
-        return _native.call_entry(entry, space.handle, values, self._result_kinds)
+        return _native.call_entry(entry, space.handle, values, self.result_kinds)
+
+    def entry_in(self, space: Space) -> int:
+        """The entry function's address."""
+        return self._entries.get(space) or self._load(space)
 
     def _load(self, space: Space) -> int:
         try:

@@ -21,7 +21,6 @@ Ranges = Range | tuple[Range, ...]
 
 _MOST_RANGES = 6
 _MOST_AXES = 8
-_INT64 = range(-(2**63), 2**63)
 
 
 def read_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
@@ -103,7 +102,7 @@ class Request(NamedTuple):
     kernel: Kernel
     bounds: tuple[int, ...]  # Each range's begin and end.
     arguments: list[Any]  # For each slot a number, an Array, or the shape of scratch.
-    team_size: int
+    team_size: tuple[int, ...]  # Empty unless there are teams.
 
 
 class _Reduced(NamedTuple):
@@ -117,13 +116,13 @@ _NOT_ARRAYS = (int, float, complex, np.generic, Scratch, ArrayReducer)
 
 def make_request(
     form: Form,
-    ranges: Ranges,
+    bounds: tuple[int, ...],
     kernel: Kernel,
     given: tuple[object, ...],
     space: str | None,
-    team_size: int = 0,
+    team_size: tuple[int, ...] = (),
 ) -> Request:
-    """Every launch comes here, so whatever can wait for a new signature does."""
+    """Leaves all the checks that it can to `_signature`, which makes them once."""
     if not isinstance(kernel, Kernel):
         raise TypeError(f"{kernel!r} is not a kernel; mark its function with @ferry.kernel")
     kinds: list[Slot | Traits | _Reduced] = []
@@ -131,7 +130,7 @@ def make_request(
     for argument in given:
         if type(argument) is float:
             kinds.append(_FLOAT_SLOT)
-        elif type(argument) is int and argument in _INT64:
+        elif type(argument) is int and -(2**63) <= argument < 2**63:
             kinds.append(_INT_SLOT)
         elif not isinstance(argument, _NOT_ARRAYS):
             argument = take_array(argument)
@@ -145,7 +144,6 @@ def make_request(
         else:
             kinds.append(_number_slot(argument))
         arguments.append(argument)
-    bounds = _read_ranges(ranges)
     signature = _signature(form, len(bounds) // 2, space, *kinds)
     return Request(signature, kernel, bounds, arguments, team_size)
 
@@ -189,8 +187,8 @@ def _number_slot(argument: object) -> Slot:
     return Slot("number", number.name)
 
 
-def _read_ranges(ranges: Ranges) -> tuple[int, ...]:
-    if type(ranges) is int and ranges in _INT64:
+def read_ranges(ranges: Ranges) -> tuple[int, ...]:
+    if type(ranges) is int and 0 <= ranges < 2**63:
         return 0, ranges
     bounds: tuple[int, ...] = ()
     for item in ranges if isinstance(ranges, tuple) else (ranges,):
@@ -200,7 +198,7 @@ def _read_ranges(ranges: Ranges) -> tuple[int, ...]:
             begin, end = item.start, item.stop
         else:
             raise ValueError(f"a launch's {item} must have step 1; scale the index in the kernel")
-        if begin not in _INT64 or end not in _INT64:
+        if not (-(2**63) <= begin < 2**63 and -(2**63) <= end < 2**63):
             raise OverflowError(f"the range {item} does not fit 64 bits")
         bounds += (begin, end)
     if not 2 <= len(bounds) <= 2 * _MOST_RANGES:

@@ -21,7 +21,8 @@ def _from_environment() -> Settings:
     return Settings(switch == "1", tuple(architectures))
 
 
-settings = ContextVar("ferry.settings", default=_from_environment())  # noqa: B039
+DEFAULTS = _from_environment()
+settings = ContextVar("ferry.settings", default=DEFAULTS)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from functools import cache
 
 from . import _native
 from ._errors import SpaceError
-from ._streams import DEFAULT_STREAMS, stream_waiter
+from ._streams import stream_waiter
 
 _DLPACK_DEVICES = {"host": 1, "nvidia": 2, "amd": 10}
 # Beside those: each vendor's pinned host memory, and CUDA's managed memory.
@@ -25,8 +25,7 @@ class Space:
     name: str
     vendor: str
     ordinal: int
-    stream: int | None  # What to pass to `__dlpack__`.
-    wait: Callable[[int], None] | None  # Waits for a stream; that one's handle is 0.
+    wait: Callable[[int], None] | None  # Waits for a stream; the default one's handle is 0.
 
     @property
     def is_host(self) -> bool:
@@ -51,14 +50,11 @@ def find_space(name: str | None) -> Space:
     """The space of that name, or the default one."""
     start()
     handle, name, vendor, ordinal = _native.find_space(name)
-    stream = DEFAULT_STREAMS.get(vendor)
-    wait = None if stream is None else stream_waiter(vendor, ordinal)
-    return _spaces.setdefault(handle, Space(handle, name, vendor, ordinal, stream, wait))
+    wait = stream_waiter(vendor, ordinal) if vendor in ("nvidia", "amd") else None
+    return _spaces.setdefault(handle, Space(handle, name, vendor, ordinal, wait))
 
 
-@cache
-def space_of_device(device: tuple[int, int]) -> Space:
-    code, number = map(int, device)
+def space_of_device(code: int, number: int) -> Space:
     if code not in _VENDORS:
         raise SpaceError(f"Ferry has no space for DLPack device type {code}; move the array")
     return find_space("host" if _VENDORS[code] == "host" else f"{_VENDORS[code]}:{number}")

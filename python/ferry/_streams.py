@@ -12,9 +12,6 @@ from functools import partial
 from . import _native
 from ._errors import Error
 
-# Each vendor's default stream, as DLPack numbers it.
-DEFAULT_STREAMS = {"nvidia": 1, "amd": 0}
-
 
 def stream_waiter(vendor: str, ordinal: int) -> Callable[[int], None]:
     """A function that waits for a stream of that device, given its handle or 0 for the default."""

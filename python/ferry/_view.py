@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._arrays import DLPACK_TYPES, Array, HoldsArray, copy_array, take_array, traits_of
+from ._arrays import DLPACK_TYPES, Array, HoldsArray, copy_array, share_traits, take_array
 from ._fusion import flush
 from ._request import read_dtype, read_shape
 from ._spaces import find_space
@@ -31,8 +31,7 @@ class View(HoldsArray):
             raise MemoryError(f"a view of shape {extents} would have over 2^63 bytes")
         memory, address = _native.allocate(where.handle, label, size)
         strides = tuple(math.prod(extents[axis + 1 :]) for axis in range(len(extents)))
-        traits = traits_of(bytes([*DLPACK_TYPES[name], len(extents), len(extents) == 1, 0]), where)
-        assert traits
+        traits = share_traits(name, len(extents), len(extents) == 1, False, where)
         self._array = Array((address, extents, strides), traits, memory)
 
     @property

@@ -6,20 +6,7 @@
 
 #include <ferry/impl/work.h>
 
-typedef union {
-    int64_t integer;
-    double real;
-    void *address;
-} word;
-
 typedef ferry_status entry_function(ferry_space space, const word *given, word *results);
-
-enum { MOST_WORDS = 1024 };
-
-typedef struct {
-    int count;
-    word items[MOST_WORDS];
-} word_list;
 
 static _Thread_local bool is_in_call;
 static _Thread_local ferry_status launch_status;
@@ -43,9 +30,17 @@ static bool append_word(word_list *list, word item) {
     return true;
 }
 
-// Appends a number, or all the numbers in nested tuples.
+bool append_layout(word_list *list, const array_layout *layout) {
+    bool fits = append_word(list, (word){.address = layout->data});
+    for (int axis = 0; fits && axis < layout->rank; axis++)
+        fits = append_word(list, (word){.integer = layout->extents[axis]});
+    for (int axis = 0; fits && axis < layout->rank; axis++)
+        fits = append_word(list, (word){.integer = layout->strides[axis]});
+    return fits;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
-static bool append_words(word_list *list, PyObject *value) {
+bool append_words(word_list *list, PyObject *value) {
     if (PyLong_Check(value))
         return append_word(list, (word){.integer = (int64_t)PyLong_AsUnsignedLongLongMask(value)});
     if (PyTuple_Check(value)) {
@@ -91,26 +86,31 @@ static PyObject *read_results(PyObject *kinds, const word *results) {
     return numbers;
 }
 
-static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    unsigned long long address = 0;
+PyObject *run_entry(PyObject *address, PyObject *handle, const word_list *given,
+                    PyObject *result_kinds) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    entry_function *entry = (entry_function *)PyLong_AsSize_t(address);
     ferry_space space = NULL;
-    PyObject *values = NULL, *result_kinds = NULL;
-    word_list given;
-    given.count = 0;
-    if (!PyArg_ParseTuple(arguments, "KO&OS", &address, read_space, &space, &values,
-                          &result_kinds) ||
-        !append_words(&given, values))
-        return NULL;
-    entry_function *entry = (entry_function *)address; // NOLINT(performance-no-int-to-ptr)
+    if (!read_space(handle, (void *)&space)) return NULL;
     word results[FERRY_IMPL_MAX_REDUCERS * (1 + FERRY_IMPL_MAX_RANGES)];
     is_in_call = true;
     launch_status = FERRY_OK;
     PyThreadState *thread = PyEval_SaveThread();
-    ferry_status status = entry(space, given.items, results);
+    ferry_status status = entry(space, given->items, results);
     PyEval_RestoreThread(thread);
     is_in_call = false;
     if (status == FERRY_OK) status = launch_status;
     return status == FERRY_OK ? read_results(result_kinds, results) : raise_status(status);
+}
+
+static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *address = NULL, *space = NULL, *values = NULL, *result_kinds = NULL;
+    word_list given;
+    given.count = 0;
+    if (!PyArg_ParseTuple(arguments, "OOOS", &address, &space, &values, &result_kinds) ||
+        !append_words(&given, values))
+        return NULL;
+    return run_entry(address, space, &given, result_kinds);
 }
 
 PyMethodDef entry_functions[] = {

@@ -81,6 +81,7 @@ def test_a_producer_with_a_table_of_c_functions():
 
     class Producer:
         __dlpack_c_exchange_api__ = make(table, b"dlpack_exchange_api", None)
+        __dlpack__ = None  # Calling it would fail.
         array = np.arange(4.0)
 
     references = sys.getrefcount(Producer.array)
