@@ -43,6 +43,23 @@ DEFINE_NUMBER_TEST(on_uint64, uint64_t, 5)
 DEFINE_NUMBER_TEST(on_float, float, -2000)
 DEFINE_NUMBER_TEST(on_double, double, -2000)
 
+// Unlike a view's, this pointer is a parameter of the kernel, which the compiler treats specially.
+static void through_a_captured_pointer(void **state) {
+    (void)state;
+    int cell[2] = {0};
+    FERRY_VIEW(int, 1) cells, host;
+    assert_ok(FERRY_VIEW_CREATE(&cells, space, "cells", 2));
+    assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), cell, 2));
+    int *const data = cells.data;
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, COUNT)) {
+        FERRY_ATOMIC_ADD(&data[0], 1);
+        FERRY_ATOMIC_MAX(&data[1], (int)i);
+    }
+    assert_ok(FERRY_COPY(host, cells));
+    assert_true(cell[0] == COUNT && cell[1] == COUNT - 1);
+    assert_ok(FERRY_VIEW_DESTROY(&cells));
+}
+
 static void on_scratch_with_bits_nan_and_negative_numbers(void **state) {
     (void)state;
     int wrong = -1;
@@ -73,4 +90,5 @@ static void on_scratch_with_bits_nan_and_negative_numbers(void **state) {
 
 SUITE_MAIN(cmocka_unit_test(on_int32), cmocka_unit_test(on_uint32), cmocka_unit_test(on_int64),
            cmocka_unit_test(on_uint64), cmocka_unit_test(on_float), cmocka_unit_test(on_double),
+           cmocka_unit_test(through_a_captured_pointer),
            cmocka_unit_test(on_scratch_with_bits_nan_and_negative_numbers))

@@ -81,14 +81,23 @@ FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
     __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word));
 }
 
+// This is no cast, because LLVM 19 would merge that with its own cast of a kernel's pointer to
+// global memory, and then use the wrong address for both.
+FERRY_IMPL_INLINE uintptr_t ferry_impl_shared_address(void *address) {
+    uintptr_t converted;
+    __asm__("cvta.to.shared.u64 %0, %1;" : "=l"(converted) : "l"(address));
+    return converted;
+}
+
 // An atomic on a generic address always waits for its answer. One that names the memory need not.
 // Clang 19 crashes on a cast to global memory of what it knows to be shared, unless by an integer.
 #define FERRY_IMPL_IN_MEMORY(space, address, detour) \
     ((__attribute__((address_space(space))) __typeof__(*(address)) *)detour(address))
-#define FERRY_IMPL_DEVICE_ATOMIC(operation, address, ...)                                          \
-    (__nvvm_isspacep_shared(address)                                                               \
-         ? __atomic_##operation(FERRY_IMPL_IN_MEMORY(3, address, ), __VA_ARGS__, __ATOMIC_RELAXED) \
-         : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address, (uintptr_t)), __VA_ARGS__,        \
+#define FERRY_IMPL_DEVICE_ATOMIC(operation, address, ...)                                    \
+    (__nvvm_isspacep_shared(address)                                                         \
+         ? __atomic_##operation(FERRY_IMPL_IN_MEMORY(3, address, ferry_impl_shared_address), \
+                                __VA_ARGS__, __ATOMIC_RELAXED)                               \
+         : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address, (uintptr_t)), __VA_ARGS__,  \
                                 __ATOMIC_RELAXED))
 #endif
 
