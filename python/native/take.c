@@ -102,6 +102,13 @@ static PyObject *export_by_method(PyObject *source) {
     return capsule;
 }
 
+// CuPy 14.2 divides a negative stride by the element's size as if it were unsigned. In bytes, that
+// stride is still right.
+static int64_t stride_of(const dlpack_tensor *tensor, int axis) {
+    const int64_t size = tensor->type_bits < 8 ? 1 : tensor->type_bits / 8;
+    return (int64_t)((uint64_t)tensor->strides[axis] * (uint64_t)size) / size;
+}
+
 static bool read_tensor(const dlpack_tensor *tensor, bool is_read_only, taken_array *array) {
     const int rank = tensor->rank;
     if (rank < 1 || rank > MAX_RANK)
@@ -113,7 +120,7 @@ static bool read_tensor(const dlpack_tensor *tensor, bool is_read_only, taken_ar
     int64_t size = 1;
     for (int axis = rank - 1; axis >= 0; axis--) {
         layout->extents[axis] = tensor->extents[axis];
-        layout->strides[axis] = tensor->strides ? tensor->strides[axis] : size;
+        layout->strides[axis] = tensor->strides ? stride_of(tensor, axis) : size;
         size *= tensor->extents[axis];
     }
     // Owners disagree about a stride that is never used, which must not cost a compilation.

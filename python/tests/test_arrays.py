@@ -144,6 +144,11 @@ def test_arrays_in_and_out(name, put):
     assert view.to_numpy()[0].tolist() == array[0].tolist() == [1, 1, 3, 3]
 
 
+@pytest.mark.parametrize("name", ["numpy", "cupy"])
+def test_negative_strides(name):
+    assert ferry.parallel_reduce(2, element, library(name).arange(9.0)[::-3]) == 8 + 5
+
+
 @pytest.mark.parametrize("name", ["cupy", "torch"])
 @pytest.mark.parametrize("is_default", [True, False])
 def test_launches_follow_the_owners_stream(name, is_default):
@@ -158,3 +163,7 @@ def test_launches_follow_the_owners_stream(name, is_default):
         for _ in range(50):
             x += 1
         assert ferry.parallel_reduce(n, element, x) == 50 * n
+        for _ in range(50):
+            x += 1
+        with ferry.fuse():  # This takes no shortcut.
+            assert ferry.parallel_reduce(n, element, x) == 100 * n
