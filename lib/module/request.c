@@ -86,9 +86,9 @@ ferry_status ferry_impl_request_make(const ferry_source *source,
                                      const ferry_impl_module_targets *targets,
                                      ferry_impl_request *request) {
     *request = (ferry_impl_request){.targets = targets};
+    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_source, source));
     if (!source || (!source->text && !source->path))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a module needs a source; set its text or its path");
-    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_source, source));
     request->name = source->path ? source->path : "module.c";
     request->is_file = !source->text;
     FERRY_TRY(read_module_source(source, &request->text));

@@ -6,7 +6,7 @@
 
 #include "mpi/job.h"
 
-enum { RECORD_ALIGNMENT = 128 };
+enum { RECORD_ALIGNMENT = 128, LARGEST_SMALL_RECORD = 8192 };
 
 typedef struct {
     ferry_impl_located best;
@@ -118,6 +118,17 @@ static ferry_status reduce_record(MPI_Comm comm, record_layout *layout, unsigned
     return ferry_impl_mpi_status(code);
 }
 
+// `record` has room for three.
+static ferry_status reduce_variables(MPI_Comm comm, record_layout *layout, unsigned char *record) {
+    layout->left = record + layout->bytes;
+    layout->right = layout->left + layout->bytes;
+    memset(record, 0, layout->bytes);
+    move_variables(layout->list, record, true);
+    FERRY_TRY(reduce_record(comm, layout, record));
+    move_variables(layout->list, record, false);
+    return FERRY_OK;
+}
+
 ferry_status ferry_impl_all_reduce(MPI_Comm comm, const ferry_impl_reduction *list) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     FERRY_TRY(ferry_impl_mpi_check(comm));
@@ -126,17 +137,17 @@ ferry_status ferry_impl_all_reduce(MPI_Comm comm, const ferry_impl_reduction *li
     FERRY_TRY(measure_record(&layout));
     if (layout.bytes == 0) return FERRY_OK;
 
-    unsigned char *record = aligned_alloc(RECORD_ALIGNMENT, 3 * layout.bytes);
-    if (!record)
-        return FERRY_FAIL(FERRY_ERR_NOMEM,
-                          "the host has no room to reduce %zu bytes; reduce them in pieces",
-                          layout.bytes);
-    layout.left = record + layout.bytes;
-    layout.right = layout.left + layout.bytes;
-    memset(record, 0, layout.bytes);
-    move_variables(list, record, true);
-    const ferry_status status = reduce_record(comm, &layout, record);
-    if (status == FERRY_OK) move_variables(list, record, false);
-    free(record);
+    _Alignas(RECORD_ALIGNMENT) unsigned char small[3 * LARGEST_SMALL_RECORD];
+    if (layout.bytes <= LARGEST_SMALL_RECORD) return reduce_variables(comm, &layout, small);
+
+    // A rank that gave up alone would leave the others waiting.
+    unsigned char *large = aligned_alloc(RECORD_ALIGNMENT, 3 * layout.bytes);
+    ferry_status status = ferry_mpi_agree(
+        comm, large ? FERRY_OK
+                    : FERRY_FAIL(FERRY_ERR_NOMEM,
+                                 "the host has no room to reduce %zu bytes; reduce them in pieces",
+                                 layout.bytes));
+    if (status == FERRY_OK && large) status = reduce_variables(comm, &layout, large);
+    free(large);
     return status;
 }

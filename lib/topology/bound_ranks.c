@@ -4,6 +4,7 @@
 // GPU that its number gives it, and only ranks whose GPU is distant trade. Trading needs the other
 // ranks' bindings. Unless the application supplied them, they are inferred from this rank's own,
 // if that fits one of the layouts that launchers use.
+#include "runtime/error.h"
 #include "topology/placement.h"
 
 #include <stdlib.h>
@@ -99,6 +100,8 @@ int ferry_impl_gpu_for_bound_rank(const ferry_impl_topology *topology,
         for (int r; (r = trade_gpus_once(ranks, process->ranks, gpus->count)) >= 0;)
             ranks[r].stays = true;
         gpu = ranks[process->rank].gpu;
+    } else {
+        ferry_impl_warn("the host is out of memory, so this rank may not get its nearest GPU");
     }
     free(ranks);
     free(reach);

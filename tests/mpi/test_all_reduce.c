@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "ranks.h"
 
@@ -132,6 +133,22 @@ static void init_fails_on_all_ranks_or_on_none(void **state) {
     assert_ptr_equal(ferry_default_space(), space);
 }
 
+static void a_rank_without_memory_leaves_none_waiting(void **state) {
+    enum { LENGTH = 1 << 25 }; // Far more than malloc has in store.
+    (void)state;
+    if (is_sanitized()) skip_because("a sanitizer cannot go on without address space");
+    double *sums = calloc(LENGTH, sizeof *sums);
+    assert_ok(FERRY_MPI_ALL_REDUCE(MPI_COMM_WORLD, FERRY_ARRAY(FERRY_SUM(sums), 5000)));
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_AS, &usual), 0);
+    if (rank == 2) assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){0, usual.rlim_max}), 0);
+    const ferry_status status =
+        FERRY_MPI_ALL_REDUCE(MPI_COMM_WORLD, FERRY_ARRAY(FERRY_SUM(sums), LENGTH));
+    assert_int_equal(setrlimit(RLIMIT_AS, &usual), 0);
+    assert_fails(status, FERRY_ERR_NOMEM, "rank 2: the host has no room");
+    free(sums);
+}
+
 static const char *host_cpus(void) {
     ferry_space_info info;
     assert_ok(ferry_space_query(ferry_host_space(), &info));
@@ -161,5 +178,6 @@ RANKS_MAIN(cmocka_unit_test(every_built_in_reducer_joins_all_ranks),
            cmocka_unit_test(a_struct_is_joined_in_the_order_of_the_ranks),
            cmocka_unit_test(an_exact_sum_is_the_same_on_any_number_of_ranks),
            cmocka_unit_test(one_rank_s_failure_becomes_every_rank_s),
+           cmocka_unit_test(a_rank_without_memory_leaves_none_waiting),
            cmocka_unit_test(init_fails_on_all_ranks_or_on_none),
            cmocka_unit_test(placement_follows_the_communicator_and_not_the_launcher))
