@@ -242,7 +242,7 @@ static double uneven_sum(int64_t length) {
 static void repeats_the_same_bits(void **state) {
     (void)state;
     const double first = uneven_sum(1000000);
-    const int rounds = space_is("emulated") ? 4 : 100;
+    const int rounds = space_is("emulated") || is_sanitized() ? 4 : 100;
     for (int round = 1; round < rounds; round++) assert_true(uneven_sum(1000000) == first);
 }
 

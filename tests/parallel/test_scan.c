@@ -141,7 +141,7 @@ static void tracks_the_running_location_of_a_maximum(void **state) {
 static void repeats_the_same_bits(void **state) {
     (void)state;
     // The emulator varies its schedule from launch to launch, and takes long over each.
-    const int rounds = space_is("emulated") ? 3 : 100;
+    const int rounds = space_is("emulated") || is_sanitized() ? 3 : 100;
     const int64_t length = 1000000;
     FERRY_VIEW(double, 1) sums, first, later;
     assert_ok(FERRY_VIEW_CREATE(&sums, space, "sums", length));

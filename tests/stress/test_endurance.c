@@ -6,7 +6,8 @@
 
 #include "stress/tasks.h"
 
-// Less than a byte for each of a million launches. malloc and libomptarget keep some for themselves.
+// Less than a byte for each of a million launches. malloc and libomptarget keep some for
+// themselves.
 enum { HEAP_SLACK = 768 << 10, RESIDENT_SLACK = 8 << 20, QUEUE_SLACK = 8 << 20 };
 
 typedef struct {
@@ -25,7 +26,8 @@ static int64_t count_entries(const char *folder) {
 static int64_t resident_bytes(void) {
     char text[128] = "", *rest = NULL;
     FILE *file = fopen("/proc/self/statm", "re");
-    assert_true(file && fgets(text, sizeof text, file) && fclose(file) == 0);
+    const bool is_read = file && fgets(text, sizeof text, file);
+    assert_true(file && fclose(file) == 0 && is_read);
     (void)strtoll(text, &rest, 10);
     return strtoll(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
