@@ -1,5 +1,6 @@
 """Write a loop once in Python, and run it on a GPU or on the host's cores."""
 
+from . import _native
 from ._algorithms import (
     bin_sort,
     gather,
@@ -38,6 +39,7 @@ from ._settings import compile_for, debug, record_sources
 from ._spaces import default_space
 from ._view import View, copy
 
+__version__ = _native.version
 __all__ = [
     "ArrayReducer",
     "Error",

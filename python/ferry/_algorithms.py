@@ -26,9 +26,9 @@ def _program(call: str, slots: tuple[tuple[str, Slot], ...]) -> Program:
 
 
 def _run(call: str, outputs: int, rank: int = 1, **given: object) -> Any:
-    """Runs a macro. Its first arrays are outputs, and the floats among `given` are numbers."""
-    arguments = {name: x if isinstance(x, float) else take_array(x) for name, x in given.items()}
-    arrays = {name: x for name, x in arguments.items() if not isinstance(x, float)}
+    """Runs a macro. Its first arrays are outputs, and only a histogram's bounds are numbers."""
+    arrays = {name: take_array(x) for name, x in given.items() if name not in ("lower", "upper")}
+    arguments = given | arrays
     slots = dict.fromkeys(arguments, Slot("number", types.FLOAT.name))
     for position, (name, array) in enumerate(arrays.items()):
         if len(array.layout[1]) != rank:
@@ -46,7 +46,8 @@ def _run(call: str, outputs: int, rank: int = 1, **given: object) -> Any:
             r'assertion failed.*ferry: ([^"\n]*)', str(error).replace("\\", "")
         ):
             held = ", ".join(f"'{name}' holds {array.dtype}" for name, array in arrays.items())
-            raise TypeError(f"{refusal[1]}, but {held}") from None
+            reason = refusal[1].replace("ferry_impl_total", next(iter(arrays)))
+            raise TypeError(f"{reason}, but {held}") from None
         raise
     return results[0] if results else None
 

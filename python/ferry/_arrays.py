@@ -107,7 +107,8 @@ def handling_of(kind: type) -> tuple[int, object]:
         return _Handling.NUMBER, None
     if issubclass(kind, HoldsArray):
         return _Handling.VIEW, None
-    if issubclass(kind, np.generic) or not hasattr(kind, "__dlpack__"):
+    is_masked = kind.__module__.startswith("numpy.ma")  # DLPack would drop the mask.
+    if is_masked or issubclass(kind, np.generic) or not hasattr(kind, "__dlpack__"):
         return _Handling.OTHER, None
     # A subclass does not inherit the table, since it may mean something else by its memory.
     table = vars(kind).get("__dlpack_c_exchange_api__")
@@ -122,7 +123,7 @@ def take_array(source: Any) -> Array:
     if taken is None:
         raise TypeError(
             f"Ferry cannot use a {type(source).__name__}; "
-            "pass a number, or an array that supports DLPack"
+            "pass a plain array that supports DLPack, or to a kernel a number"
         )
     layout, facts, stream, capsule = taken
     traits = traits_of(facts)
@@ -156,6 +157,8 @@ def copy_array(destination: Array, source: Array) -> None:
     require_writable(destination, "destination")
     if len(destination.layout[1]) != len(source.layout[1]):
         raise ValueError(f"cannot copy shape {source.layout[1]} into {destination.layout[1]}")
+    if ELEMENTS[source.dtype].kind == "c" and ELEMENTS[destination.dtype].kind != "c":
+        raise TypeError(f"cannot copy {source.dtype} into {destination.dtype}; copy its .real")
     views = []
     for array in (destination, source):
         if array.space.wait:

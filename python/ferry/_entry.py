@@ -25,7 +25,7 @@ class Entry:
         self.words = 0  # That the arguments take.
         self.result_kinds = ""  # NumPy's letter for each.
         self.clauses: list[str] = []  # For the launch.
-        self._given, self._out, self._status = map(self.names.fresh, ("given", "out", "status"))
+        self._given, self._out, self._status = map(self.names.fresh, ("given", "back", "status"))
         self._setup: list[str] = []
         self._results: list[str] = []
 

@@ -18,8 +18,8 @@ class Kernel:
         self._plans: dict[Hashable, Any] = {}
         self._shortcuts: dict[Hashable, Any] = {}
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self._function(*arguments)
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        return self._function(*arguments, **named)
 
 
 def kernel(function: Callable[..., Any], /) -> Kernel:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 from itertools import accumulate
 from typing import Any
@@ -54,13 +55,24 @@ class Reducer:
 
     def fold(self, terms: Iterable[Any]) -> Any:
         if self.name == "exact_sum":
-            return math.fsum(terms)
+            return _exact_sum(list(map(float, terms)))
         return reduce(self.join, terms, self.identity)
 
     def running(self, terms: Sequence[Any]) -> list[Any]:
         """The results over none of the terms, over the first, and so on."""
         start = self.identity_in(np.result_type(type(terms[0]), 0)) if terms else self.identity
         return list(accumulate(terms, self.join, initial=start))
+
+
+def _exact_sum(terms: list[float]) -> float:
+    """Unlike math.fsum, this raises for neither infinities nor an overflow."""
+    if special := [term for term in terms if not math.isfinite(term)]:
+        return sum(special)
+    total = sum(map(Fraction, terms))
+    try:
+        return float(total)
+    except OverflowError:
+        return math.inf if total > 0 else -math.inf
 
 
 def _both(a: object, b: object) -> bool:

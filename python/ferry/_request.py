@@ -193,6 +193,10 @@ def read_ranges(ranges: Ranges) -> tuple[int, ...]:
     bounds: tuple[int, ...] = ()
     for item in ranges if isinstance(ranges, tuple) else (ranges,):
         if not isinstance(item, range):
+            if not hasattr(item, "__index__"):
+                raise TypeError(
+                    f"a launch covers an integer, a range or a tuple of them, not {item!r}"
+                )
             begin, end = 0, operator.index(item)
         elif item.step == 1:
             begin, end = item.start, item.stop

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -60,6 +60,10 @@ class View(HoldsArray):
 
     def __repr__(self) -> str:
         return f"ferry.View({self.shape}, '{self.dtype}', space='{self.space}')"
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        """Without this, NumPy would make an array of one object."""
+        raise TypeError("share a view with np.from_dlpack(view), or copy it with view.to_numpy()")
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._array.space.dlpack_device

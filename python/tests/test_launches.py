@@ -39,6 +39,16 @@ def test_every_reducer(put):
     assert empty[:4] + empty[6:] == (0, 1, math.inf, -math.inf, True, False, -1, 0, 0, 0.0)
 
 
+def test_exact_sums_at_the_limits(put):
+    @ferry.kernel
+    def term(i, x):
+        return x[i]
+
+    x = put([1e308, 1e308, -1e308, math.inf, -math.inf])
+    sums = [ferry.parallel_reduce(n, term, x, reducer="exact_sum") for n in (2, 3, 4, 5)]
+    np.testing.assert_equal(sums, [math.inf, 1e308, math.inf, math.nan])
+
+
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
 def test_complex_sums_and_products(put, dtype):
     @ferry.kernel

@@ -98,5 +98,10 @@ def test_objects_have_no_other_attributes():
     assert not public(ferry.kernel(public))
 
 
+def test_the_version_has_three_numbers():
+    major, _, _ = map(int, ferry.__version__.split("."))
+    assert major >= 1
+
+
 def test_a_pickle_names_no_private_module():
     assert b"ferry._" not in pickle.dumps(ferry.SpaceError("no GPU"))

@@ -28,6 +28,8 @@ def translate_call(expressions: Expressions, node: ast.Call) -> Value:
         return _helper(expressions, node, callee)
     if callee is _intrinsics.Random:
         raise scope.error(node, "give a new stream to a variable: rng = ferry.Random(seed, i)")
+    if isinstance(callee, np.ufunc):
+        raise scope.error(node, "a kernel cannot call NumPy's functions; use math or cmath")
     if id(callee) not in _HANDLERS:
         raise scope.error(
             node,
