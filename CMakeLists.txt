@@ -7,6 +7,7 @@ project(Ferry VERSION 1.0.0 LANGUAGES C
 include(cmake/Options.cmake)
 include(cmake/Offload.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Plugin.cmake)
 include(cmake/Nvcc.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Library.cmake)

@@ -9,3 +9,7 @@ function(ferry_impl_require_flags target compile_flags link_flags)
     list(JOIN link_flags " " link_flags)
     target_link_libraries(${target} INTERFACE "${link_flags}" m)
 endfunction()
+
+function(ferry_impl_require_plugin target path)
+    target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:C>:-fpass-plugin=${path}>")
+endfunction()

@@ -37,8 +37,12 @@ set(anchor "")
 if(FERRY_HAS_OFFLOAD)
     set(anchor "\${libdir}/ferry-anchor.o")
 endif()
+set(plugin "")
+if(FERRY_PLUGIN_FILE)
+    set(plugin "-fpass-plugin=\${libdir}/${FERRY_PLUGIN_FILE}")
+endif()
 ferry_add_pkg_config(ferry "${PROJECT_DESCRIPTION}"
-                     CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS}
+                     CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS} ${plugin}
                      LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
 ferry_add_pkg_config(ferry-host-gcc "Ferry for gcc, with kernels on the host only"
                      CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS})

@@ -102,6 +102,7 @@ function(ferry_print_summary)
     message(STATUS "  nvidia    ${FERRY_NVIDIA_SUMMARY}")
     message(STATUS "  amd       ${FERRY_AMD_SUMMARY}")
     message(STATUS "  emulated  ${emulated}")
+    message(STATUS "  plug-in   ${FERRY_PLUGIN_SUMMARY}")
 endfunction()
 
 ferry_find_offload_runtime()

@@ -65,7 +65,7 @@ BENCH_SHARED double bench_solve(double t) {
     return sum;
 }
 
-#define BENCH_DECLARE_BODIES(prefix)                                       \
+#define BENCH_DECLARE_BODIES(prefix)                                           \
     void prefix##_float_triad(void *arrays), prefix##_float_dot(void *arrays), \
         prefix##_byte_add(void *arrays), prefix##_byte_count(void *arrays),    \
         prefix##_n_by_3(void *arrays), prefix##_column_major(void *arrays),    \

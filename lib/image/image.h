@@ -49,7 +49,4 @@ ferry_status ferry_impl_substitute_images(const ferry_impl_module *module,
 // The code that ferry_impl_substitute_images() gave the module for this NVIDIA GPU, or NULL.
 const void *ferry_impl_substituted_code(const ferry_impl_module *module, int sm_number);
 
-// The most threads that a block of `kernel`, named by its host address, can have; 0 if unknown.
-ferry_status ferry_impl_block_limit(ferry_space space, const void *kernel, uint32_t *threads);
-
 #endif

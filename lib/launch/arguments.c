@@ -1,4 +1,5 @@
-// A cache, in device memory, of the structs that launches capture.
+// A cache, in device memory, of the captured structs that kernels read from memory: all of them
+// without the plug-in, and otherwise the tables that a body indexes.
 //
 // libomptarget sends captured structs ahead of every kernel, which is a third of the cost of a
 // small launch. A time loop captures the same views and ranges step after step, so they can stay on
@@ -107,21 +108,18 @@ static unsigned char *cached_copy(ferry_impl_workspace *workspace, const unsigne
 
 void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,
                                 ferry_impl_argument_lists *lists) {
-    if (arguments->count > FERRY_IMPL_MOST_CACHED_ARGUMENTS) return;
+    if (arguments->count > FERRY_IMPL_MOST_PARAMETERS) return;
     unsigned char packed[ENTRY_BYTES];
     const size_t bytes = pack_aggregates(arguments, packed);
     unsigned char *copy = bytes > 0 ? cached_copy(workspace, packed, bytes) : NULL;
     if (!copy) return;
 
     for (uint32_t n = 0; n < arguments->count; n++) {
-        const bool is_cached = ferry_impl_is_aggregate(arguments, n);
-        lists->bases[n] = is_cached ? copy : arguments->bases[n];
-        lists->pointers[n] = is_cached ? copy : arguments->pointers[n];
-        lists->types[n] =
-            is_cached ? FERRY_IMPL_MAP_PARAMETER | FERRY_IMPL_MAP_LITERAL : arguments->types[n];
-        if (is_cached) copy += padded_size(arguments, n);
+        ferry_impl_copy_argument(lists, arguments, n);
+        if (!ferry_impl_is_aggregate(arguments, n)) continue;
+        const size_t size = padded_size(arguments, n);
+        ferry_impl_set_literal(lists, n, copy);
+        copy += size;
     }
-    arguments->bases = lists->bases;
-    arguments->pointers = lists->pointers;
-    arguments->types = lists->types;
+    ferry_impl_use_lists(arguments, lists, arguments->count);
 }

@@ -4,8 +4,9 @@
 #include <ferry/impl/launch.h>
 
 #include "checked/checked.h"
-#include "image/image.h"
+#include "image/kernels.h"
 #include "launch/kernel.h"
+#include "launch/plan.h"
 #include "runtime/error.h"
 #include "runtime/offload.h"
 #include "space/space.h"
@@ -43,6 +44,7 @@ static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kerne
     const ferry_space space = workspace->space;
     ferry_impl_argument_lists lists;
     FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
+    if (kernel.note) FERRY_TRY(ferry_impl_spread_arguments(kernel.note, &kernel.arguments, &lists));
     ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
 #ifdef FERRY_IMPL_HAVE_EMULATED
     if (space->kind == FERRY_IMPL_EMULATED)
@@ -120,15 +122,16 @@ ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
     return ferry_impl_mailbox_close(launch->space, has_mailbox, status);
 }
 
-static ferry_status dispatch_launch(const ferry_impl_launch *launch, void *location, void *entry,
+static ferry_status dispatch_launch(ferry_impl_launch *launch, void *location, void *entry,
                                     const ferry_impl_kernel_args *arguments) {
     if (arguments->version != FERRY_IMPL_KERNEL_ARGS_VERSION)
         return FERRY_FAIL(FERRY_ERR_SPACE,
                           "this file's compiler passes kernel arguments in version %u, not %d; "
                           "build it with Clang 19",
                           arguments->version, FERRY_IMPL_KERNEL_ARGS_VERSION);
-    const ferry_impl_kernel kernel = {
-        .location = location, .entry = entry, .arguments = *arguments};
+    ferry_impl_kernel kernel = {.location = location, .entry = entry, .arguments = *arguments};
+    FERRY_TRY(ferry_impl_kernel_note(launch->space, entry, &kernel.note));
+    if (kernel.note) FERRY_TRY(ferry_impl_plan_for_kernel(launch, kernel.note->overlap));
     return launch->on_queue ? ferry_impl_defer_launch(launch, kernel)
                             : ferry_impl_run_launch_kernel(launch, kernel);
 }

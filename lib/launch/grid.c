@@ -11,8 +11,9 @@ enum {
     REDUCING_THREADS = 3 * RESIDENT_THREADS,
     ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
     FLAT_REPEATS = 4,
-    NESTED_REPEATS = 6,
+    NESTED_REPEATS = 8,
     REDUCING_REPEATS = 64,
+    LOOP_BLOCK = 128, // Small blocks fill a multiprocessor's registers better.
     FUSED_BLOCK = 512,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
     FAR_SCRATCH_BUDGET = 256 << 20,
@@ -50,35 +51,63 @@ static int64_t block_limit(const ferry_impl_launch *launch) {
         1, ferry_impl_least(limit, ARRAY_BUDGET / array_bytes / launch->block_size));
 }
 
+// A fastest range of 3 would leave a quarter of the lanes idle in a tile 4 wide, and the others
+// astride cache lines. Only a reduction needs a block that is a power of two.
+static bool wants_exact_rows(const ferry_impl_launch *launch) {
+    const int64_t extent = launch->work->span[0].extent;
+    if (launch->site.rank == 1 || launch->reducers > 0 || extent > FERRY_IMPL_BLOCK / 2)
+        return false;
+    return 8 * extent < 7 * (INT64_C(1) << bits_to_cover(extent));
+}
+
 // Shares the block's threads among the ranges: the fastest first, and none gets more than it can
 // use.
-static void shape_tile(ferry_impl_work *work, int rank, uint32_t block_size) {
-    uint32_t left = bits_to_cover(block_size);
+static void shape_tile(ferry_impl_launch *launch) {
+    ferry_impl_work *work = launch->work;
+    const int slowest = launch->site.rank - 1;
+    const bool is_exact = wants_exact_rows(launch);
+    uint32_t bits[FERRY_IMPL_MAX_RANGES] = {0};
+    uint32_t left = is_exact ? bits_to_cover(FERRY_IMPL_BLOCK) - bits_to_cover(work->span[0].extent)
+                             : bits_to_cover(launch->block_size);
     for (int round = 0; round < 2; round++) {
-        for (int axis = 0; axis < rank; axis++) {
+        for (int axis = is_exact; axis <= slowest; axis++) {
             uint32_t wanted = bits_to_cover(work->span[axis].extent);
             if (round == 0 && axis == 0 && wanted > ROW_BITS) wanted = ROW_BITS;
-            const uint32_t taken =
-                (uint32_t)ferry_impl_least(wanted - work->tiling[axis].bits, left);
-            work->tiling[axis].bits += taken;
+            const uint32_t taken = (uint32_t)ferry_impl_least(wanted - bits[axis], left);
+            bits[axis] += taken;
             left -= taken;
         }
     }
-    work->tiling[rank - 1].bits += left;
+    launch->block_size = work->strip.width = 1U << (bits[slowest] + left);
+    for (int axis = 0; axis < slowest; axis++) {
+        ferry_impl_tiling *tiling = &work->tiling[axis];
+        tiling->width = is_exact && axis == 0 ? (uint32_t)work->span[0].extent : 1U << bits[axis];
+        tiling->reciprocal = (uint32_t)ferry_impl_divide_up(1 << 16, tiling->width);
+        launch->block_size *= tiling->width;
+    }
 }
 
 static int64_t tiles_along(const ferry_impl_work *work, int axis) {
     return ferry_impl_divide_up(work->span[axis].extent + (axis == 0 ? work->skew : 0),
-                                INT64_C(1) << work->tiling[axis].bits);
+                                work->tiling[axis].width);
 }
 
 // A loop over the inside of a grid starts at 1, and each warp would straddle two cache lines. Tiles
 // that start at multiples of 32 do not, and are used if that takes no more of them.
 static void align_tiles(ferry_impl_work *work) {
-    if (work->tiling[0].bits < ROW_BITS || work->span[0].extent > INT32_MAX) return;
+    if (work->tiling[0].width < 1 << ROW_BITS || work->span[0].extent > INT32_MAX) return;
+    work->skew = 0;
     const int64_t tiles = tiles_along(work, 0);
     work->skew = work->span[0].begin & 31;
     if (tiles_along(work, 0) > tiles) work->skew = 0;
+}
+
+static void cut_strip(ferry_impl_strip *strip, int64_t extent, int64_t repeats) {
+    const int64_t length = repeats * strip->width;
+    strip->repeats = (int32_t)repeats;
+    strip->whole_tiles = (uint32_t)(extent / length);
+    strip->last_repeats = (int32_t)(extent % length / strip->width);
+    strip->longer = (uint32_t)(extent % strip->width);
 }
 
 void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
@@ -88,13 +117,14 @@ void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
 }
 
 // `units` is the number of tiles there would be with one index for each thread.
-static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units) {
+static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units, int overlap) {
     if (launch->indices_per_thread > 0) return launch->indices_per_thread;
     const int64_t wave = blocks_for_threads(launch, RESIDENT_THREADS), waves = units / wave;
     if (launch->reducers > 0) // Each block ends with a costly join, so a second wave must earn it.
         return ferry_impl_greatest(
             ferry_impl_divide_up(units, block_limit(launch)),
             ferry_impl_least(ferry_impl_divide_up(units, wave), REDUCING_REPEATS));
+    if (overlap > 1) return overlap;
     return ferry_impl_greatest(
         1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
 }
@@ -105,17 +135,17 @@ static ferry_status too_many_indices(const ferry_impl_launch *launch) {
                       (long long)launch->work->count, launch->space->name);
 }
 
-static ferry_status plan_tiles(ferry_impl_launch *launch) {
+static ferry_status plan_tiles(ferry_impl_launch *launch, int overlap) {
     ferry_impl_work *work = launch->work;
     const int slowest = launch->site.rank - 1;
-    launch->block_size = FERRY_IMPL_BLOCK;
+    launch->block_size = launch->reducers ? FERRY_IMPL_BLOCK : LOOP_BLOCK;
     while (array_bytes_per_thread(launch) > ARRAY_BUDGET / launch->block_size &&
            (int)launch->block_size > launch->space->warp_width)
         launch->block_size /= 2;
     launch->blocks = 1;
     if (work->count == 0) return FERRY_OK;
 
-    shape_tile(work, launch->site.rank, launch->block_size);
+    shape_tile(launch);
     if (slowest > 0) align_tiles(work);
     int64_t inner_tiles = 1;
     for (int axis = 0; axis < slowest; axis++) {
@@ -127,21 +157,22 @@ static ferry_status plan_tiles(ferry_impl_launch *launch) {
         ferry_impl_has_block_for_each_tile(launch->site.rank, launch->reducers > 0);
     const int64_t limit = block_limit(launch), most_tiles = has_block_for_each ? limit : INT32_MAX;
     if (inner_tiles > most_tiles) return too_many_indices(launch);
-    const int64_t outer_units = tiles_along(work, slowest);
+    const int64_t outer_units = ferry_impl_divide_up(work->span[slowest].extent, work->strip.width);
     const int64_t needed = ferry_impl_divide_up(outer_units, most_tiles / inner_tiles);
-    const int64_t wanted =
-        ferry_impl_least(preferred_repeats(launch, inner_tiles * outer_units), outer_units);
+    const int64_t wanted = ferry_impl_least(
+        preferred_repeats(launch, inner_tiles * outer_units, overlap), outer_units);
     const bool has_no_loop = launch->indices_per_thread == 1 && launch->reducers == 0;
     if (needed > (has_no_loop ? 1 : INT32_MAX)) return too_many_indices(launch);
-    work->repeats = (int32_t)ferry_impl_least(ferry_impl_greatest(wanted, needed), INT32_MAX);
-    work->tiles = (uint32_t)(inner_tiles * ferry_impl_divide_up(outer_units, work->repeats));
+    cut_strip(&work->strip, work->span[slowest].extent,
+              ferry_impl_least(ferry_impl_greatest(wanted, needed), INT32_MAX));
+    work->tiles = (uint32_t)(inner_tiles * ferry_impl_divide_up(outer_units, work->strip.repeats));
 
     // A few blocks over the limit are better than a few blocks with twice the work.
     const bool nearly_fits = array_bytes_per_thread(launch) == 0 && work->tiles <= 2 * limit;
     launch->blocks = nearly_fits ? work->tiles : (uint32_t)ferry_impl_least(work->tiles, limit);
     // Such a walk takes one more index after these, in the threads that have one.
     if (launch->site.rank == 1 && launch->reducers > 0)
-        work->repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
+        work->strip.repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
     return FERRY_OK;
 }
 
@@ -219,6 +250,14 @@ ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {
         plan_fused(launch);
         return FERRY_OK;
     default:
-        return plan_tiles(launch);
+        return plan_tiles(launch, 1);
     }
+}
+
+// While the device has a thread for each index, all their loads are in flight anyway.
+ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, int overlap) {
+    const bool gains =
+        launch->site.pattern == FERRY_IMPL_PATTERN_FOR && overlap > 1 &&
+        launch->work->count > (int64_t)launch->space->multiprocessors * RESIDENT_THREADS;
+    return gains ? plan_tiles(launch, overlap) : FERRY_OK;
 }

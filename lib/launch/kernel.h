@@ -4,6 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
+#include "image/note.h"
 #include "launch/workspace.h"
 
 enum { FERRY_IMPL_KERNEL_ARGS_VERSION = 3 };
@@ -35,6 +36,7 @@ static inline bool ferry_impl_is_aggregate(const ferry_impl_kernel_args *argumen
 
 typedef struct {
     void *location, *entry;
+    const ferry_impl_note *note; // NULL without the plug-in.
     ferry_impl_kernel_args arguments;
     uint32_t blocks, block_size, shared_bytes;
     bool is_cooperative; // Its blocks wait for each other, so all must be resident.
@@ -48,13 +50,41 @@ ferry_status ferry_impl_run_launch_kernel(const ferry_impl_launch *launch,
 ferry_status ferry_impl_defer_launch(const ferry_impl_launch *launch, ferry_impl_kernel kernel);
 ferry_status ferry_impl_launch_now(ferry_impl_launch *launch, ferry_impl_kernel kernel);
 
-enum { FERRY_IMPL_MOST_CACHED_ARGUMENTS = 96 };
-
 // Room for rewritten arguments.
 typedef struct {
-    void *bases[FERRY_IMPL_MOST_CACHED_ARGUMENTS], *pointers[FERRY_IMPL_MOST_CACHED_ARGUMENTS];
-    int64_t types[FERRY_IMPL_MOST_CACHED_ARGUMENTS];
+    void *bases[FERRY_IMPL_MOST_PARAMETERS], *pointers[FERRY_IMPL_MOST_PARAMETERS];
+    int64_t sizes[FERRY_IMPL_MOST_PARAMETERS], types[FERRY_IMPL_MOST_PARAMETERS];
 } ferry_impl_argument_lists;
+
+static inline void ferry_impl_copy_argument(ferry_impl_argument_lists *lists,
+                                            const ferry_impl_kernel_args *arguments, uint32_t n) {
+    lists->bases[n] = arguments->bases[n];
+    lists->pointers[n] = arguments->pointers[n];
+    lists->sizes[n] = arguments->sizes[n];
+    lists->types[n] = arguments->types[n];
+}
+
+static inline void ferry_impl_set_literal(ferry_impl_argument_lists *lists, uint32_t n,
+                                          void *value) {
+    lists->bases[n] = lists->pointers[n] = value;
+    lists->sizes[n] = sizeof value;
+    lists->types[n] = FERRY_IMPL_MAP_PARAMETER | FERRY_IMPL_MAP_LITERAL;
+}
+
+static inline void ferry_impl_use_lists(ferry_impl_kernel_args *arguments,
+                                        ferry_impl_argument_lists *lists, uint32_t count) {
+    if (count > arguments->count) arguments->names = arguments->mappers = NULL;
+    arguments->count = count;
+    arguments->bases = lists->bases;
+    arguments->pointers = lists->pointers;
+    arguments->sizes = lists->sizes;
+    arguments->types = lists->types;
+}
+
+// Rewrites `arguments`, through `lists`, as the kernel's note asks.
+ferry_status ferry_impl_spread_arguments(const ferry_impl_note *note,
+                                         ferry_impl_kernel_args *arguments,
+                                         ferry_impl_argument_lists *lists);
 
 // Must have succeeded before the next function is called.
 ferry_status ferry_impl_reserve_argument_cache(ferry_impl_workspace *workspace);

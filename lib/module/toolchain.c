@@ -22,7 +22,7 @@ static const struct {
     const char *host_flags[MOST_BUILD_FLAGS];
     const char *device_flags[MOST_BUILD_FLAGS];
     const char *llvm_libraries, *cuda_root, *rocm_bitcode;
-    const char *installed_headers, *source_headers; // From the library's folder.
+    const char *installed_headers, *source_headers, *plugin; // From the library's folder.
     const char *shims;
 } ferry_build = {FERRY_IMPL_BUILD_SETTINGS};
 
@@ -68,6 +68,13 @@ static void find_ferry_headers(ferry_impl_toolchain *toolchain) {
     if (!folder_holds(folder, "ferry/impl/architectures.h") &&
         find_beside_library("../include", "ferry/impl/architectures.h", folder))
         ferry_impl_words_add(&toolchain->header_folders, "%s", folder);
+}
+
+// Its digest reaches the cache's key through a header.
+static void find_plugin(ferry_impl_toolchain *toolchain) {
+    char path[PATH_MAX];
+    if (ferry_build.plugin[0] && resolve_beside(ferry_library_path, ferry_build.plugin, path))
+        ferry_impl_words_add(&toolchain->local_flags, "-fpass-plugin=%s", path);
 }
 
 // A program can be huge. Its size and its first pages, which hold its build id, tell it apart.
@@ -175,6 +182,7 @@ ferry_status ferry_impl_toolchain_find(const ferry_impl_module_targets *targets,
 
     find_ferry_headers(toolchain);
     find_compiler(toolchain);
+    if (targets->count) find_plugin(toolchain);
     if (ferry_impl_targets_include(targets, FERRY_IMPL_NVIDIA)) find_cuda_toolkit(toolchain);
     if (ferry_impl_targets_include(targets, FERRY_IMPL_AMD)) find_rocm_libraries(toolchain);
     ferry_impl_words_add(&toolchain->local_flags, "%s", ferry_library_path);

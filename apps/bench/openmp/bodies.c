@@ -1,10 +1,10 @@
 // Plain OpenMP for bodies unlike triad, as a careful user would write it.
 #include "bench/bodies.h"
 
-#define UNPACK(T)                                                   \
-    body_arrays *s = arrays;                                        \
-    __attribute__((unused)) __typeof__(T) *const to = s->array[0],  \
-        *const x = s->array[1], *const y = s->array[2];             \
+#define UNPACK(T)                                                                          \
+    body_arrays *s = arrays;                                                               \
+    __attribute__((unused)) __typeof__(T) *const to = s->array[0], *const x = s->array[1], \
+                                                 *const y = s->array[2];                   \
     const int64_t n = s->n
 
 void openmp_float_triad(void *arrays) {

@@ -152,17 +152,18 @@ static void compare(body *s, const bench_case *cases) {
 // A case's `bytes` here counts the elements that it moves for each one of an array.
 #define COMPARE(s, ...) compare(s, (const bench_case[]){__VA_ARGS__, {0}})
 
-#define CREATE_ARRAYS(s, views)                                                  \
-    for (int k = 0; k < (s)->arrays; k++) {                                      \
+#define CREATE_ARRAYS(s, views)                                                 \
+    for (int k = 0; k < (s)->arrays; k++) {                                     \
         app_check(FERRY_VIEW_CREATE(&(views)[k], (s)->space, "", (s)->length)); \
-        (s)->raw.array[k] = (views)[k].data;                                     \
-        (s)->element_size = sizeof *(views)[k].data;                             \
+        (s)->raw.array[k] = (views)[k].data;                                    \
+        (s)->element_size = sizeof *(views)[k].data;                            \
     }
 #define DESTROY_ARRAYS(s, views) \
     for (int k = 0; k < (s)->arrays; k++) app_check(FERRY_VIEW_DESTROY(&(views)[k]))
 
 static body body_of(const bench_setting *bench, int64_t n, int64_t length, int arrays) {
-    return (body){.raw.n = n, .space = bench->space, .outputs = 1, .arrays = arrays, .length = length};
+    return (body){
+        .raw.n = n, .space = bench->space, .outputs = 1, .arrays = arrays, .length = length};
 }
 
 // 2^bits on a GPU, and half as many on the host.

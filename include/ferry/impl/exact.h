@@ -269,7 +269,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
 #if defined(__NVPTX__) // For AMD, Clang 19 declines the hint and warns.
 #define FERRY_IMPL_EXACT_HINT ~, _Pragma("clang loop unroll_count(FERRY_IMPL_WAITING)"),
 #else
-#define FERRY_IMPL_EXACT_HINT
+#define FERRY_IMPL_EXACT_HINT ~, FERRY_IMPL_REDUCE_HINT,
 #endif
 #define FERRY_IMPL_EXACT_RESUME(...) \
     FERRY_IMPL_REQUIRE(0, "a scan cannot take a FERRY_EXACT_SUM; use FERRY_SUM"),

@@ -144,15 +144,26 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 }
 #endif
 
+// Tells the plug-in that a kernel is Ferry's. It generates no code.
+#if defined(FERRY_IMPL_WITHOUT_PLUGIN)
+#define FERRY_IMPL_MARK_KERNEL
+#else
+#define FERRY_IMPL_MARK_KERNEL                            \
+    switch (__builtin_annotation(0, "ferry_impl_kernel")) \
+    default:
+#endif
+
 // The target directive, and the test of whether this pass's code is the one to run. The grid that a
 // GPU pass names is never used, and Clang 19 ignores launch bounds on a bare kernel.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #define FERRY_IMPL_TARGET \
-    FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(1024) defaultmap(firstprivate))
+    FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(1024) defaultmap(firstprivate))     \
+    FERRY_IMPL_MARK_KERNEL
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(FERRY_IMPL_EMULATED_PASS)
 #define FERRY_IMPL_TARGET \
-    FERRY_IMPL_PRAGMA(omp target defaultmap(firstprivate)) while (ferry_impl_emulated_next())
+    FERRY_IMPL_PRAGMA(omp target defaultmap(firstprivate))     \
+    FERRY_IMPL_MARK_KERNEL while (ferry_impl_emulated_next())
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(__clang__)
 #define FERRY_IMPL_TARGET \

@@ -39,7 +39,8 @@
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_FOR, space, ranges, (ferry_list), options, ((void)0))   \
     FERRY_IMPL_FORK(FERRY_IMPL_PATTERN_FOR)                                                    \
     FERRY_IMPL_LIMIT_TRIPS(options)                                                            \
-    FERRY_IMPL_WALK(FERRY_IMPL_FOR_HINT, ranges, (ferry_list), FERRY_IMPL_REDUCER_ENTER)       \
+    FERRY_IMPL_WALK(FERRY_IMPL_FOR_HINT FERRY_IMPL_INDEPENDENT, ranges, (ferry_list),          \
+                    FERRY_IMPL_REDUCER_ENTER)                                                  \
     FERRY_IMPL_END_LAYERS
 
 #define FERRY_IMPL_PARALLEL_REDUCE(space, count, ranges, reducers, options, ...)              \

@@ -134,8 +134,9 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_REDUCER_TRIP(slot, kind, x, operation, extra, ...) \
     kind##_TRIP(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_HINT(slot, kind, ...) kind##_HINT
-#define FERRY_IMPL_HINT_FOR(reducers) \
-    FERRY_IMPL_SECOND(FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_HINT, reducers) ~, FERRY_IMPL_REDUCE_HINT)
+#define FERRY_IMPL_HINT_FOR(reducers)                                       \
+    FERRY_IMPL_SECOND(FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_HINT, reducers) ~, \
+                      FERRY_IMPL_REDUCE_HINT FERRY_IMPL_INDEPENDENT)
 #define FERRY_IMPL_REDUCER_RESUME(slot, kind, x, operation, extra, ...) \
     kind##_RESUME(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_LEAVE(slot, kind, x, operation, extra, ...) \
@@ -186,7 +187,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
     FERRY_IMPL_REQUIRE(0, "a scan cannot take a FERRY_ARRAY; use a struct"),
 #define FERRY_IMPL_ARRAY_LEAVE(...)
 #define FERRY_IMPL_ARRAY_TRIP FERRY_IMPL_ARRAY_ENTER
-#define FERRY_IMPL_ARRAY_HINT
+#define FERRY_IMPL_ARRAY_HINT ~, FERRY_IMPL_REDUCE_HINT, // A thread's indices share its array.
 #define FERRY_IMPL_ARRAY_STEP(name) ferry_impl_##name
 
 // An extreme with its location: `extra` is the tuple of location variables. Ferry compares after

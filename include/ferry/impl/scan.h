@@ -81,7 +81,14 @@ FERRY_IMPL_INLINE bool ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_re
     const void *prefix =
         scan.items > 1 ? ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + place) : scan.added;
     ferry_impl_move(reducer, reducer.state, final ? prefix : reducer.identity);
-    return item * ferry_impl_warp_width() < scan.room;
+    return final || item * ferry_impl_warp_width() < scan.room;
+}
+
+// The first pass is unrolled, to keep what it learns in registers. The final one stays a loop,
+// whose loads the plug-in can move ahead of its stores.
+FERRY_IMPL_INLINE int ferry_impl_scan_trips(ferry_impl_scan scan, bool final) {
+    const int in_tile = (scan.room + ferry_impl_warp_width() - 1) / ferry_impl_warp_width();
+    return final && in_tile < scan.items ? in_tile : scan.items;
 }
 
 FERRY_IMPL_INLINE void ferry_impl_scan_leave(ferry_impl_scan scan, ferry_impl_reducer reducer,
@@ -193,7 +200,7 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
 #if defined(FERRY_IMPL_EMULATED_PASS)
 #define FERRY_IMPL_SCAN_UNROLL _Pragma("clang loop unroll(disable)")
 #else
-#define FERRY_IMPL_SCAN_UNROLL FERRY_IMPL_UNROLL
+#define FERRY_IMPL_SCAN_UNROLL _Pragma("clang loop unroll(enable)")
 #endif
 
 #define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
@@ -207,9 +214,10 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
                                     ? ferry_impl_scan_next_pass(&ferry_impl_scan_,                \
                                                                 &ferry_impl_work_,                \
                                                                 FERRY_IMPL_REDUCER_OF(x))         \
-                                    : (void)0)                                                    \
-        FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_item_ = 0;                                     \
-                                    ferry_impl_item_ < FERRY_IMPL_SCAN_ITEMS_OF(x);               \
+                                    : (void)0) FERRY_IMPL_SCAN_UNROLL                             \
+        FERRY_IMPL_INDEPENDENT for (int ferry_impl_item_ = 0;                                     \
+                                    ferry_impl_item_ <                                            \
+                                    ferry_impl_scan_trips(ferry_impl_scan_, ferry_impl_pass_);    \
                                     ferry_impl_scan_leave(ferry_impl_scan_,                       \
                                                           FERRY_IMPL_REDUCER_OF(x),               \
                                                           ferry_impl_pass_, ferry_impl_item_++))  \

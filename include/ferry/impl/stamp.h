@@ -9,7 +9,7 @@
 #include <ferry/impl/compiler.h>
 
 // tests/api/layouts.py writes this line.
-#define FERRY_IMPL_STAMP ferry_impl_needs_a_libferry_built_from_the_same_headers_6b5b27b8
+#define FERRY_IMPL_STAMP ferry_impl_needs_a_libferry_built_from_the_same_headers_63321c51
 
 extern FERRY_IMPL_API const char FERRY_IMPL_STAMP;
 

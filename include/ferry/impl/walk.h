@@ -36,8 +36,8 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_interleaved(ferry_impl_walk *walk,
     const uint32_t block_size = (uint32_t)ferry_impl_block_size();
     walk->step = ferry_impl_blocks() * block_size;
     walk->offset[0] = walk->tile * block_size + (uint32_t)ferry_impl_thread() +
-                      (int64_t)run * work->repeats * walk->step;
-    walk->trips = run == 0 ? work->repeats : walk->offset[0] < work->count;
+                      (int64_t)run * work->strip.repeats * walk->step;
+    walk->trips = run == 0 ? work->strip.repeats : walk->offset[0] < work->count;
     return run < 2;
 }
 
@@ -51,19 +51,21 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_next(ferry_impl_walk *walk, const ferry_i
     for (int axis = 0; axis < rank - 1; axis++) {
         const ferry_impl_tiling tiling = work->tiling[axis];
         const uint32_t rest = (uint32_t)((uint64_t)tile * tiling.multiplier >> tiling.shift);
-        const uint32_t width = 1U << tiling.bits;
-        walk->offset[axis] =
-            (int64_t)((uint64_t)(tile - rest * tiling.tiles) * width + (thread & (width - 1)));
+        const uint32_t others = thread * tiling.reciprocal >> 16;
+        walk->offset[axis] = (int64_t)((uint64_t)(tile - rest * tiling.tiles) * tiling.width +
+                                       (thread - others * tiling.width));
         if (axis == 0) walk->offset[axis] -= work->skew;
         inside &= (uint64_t)walk->offset[axis] < (uint64_t)work->span[axis].extent;
         tile = rest;
-        thread >>= tiling.bits;
+        thread = others;
     }
-    const uint32_t bits = work->tiling[rank - 1].bits;
-    walk->step = 1U << bits;
-    walk->offset[rank - 1] = (int64_t)(((uint64_t)tile * (uint32_t)work->repeats << bits) + thread);
-    const int64_t left = (work->span[rank - 1].extent - 1 - walk->offset[rank - 1]) >> bits;
-    walk->trips = !inside ? 0 : left < work->repeats ? (int)left + 1 : work->repeats;
+    const ferry_impl_strip strip = work->strip;
+    walk->step = strip.width;
+    walk->offset[rank - 1] =
+        (int64_t)((uint64_t)tile * (uint32_t)strip.repeats * strip.width + thread);
+    walk->trips = !inside                    ? 0
+                  : tile < strip.whole_tiles ? strip.repeats
+                                             : strip.last_repeats + (thread < strip.longer);
     walk->tile += ferry_impl_blocks();
     return true;
 }
@@ -88,6 +90,9 @@ FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, in
 typedef int ferry_impl_trip;
 #define FERRY_IMPL_FOR_HINT _Pragma("clang loop unroll(disable)")
 #define FERRY_IMPL_REDUCE_HINT
+// Tells the plug-in that no index of a loop reads or writes memory that another one writes. No
+// device pipelines its loops, so the hint has no other effect.
+#define FERRY_IMPL_INDEPENDENT _Pragma("clang loop pipeline_initiation_interval(0xfe44)")
 
 #else
 // A run moves along the fastest range. Runs come as rectangles of `rows` equal ones, so that the
@@ -166,6 +171,7 @@ FERRY_IMPL_INLINE int64_t ferry_impl_walk_offset(const ferry_impl_walk *walk, in
 
 typedef int64_t ferry_impl_trip;
 #define FERRY_IMPL_FOR_HINT
+#define FERRY_IMPL_INDEPENDENT
 #if defined(__clang__)
 // This hint also lets the vectoriser reorder a floating-point sum.
 #define FERRY_IMPL_REDUCE_HINT _Pragma("clang loop vectorize(enable)")

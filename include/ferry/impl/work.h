@@ -28,11 +28,22 @@ FERRY_IMPL_INLINE ferry_impl_span ferry_impl_span_of(int64_t begin, int64_t end)
     return (ferry_impl_span){begin, end > begin ? (int64_t)((uint64_t)end - (uint64_t)begin) : 0};
 }
 
-// How GPU blocks cover one range: `tiles` of them, each 2^bits threads wide.
+// How GPU blocks cover one range: `tiles` of them, each `width` threads wide.
 typedef struct {
-    uint32_t tiles, bits;
+    uint32_t tiles, width;
     uint32_t multiplier, shift; // n / tiles == n * multiplier >> shift, for n below 2^31.
+    uint32_t reciprocal; // n / width == n * reciprocal >> 16, for a thread's number.
 } ferry_impl_tiling;
+
+// How they cover the slowest range, along which each thread takes several indices.
+typedef struct {
+    uint32_t width; // In threads, and so the step between a thread's indices.
+    int32_t repeats; // The indices that a thread takes in a whole tile.
+    uint32_t whole_tiles;
+    int32_t
+        last_repeats; // In the tile after those, where the first `longer` threads take one more.
+    uint32_t longer;
+} ferry_impl_strip;
 
 // Only a reduction over several ranges may have more tiles than it can keep partial results.
 FERRY_IMPL_INLINE bool ferry_impl_has_block_for_each_tile(int rank, bool reduces) {
@@ -68,9 +79,9 @@ typedef struct {
     int64_t count; // Indices in all the ranges together.
     ferry_impl_span span[FERRY_IMPL_MAX_RANGES];
     uint32_t tiles; // Of the whole launch, on a GPU.
-    int32_t repeats; // Indices of a tile that each thread takes, along the slowest range.
-    int64_t skew; // How far before the fastest range its first tile starts.
-    ferry_impl_tiling tiling[FERRY_IMPL_MAX_RANGES];
+    uint32_t skew; // How far before the fastest range its first tile starts.
+    ferry_impl_strip strip;
+    ferry_impl_tiling tiling[FERRY_IMPL_MAX_RANGES - 1];
     ferry_impl_counters *counters;
     uint64_t *status; // What a scan's tiles publish.
     int64_t team_size;
@@ -97,8 +108,9 @@ typedef struct {
     const void *value[]; // What each thread offers.
 } ferry_impl_meeting;
 
-// Indices that each GPU thread of a scan takes. Odd, so that no two lanes share a memory bank.
+// Indices that each GPU thread of a scan takes. Odd, so that no two lanes share a memory bank, and
+// for small values just past a multiple of the indices that the plug-in overlaps.
 #define FERRY_IMPL_SCAN_ITEMS(size) \
-    ((size) <= 4 ? 31 : (size) <= 8 ? 15 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
+    ((size) <= 4 ? 33 : (size) <= 8 ? 17 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
 
 #endif

@@ -60,6 +60,10 @@ FERRY_IMPL_INLINE void ferry_impl_move_held(ferry_impl_stretch stretch, int chun
                                   bytes, stores);
         return;
     }
+#if defined(__NVPTX__) // Or every multiple of the stride would wait in a register for this rare
+                       // path.
+    __asm__ volatile("" : "+l"(sequence.stride));
+#endif
     char *memory = tile + ferry_impl_chunk_place(stretch, chunk, 0) * sequence.stride;
     const int room = stretch.length - ferry_impl_chunk_place(stretch, chunk, 0);
     const int row = chunk * ferry_impl_warp_width();

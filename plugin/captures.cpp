@@ -1,0 +1,214 @@
+// Clang gives a kernel each captured struct as a pointer into device memory. Every thread must then
+// load its views and keep them in registers, where a CUDA kernel reads its parameters for free.
+//
+// So each word that a kernel reads from a fixed place in such a struct becomes a parameter of its
+// own, after Clang's. A note in the image lists those words for lib/image/note.c:
+//
+//     ferry-note <kernel> <overlap> <seal> <argument>:<word> ... <argument>:* ... ;
+//
+// The overlap is that of overlap.cpp. A star means that the kernel still needs that argument in
+// memory, as it does to index a table. The seal is a hash of the rest, and the first of the new
+// parameters. A kernel that is launched by another's note, or by none, stops instead of giving a
+// wrong result.
+#include <llvm/ADT/MapVector.h>
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "passes.h"
+
+using namespace llvm;
+using ferry::is_captured_struct;
+
+namespace {
+constexpr int64_t word_bytes = 8;
+
+// The limits of lib/image/note.h.
+constexpr unsigned most_parameters = 256;
+constexpr int64_t most_words_in_struct = 1 << 24;
+
+bool is_mark(const Instruction &instruction) {
+    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    StringRef text;
+    return call && call->getIntrinsicID() == Intrinsic::annotation &&
+           getConstantStringInfo(call->getArgOperand(1), text) && text == "ferry_impl_kernel";
+}
+
+using word = std::pair<unsigned, int64_t>; // A parameter of the kernel, and a word of its struct.
+
+using word_types = MapVector<word, Type *>;
+
+struct fixed_load {
+    LoadInst *load;
+    word place;
+    int64_t byte; // Within the word.
+};
+
+// The loads of a number or a pointer from within one word of a captured struct.
+SmallVector<fixed_load> find_fixed_loads(Function &kernel) {
+    const DataLayout &layout = kernel.getParent()->getDataLayout();
+    SmallVector<fixed_load> found;
+    for (Instruction &instruction : instructions(kernel)) {
+        auto *load = dyn_cast<LoadInst>(&instruction);
+        if (!load || !load->isSimple()) continue;
+        int64_t offset = 0;
+        const auto *base = dyn_cast<Argument>(
+            GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, layout));
+        Type *type = load->getType();
+        if (!base || !is_captured_struct(*base) ||
+            !(type->isIntOrPtrTy() || type->isFloatingPointTy()))
+            continue;
+        const auto bytes = static_cast<int64_t>(layout.getTypeStoreSize(type));
+        if (offset >= 0 && offset / word_bytes < most_words_in_struct &&
+            offset % word_bytes + bytes <= word_bytes &&
+            offset + bytes <= static_cast<int64_t>(base->getDereferenceableBytes()))
+            found.push_back({load, {base->getArgNo(), offset / word_bytes}, offset % word_bytes});
+    }
+    return found;
+}
+
+// A word that is read as a pointer is passed as one, so that NVIDIA takes it for global memory.
+word_types choose_words(const Function &kernel, ArrayRef<fixed_load> loads) {
+    word_types words;
+    for (const fixed_load &use : loads) {
+        if (kernel.arg_size() + 1 + words.size() < most_parameters)
+            words.insert({use.place, Type::getInt64Ty(kernel.getContext())});
+        if (words.contains(use.place) && use.load->getType()->isPointerTy())
+            words[use.place] = use.load->getType();
+    }
+    return words;
+}
+
+// Moves the kernel's body, name and properties to a function with more parameters.
+Function &add_parameters(Function &kernel, const word_types &words) {
+    SmallVector<Type *> types(kernel.getFunctionType()->params());
+    types.push_back(Type::getInt64Ty(kernel.getContext()));
+    for (const auto &[place, type] : words) types.push_back(type);
+    Function *wider = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
+                                       kernel.getLinkage(), "", kernel.getParent());
+    wider->copyAttributesFrom(&kernel);
+    // LLVM 19 caches by address which functions are NVIDIA kernels, and may know this address as
+    // one that is not. It then goes by the calling convention.
+    if (Triple(kernel.getParent()->getTargetTriple()).isNVPTX())
+        wider->setCallingConv(CallingConv::PTX_Kernel);
+    wider->setComdat(kernel.getComdat());
+    wider->copyMetadata(&kernel, 0);
+    wider->setIsNewDbgInfoFormat(kernel.IsNewDbgInfoFormat);
+    wider->takeName(&kernel);
+    wider->splice(wider->begin(), &kernel);
+    for (Argument &argument : kernel.args())
+        argument.replaceAllUsesWith(wider->getArg(argument.getArgNo()));
+    kernel.replaceAllUsesWith(wider);
+    kernel.eraseFromParent();
+    return *wider;
+}
+
+void read_from_parameter(const fixed_load &use, Value *value) {
+    IRBuilder<> builder(use.load);
+    Type *type = use.load->getType();
+    if (value->getType() != type) {
+        const DataLayout &layout = use.load->getModule()->getDataLayout();
+        value = builder.CreateBitOrPointerCast(value, builder.getInt64Ty());
+        if (use.byte > 0) value = builder.CreateLShr(value, use.byte * 8);
+        value = builder.CreateTrunc(value, builder.getIntNTy(layout.getTypeSizeInBits(type)));
+        value = builder.CreateBitOrPointerCast(value, type);
+    }
+    use.load->replaceAllUsesWith(value);
+    RecursivelyDeleteTriviallyDeadInstructions(use.load);
+}
+
+void check_seal(Argument &given, uint32_t seal) {
+    BasicBlock &entry = given.getParent()->getEntryBlock();
+    IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    Value *differs = builder.CreateICmpNE(builder.CreateTrunc(&given, builder.getInt32Ty()),
+                                          builder.getInt32(seal));
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(differs, builder.GetInsertPoint(), true));
+    builder.CreateIntrinsic(Intrinsic::trap, {}, {});
+}
+
+// The text is data in machine code. In portable IR only the metadata's copy can be read as bytes.
+void leave_note(Function &kernel, const std::string &text) {
+    LLVMContext &context = kernel.getContext();
+    Constant *bytes = ConstantDataArray::getString(context, text);
+    auto *note = new GlobalVariable(*kernel.getParent(), bytes->getType(), true,
+                                    GlobalValue::WeakAnyLinkage, bytes, kernel.getName() + "_note");
+    note->setVisibility(GlobalValue::ProtectedVisibility);
+    kernel.setMetadata("ferry.note", MDNode::get(context, MDString::get(context, text)));
+}
+
+// The library does not count a kernel's first parameter, which is libomptarget's own.
+std::string describe_needs(const Function &kernel, const word_types &words) {
+    std::string text;
+    for (const auto &[place, type] : words)
+        text += formatv(" {0}:{1}", place.first - 1, place.second);
+    for (const Argument &argument : kernel.args())
+        if (is_captured_struct(argument)) text += formatv(" {0}:*", argument.getArgNo() - 1);
+    return text;
+}
+
+// The library passes null for these.
+void release_unused_structs(Function &kernel) {
+    for (Argument &argument : kernel.args()) {
+        if (!is_captured_struct(argument) || !argument.use_empty()) continue;
+        argument.removeAttr(Attribute::NonNull);
+        argument.removeAttr(Attribute::Dereferenceable);
+    }
+}
+
+void rewrite_kernel(Function &original) {
+    const SmallVector<fixed_load> loads = find_fixed_loads(original);
+    const word_types words = choose_words(original, loads);
+    const unsigned seal_number = original.arg_size();
+    Function &kernel = add_parameters(original, words);
+    for (const fixed_load &use : loads)
+        if (const auto *at = words.find(use.place); at != words.end())
+            read_from_parameter(use, kernel.getArg(seal_number + 1 + (at - words.begin())));
+    release_unused_structs(kernel);
+
+    const std::string needs = describe_needs(kernel, words);
+    const uint32_t seal = xxh3_64bits(needs);
+    check_seal(*kernel.getArg(seal_number), seal);
+    leave_note(kernel, formatv("ferry-note {0} {1} {2}{3} ;", kernel.getName(),
+                               ferry::overlap_of(kernel), seal, needs));
+}
+} // namespace
+
+bool ferry::is_captured_struct(const Argument &argument) {
+    return argument.getDereferenceableBytes() > 0;
+}
+
+bool ferry::is_marked_kernel(const Function &function) {
+    return function.getName().starts_with("__omp_offloading_") && !function.hasLocalLinkage() &&
+           any_of(instructions(function), is_mark);
+}
+
+// Each struct is the launch's own copy, so no store of the body can reach it.
+bool ferry::isolate_captures(Function &kernel) {
+    const auto lacks_isolation = [](const Argument &argument) {
+        return is_captured_struct(argument) && !argument.hasNoAliasAttr();
+    };
+    if (none_of(kernel.args(), lacks_isolation) || !is_marked_kernel(kernel)) return false;
+    for (Argument &argument : kernel.args())
+        if (is_captured_struct(argument)) argument.addAttr(Attribute::NoAlias);
+    return true;
+}
+
+// An AMD GPU loads such structs into registers that a whole wave shares, and would gain nothing.
+bool ferry::pass_captures_as_parameters(Module &module) {
+    if (Triple(module.getTargetTriple()).isAMDGCN()) return false;
+    SmallVector<Function *> kernels;
+    for (Function &function : module)
+        if (is_marked_kernel(function) && any_of(function.args(), is_captured_struct) &&
+            !function.hasMetadata("ferry.note") && function.arg_size() < most_parameters)
+            kernels.push_back(&function);
+    for (Function *kernel : kernels) rewrite_kernel(*kernel);
+    return !kernels.empty();
+}

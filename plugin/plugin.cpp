@@ -1,0 +1,46 @@
+// Registers the passes with Clang, which loads this file for -fpass-plugin.
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+#include "passes.h"
+
+using namespace llvm;
+
+namespace {
+PreservedAnalyses preserved_unless(bool changed) {
+    return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+struct isolation_pass : PassInfoMixin<isolation_pass> {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+        return preserved_unless(ferry::isolate_captures(function));
+    }
+};
+
+struct overlap_pass : PassInfoMixin<overlap_pass> {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+        return preserved_unless(ferry::is_marked_kernel(function) &&
+                                ferry::overlap_indices(function, analyses));
+    }
+};
+
+struct parameter_pass : PassInfoMixin<parameter_pass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        return preserved_unless(ferry::pass_captures_as_parameters(module));
+    }
+};
+
+void register_passes(PassBuilder &builder) {
+    builder.registerPeepholeEPCallback(
+        [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
+    builder.registerVectorizerStartEPCallback(
+        [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(overlap_pass()); });
+    builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+        if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
+    });
+}
+} // namespace
+
+extern "C" LLVM_EXTERNAL_VISIBILITY PassPluginLibraryInfo llvmGetPassPluginInfo() {
+    return {LLVM_PLUGIN_API_VERSION, "Ferry", "1", register_passes};
+}

@@ -1,0 +1,3 @@
+#include "plugin/bodies.h"
+
+SUITE_MAIN(BODY_TESTS)

@@ -1,0 +1,41 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugin/bodies.h"
+
+// Each note of this program about a kernel of `function` must begin with the overlap, and must name
+// a struct that stays in memory just if `needs_memory`. Returns how many there are.
+static int check_notes(const char *function, long overlap, bool needs_memory) {
+    FILE *program = fopen("/proc/self/exe", "rb");
+    assert_non_null(program);
+    char *piece = NULL;
+    size_t capacity = 0;
+    int notes = 0;
+    for (ssize_t size; (size = getdelim(&piece, &capacity, ';', program)) > 0;) {
+        const char *note = memmem(piece, (size_t)size, "ferry-note __omp", 16);
+        const char *name = note ? strstr(note, function) : NULL;
+        if (!name) continue;
+        assert_int_equal(strtol(strchr(name, ' '), NULL, 10), overlap);
+        assert_int_equal(strchr(name, '*') != NULL, needs_memory);
+        notes++;
+    }
+    free(piece);
+    fclose(program);
+    return notes;
+}
+
+static void the_plugin_rewrites_what_it_should(void **state) {
+    (void)state;
+    if (!HAS_PLUGIN || is_sanitized() || !(space_is("nvidia") || space_is("emulated")))
+        skip_because("this space's kernels have no notes, or the sanitizers branch in each body");
+    assert_true(check_notes("_add_bytes_", 8, false) > 0);
+    assert_true(check_notes("_store_and_reload_", 8, false) > 0);
+    assert_true(check_notes("_short_rows_are_covered_once_", 8, false) > 0);
+    assert_true(check_notes("_weighted_sum_", 8, false) > 0);
+    assert_true(check_notes("_local_arrays_stay_private_", 1, false) > 0);
+    assert_true(check_notes("_array_reducers_count_every_index_", 1, false) > 0);
+    assert_true(check_notes("_tables_and_large_structs_arrive_", 1, true) > 0);
+}
+
+SUITE_MAIN(BODY_TESTS, cmocka_unit_test(the_plugin_rewrites_what_it_should))
