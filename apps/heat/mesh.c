@@ -1,7 +1,7 @@
 #include "heat/mesh.h"
 
 // A GPU with this many cells waits mostly for memory, and no longer for its barriers.
-enum { MANY_CELLS = 2000000 };
+enum { MANY_CELLS = 1000000 };
 
 #define FIELDS_OF(mesh)                                                \
     {&(mesh).density, &(mesh).u,    &(mesh).kx, &(mesh).ky, &(mesh).r, \

@@ -150,18 +150,22 @@ INLINED heat_recurrence iterate_in_team(ferry_team all, const arrays *first, int
     return now;
 }
 
+// Each `count` has a kernel of its own, which needs fewer registers than one for both.
+#define ITERATE_FUSED(count)                                                                   \
+    FERRY_FUSED(mesh->space, FERRY_LABEL("heat"), FERRY_TEAM(all), FERRY_TEAM_SIZE(a.cells)) { \
+        heat_recurrence end = iterate_in_team(all, &a, count, start, goal, last_iteration);    \
+        FERRY_TEAM_ONCE(all) FERRY_AT(reached, 0) = end;                                       \
+    }
+
 // Many iterations in one launch.
 static heat_recurrence iterate_fused(const heat_mesh *mesh, heat_recurrence start, double goal,
                                      int64_t last_iteration) {
     const arrays a = arrays_of(mesh, start.iterations);
     const FERRY_VIEW(heat_recurrence, 1) reached = mesh->reached;
-    const bool in_pairs = mesh->advances_in_pairs;
-    FERRY_FUSED(mesh->space, FERRY_LABEL("heat"), FERRY_TEAM(all), FERRY_TEAM_SIZE(a.cells)) {
-        heat_recurrence end = in_pairs ? iterate_in_team(all, &a, 2, start, goal, last_iteration)
-                                       : iterate_in_team(all, &a, 1, start, goal, last_iteration);
-        FERRY_TEAM_ONCE(all) {
-            FERRY_AT(reached, 0) = end;
-        }
+    if (mesh->advances_in_pairs) {
+        ITERATE_FUSED(2)
+    } else {
+        ITERATE_FUSED(1)
     }
     return FERRY_AT(reached, 0);
 }

@@ -17,6 +17,9 @@
 // No real device number is this large, and no address is this small.
 enum { LOWEST_LAUNCH_ADDRESS = 1 << 16 };
 
+// A warp for each quarter of a multiprocessor, among which its registers are divided.
+enum { FUSED_BLOCK_STEP = 128 };
+
 // Returns libomptarget's verdict: 0 if the kernel ran.
 static int call_kernel(const ferry_impl_kernel *kernel, int device, uint32_t blocks,
                        uint32_t block_size, uint32_t shared_bytes) {
@@ -94,7 +97,7 @@ static ferry_status fit_block(ferry_space space, ferry_impl_kernel *kernel) {
     FERRY_TRY(ferry_impl_block_limit(space, kernel->entry, &limit));
     while (kernel->is_cooperative && kernel->block_size > limit &&
            kernel->block_size > FERRY_IMPL_BLOCK)
-        kernel->block_size /= 2;
+        kernel->block_size -= FUSED_BLOCK_STEP;
     if (limit > 0 && kernel->block_size > limit)
         return FERRY_FAIL(FERRY_ERR_LIMIT,
                           "it asks for %u threads together, and '%s' has registers for only %u "
