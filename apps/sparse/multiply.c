@@ -3,7 +3,7 @@
 #include <math.h>
 
 // A lane with several entries keeps several loads in flight, and shares in fewer shuffles.
-enum { ENTRIES_PER_LANE = 7, WIDEST_TEAM = 32 };
+enum { ENTRIES_PER_LANE = 6, WIDEST_TEAM = 32 };
 
 int csr_team_size(csr_matrix a) {
     int size = 1;
