@@ -73,6 +73,32 @@ void an_index_sees_its_own_stores(void **state) {
     free(values);
 }
 
+// A loop that is made of `goto` has no properties of its own, and must not inherit its parent's.
+static void accumulate(uint8_t *row, int64_t gap, int64_t length) {
+    int64_t k = gap;
+again:
+    row[k] += row[k - gap];
+    if (++k < length) goto again;
+}
+
+void inner_loops_keep_their_order(void **state) {
+    (void)state;
+    const int64_t length = long_length() / 1000, n = 1000 * length;
+    const volatile int64_t hidden = 1; // Or the compiler would carry the sum in a register.
+    const int64_t gap = hidden;
+    const bytes x = noisy_bytes(n);
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 500), FERRY_GRAIN_SIZE(1)) {
+        accumulate(x.data + i * length, gap, length);
+    }
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 500, 1000)) {
+        accumulate(x.data + i * length, gap, length);
+    }
+    uint8_t *values = take_bytes(x);
+    for (int64_t i = 0; i < n; i++)
+        assert_int_equal(values[i], (uint8_t)(noise(i) + (i % length < gap ? 0 : values[i - gap])));
+    free(values);
+}
+
 static uint8_t pick_from_local_array(uint8_t value) {
     const uint8_t choices[4] = {value, (uint8_t)(value + 1), (uint8_t)(value * 3), (uint8_t)~value};
     return choices[value >> 3 & 3];

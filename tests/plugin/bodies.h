@@ -6,6 +6,7 @@
 
 void overlapped_loops_cover_every_length(void **state);
 void an_index_sees_its_own_stores(void **state);
+void inner_loops_keep_their_order(void **state);
 void local_arrays_stay_private(void **state);
 void array_reducers_count_every_index(void **state);
 void sums_and_scans_keep_their_order(void **state);
@@ -16,6 +17,7 @@ void tables_and_large_structs_arrive(void **state);
 #define BODY_TESTS                                          \
     cmocka_unit_test(overlapped_loops_cover_every_length),  \
         cmocka_unit_test(an_index_sees_its_own_stores),     \
+        cmocka_unit_test(inner_loops_keep_their_order),     \
         cmocka_unit_test(local_arrays_stay_private),        \
         cmocka_unit_test(array_reducers_count_every_index), \
         cmocka_unit_test(sums_and_scans_keep_their_order),  \

@@ -33,6 +33,7 @@ static void the_plugin_rewrites_what_it_should(void **state) {
     assert_true(check_notes("_store_and_reload_", 8, false) > 0);
     assert_true(check_notes("_short_rows_are_covered_once_", 8, false) > 0);
     assert_true(check_notes("_weighted_sum_", 8, false) > 0);
+    assert_true(check_notes("_inner_loops_keep_their_order_", 1, false) > 0);
     assert_true(check_notes("_local_arrays_stay_private_", 1, false) > 0);
     assert_true(check_notes("_array_reducers_count_every_index_", 1, false) > 0);
     assert_true(check_notes("_tables_and_large_structs_arrive_", 1, true) > 0);
