@@ -16,6 +16,7 @@ enum {
     CACHE_WAYS = 4,
     ENTRY_BYTES = 4096,
     ARGUMENT_ALIGNMENT = 16,
+    LARGEST_PACKED_ARGUMENT = 1024, // libomptarget gives a larger one an allocation of its own.
     // An upload of our own has to wait, so it costs more than one of libomptarget's.
     SIGHTINGS_BEFORE_UPLOAD = 3,
 };
@@ -120,6 +121,35 @@ void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kern
         const size_t size = padded_size(arguments, n);
         ferry_impl_set_literal(lists, n, copy);
         copy += size;
+    }
+    ferry_impl_use_lists(arguments, lists, arguments->count);
+}
+
+// libomptarget 19 packs these end to end, and misjudges the padding after one of uneven size.
+static bool needs_padding(const ferry_impl_kernel_args *arguments, uint32_t n) {
+    return ferry_impl_is_aggregate(arguments, n) && arguments->sizes[n] < LARGEST_PACKED_ARGUMENT &&
+           arguments->sizes[n] % ARGUMENT_ALIGNMENT != 0;
+}
+
+size_t ferry_impl_bytes_to_pad(const ferry_impl_kernel_args *arguments) {
+    size_t bytes = 0;
+    if (arguments->count > FERRY_IMPL_MOST_PARAMETERS) return 0;
+    for (uint32_t n = 0; n < arguments->count; n++)
+        if (needs_padding(arguments, n)) bytes += padded_size(arguments, n);
+    return bytes;
+}
+
+void ferry_impl_pad_arguments(ferry_impl_kernel_args *arguments, ferry_impl_argument_lists *lists,
+                              unsigned char *room) {
+    for (uint32_t n = 0; n < arguments->count; n++) {
+        ferry_impl_copy_argument(lists, arguments, n);
+        if (!needs_padding(arguments, n)) continue;
+        const size_t size = (size_t)arguments->sizes[n], padded = padded_size(arguments, n);
+        memcpy(room, arguments->pointers[n], size);
+        memset(room + size, 0, padded - size);
+        lists->bases[n] = lists->pointers[n] = room;
+        lists->sizes[n] = (int64_t)padded;
+        room += padded;
     }
     ferry_impl_use_lists(arguments, lists, arguments->count);
 }

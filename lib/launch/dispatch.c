@@ -49,6 +49,9 @@ static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kerne
     FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
     if (kernel.note) FERRY_TRY(ferry_impl_spread_arguments(kernel.note, &kernel.arguments, &lists));
     ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
+    const size_t padded_bytes = ferry_impl_bytes_to_pad(&kernel.arguments);
+    unsigned char padded[padded_bytes + 1];
+    if (padded_bytes > 0) ferry_impl_pad_arguments(&kernel.arguments, &lists, padded);
 #ifdef FERRY_IMPL_HAVE_EMULATED
     if (space->kind == FERRY_IMPL_EMULATED)
         return ferry_impl_emulate(

@@ -94,4 +94,10 @@ ferry_status ferry_impl_reserve_argument_cache(ferry_impl_workspace *workspace);
 void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,
                                 ferry_impl_argument_lists *lists);
 
+// Makes the aggregates that libomptarget will send stay aligned, by way of copies in `room`. Call
+// the second only if the first asks for some bytes of it.
+size_t ferry_impl_bytes_to_pad(const ferry_impl_kernel_args *arguments);
+void ferry_impl_pad_arguments(ferry_impl_kernel_args *arguments, ferry_impl_argument_lists *lists,
+                              unsigned char *room);
+
 #endif

@@ -234,6 +234,34 @@ static void reports_errors_with_the_label_and_line(void **state) {
     assert_launch_failed(FERRY_ERR_LIMIT, "2^63");
 }
 
+// The last is loaded with instructions that need its alignment, on the emulator too.
+static void structs_of_odd_sizes_leave_the_next_aligned(void **state) {
+    (void)state;
+    typedef float quad __attribute__((vector_size(16)));
+    counts out = zeroed_counts(1);
+    for (int round = 0; round < 5; round++) { // Structs that recur travel another way.
+        struct {
+            float x, y, z;
+        } first = {1, 2, 3}, second = first, third = first;
+        struct {
+            char letters[13];
+        } word = {{4}}, other = word;
+        struct {
+            quad parts[2];
+        } wide = {{{5, 6}, {7, 8}}};
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 1)) {
+            const float sum = first.z + second.y + third.x + word.letters[i] + other.letters[i];
+            FERRY_AT(out, i) += (int)(sum + (wide.parts[i] * wide.parts[i + 1])[1]);
+        }
+    }
+    int total = 0;
+    counts here;
+    assert_ok(FERRY_VIEW_WRAP(&here, ferry_host_space(), &total, 1));
+    assert_ok(FERRY_COPY(here, out));
+    assert_int_equal(total, 5 * (3 + 2 + 1 + 4 + 4 + 48));
+    assert_ok(FERRY_VIEW_DESTROY(&out));
+}
+
 SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_random_boxes),
            cmocka_unit_test(converts_bounds_first_and_evaluates_them_once),
            cmocka_unit_test(reaches_the_ends_of_int64),
@@ -241,6 +269,7 @@ SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_ran
            cmocka_unit_test(break_and_continue_end_one_index), cmocka_unit_test(captures_by_value),
            cmocka_unit_test(reads_members_of_any_expression),
            cmocka_unit_test(sees_each_change_to_a_captured_struct),
+           cmocka_unit_test(structs_of_odd_sizes_leave_the_next_aligned),
            cmocka_unit_test(calls_libm_and_functions_of_any_file),
            cmocka_unit_test(shares_memory_with_the_users_own_openmp),
            cmocka_unit_test(reports_errors_with_the_label_and_line))
