@@ -86,8 +86,14 @@ static void arguments_are_evaluated_once_and_converted(void **state) {
     assert_memory_equal(seen, ((double[]){7, -3, 2, 1, 2.5, 9, 1, 11}), sizeof seen);
 }
 
+// Each thread stores the same grid shape, which a kernel from another file then reads.
+static void skip_if_racecheck_objects(void) {
+    if (is_under_racecheck()) skip_because("racecheck reports stores of equal values as a race");
+}
+
 static void a_barrier_does_not_wait_for_threads_that_returned(void **state) {
     (void)state;
+    skip_if_racecheck_objects();
     enum { BLOCKS = 9, COUNT = 45 };
     int values[BLOCKS * COUNT];
     for (int threads = 64; threads <= 1024; threads *= 4) {
@@ -282,6 +288,7 @@ static void reverse_on_device(int *values, int count) {
 
 static void launches_mix_with_the_users_own_tasks(void **state) {
     (void)state;
+    skip_if_racecheck_objects();
     enum { TASKS = 6, EACH = 4 };
     int values[TASKS * EACH], undeferred = 0;
     for (int i = 0; i < TASKS * EACH; i++) values[i] = i;

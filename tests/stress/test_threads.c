@@ -72,6 +72,7 @@ static void do_everything(int thread) { run_tasks(thread, tasks_for_each_thread(
 
 static void sixteen_threads_do_everything_at_once(void **state) {
     (void)state;
+    if (is_under_racecheck()) skip_because("racecheck loses track of so many threads' launches");
     on_sixteen_threads(do_everything);
 }
 

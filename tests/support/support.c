@@ -126,3 +126,8 @@ bool space_is(const char *kind) {
 }
 
 bool is_sanitized(void) { return BUILT_WITH_SANITIZER || getenv("FERRY_TEST_SANITIZED"); }
+
+bool is_under_racecheck(void) {
+    const char *tool = getenv("FERRY_TEST_SANITIZED");
+    return tool && strcmp(tool, "racecheck") == 0;
+}

@@ -33,6 +33,7 @@ bool space_is(const char *kind);
 
 // Whether a sanitizer slows the program down, or keeps memory of its own.
 bool is_sanitized(void);
+bool is_under_racecheck(void);
 
 #define skip_because(reason) (print_message("Skipped: %s.\n", reason), skip())
 
