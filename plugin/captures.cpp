@@ -186,7 +186,7 @@ bool ferry::is_captured_struct(const Argument &argument) {
 }
 
 bool ferry::is_marked_kernel(const Function &function) {
-    return function.getName().starts_with("__omp_offloading_") && !function.hasLocalLinkage() &&
+    return function.getName().starts_with(kernel_prefix) && !function.hasLocalLinkage() &&
            any_of(instructions(function), is_mark);
 }
 

@@ -11,6 +11,13 @@ PreservedAnalyses preserved_unless(bool changed) {
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
+struct naming_pass : PassInfoMixin<naming_pass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        return preserved_unless(ferry::separate_header_kernels(module));
+    }
+    static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
+};
+
 struct isolation_pass : PassInfoMixin<isolation_pass> {
     static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
         return preserved_unless(ferry::isolate_captures(function));
@@ -31,6 +38,8 @@ struct parameter_pass : PassInfoMixin<parameter_pass> {
 };
 
 void register_passes(PassBuilder &builder) {
+    builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(naming_pass()); });
     builder.registerPeepholeEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
     builder.registerVectorizerStartEPCallback(
