@@ -6,8 +6,10 @@
 
 #ifdef __CUDACC__
 #define BENCH_SHARED __device__ __forceinline__
+#define BENCH_UNROLL _Pragma("unroll")
 #else
 #define BENCH_SHARED static inline __attribute__((always_inline))
+#define BENCH_UNROLL _Pragma("GCC unroll 8")
 #endif
 
 #ifdef __cplusplus
@@ -40,27 +42,26 @@ enum { UNKNOWNS = 7 };
 // whole matrix lives in registers.
 BENCH_SHARED double bench_solve(double t) {
     double m[UNKNOWNS][UNKNOWNS + 1], entry = t, sum = 0;
-#pragma unroll
-    for (int row = 0; row < UNKNOWNS; row++)
-#pragma unroll
-        for (int column = 0; column <= UNKNOWNS; column++) {
-            entry = entry * t + 0.125;
-            m[row][column] = entry + (row == column ? 100 : 0);
-        }
-#pragma unroll
+    BENCH_UNROLL
+    for (int row = 0; row < UNKNOWNS; row++) BENCH_UNROLL
+    for (int column = 0; column <= UNKNOWNS; column++) {
+        entry = entry * t + 0.125;
+        m[row][column] = entry + (row == column ? 100 : 0);
+    }
+    BENCH_UNROLL
     for (int pivot = UNKNOWNS - 1; pivot >= 0; pivot--) {
         const double inverse = 1 / m[pivot][pivot];
-#pragma unroll
+        BENCH_UNROLL
         for (int column = 0; column <= UNKNOWNS; column++) m[pivot][column] *= inverse;
-#pragma unroll
+        BENCH_UNROLL
         for (int row = 0; row < UNKNOWNS; row++) {
             const double factor = row == pivot ? 0 : m[row][pivot];
-#pragma unroll
+            BENCH_UNROLL
             for (int column = 0; column <= UNKNOWNS; column++)
                 if (row != pivot) m[row][column] -= factor * m[pivot][column];
         }
     }
-#pragma unroll
+    BENCH_UNROLL
     for (int row = 0; row < UNKNOWNS; row++) sum += m[row][UNKNOWNS];
     return sum;
 }

@@ -36,10 +36,9 @@ void bench_register(const char *name, void (*run)(const bench_setting *)) {
     topics[topic_count++] = (topic){name, run};
 }
 
-// With `is_prefix`, tells whether some name that starts with `name` could be selected.
-static bool is_selected(const char *name, bool is_prefix) {
-    if (!selection) return true;
-    for (const char *item = selection; *item; item += strspn(item, ",")) {
+// Whether `name` starts with an item of the list. With `is_prefix`, whether a longer name could.
+static bool is_listed(const char *list, const char *name, bool is_prefix) {
+    for (const char *item = list; *item; item += strspn(item, ",")) {
         const size_t length = strcspn(item, ",");
         if (length > 0 &&
             strncmp(item, name, is_prefix && strlen(name) < length ? strlen(name) : length) == 0)
@@ -47,6 +46,21 @@ static bool is_selected(const char *name, bool is_prefix) {
         item += length;
     }
     return false;
+}
+
+static bool is_selected(const char *name, bool is_prefix) {
+    return !selection || is_listed(selection, name, is_prefix);
+}
+
+// Work that memory or arithmetic bounds, against the same work in CUDA or OpenMP. A kernel that has
+// a second baseline, tuned by hand, counts once.
+static bool is_large_kernel(const char *name, bench_baseline baseline) {
+    static const char large[] =
+        "algorithms/scan,algorithms/select,algorithms/histogram,bodies/,copies/transpose,"
+        "copies/to-float,copies/fill,csr/,heat/1264,heat/4000,kernels/,md/forces,scan/,sort/keys,"
+        "sort/pairs,stencil/,stream/";
+    if (!baseline.run || (setting.on_host && strcmp(baseline.name, "OpenMP") != 0)) return false;
+    return is_listed(large, name, false) && !strstr(name, "-hand-") && !strstr(name, "-cached");
 }
 
 static double time_runs(const bench_case *comparison, void (*run)(void *), int runs) {
@@ -123,7 +137,7 @@ void bench_compare(const bench_case *comparison) {
                                       comparison->baseline_runs_once ? NULL : baseline.run};
     time_sides(comparison, timed, median);
     bench_report(&(bench_result){name, baseline.run ? baseline.name : NULL, median[0], median[1],
-                                 comparison->bytes, agrees});
+                                 comparison->bytes, agrees, is_large_kernel(name, baseline)});
     cases_run++;
     cases_wrong += !agrees;
 }

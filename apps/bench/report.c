@@ -1,11 +1,14 @@
 #include "bench/report.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "common/json.h"
 
 static bool as_json;
 static app_json json;
+static int large_kernels;
+static double sum_of_logarithms;
 
 void bench_report_begin(const char *space, bool wants_json) {
     as_json = wants_json;
@@ -29,6 +32,7 @@ static void report_as_json(const bench_result *result) {
     if (result->baseline) {
         app_json_real(&json, "baseline_seconds", result->baseline_seconds);
         app_json_real(&json, "ratio", result->baseline_seconds / result->ferry_seconds);
+        app_json_bool(&json, "large", result->is_large);
         app_json_bool(&json, "verified", result->agrees);
     }
     app_json_end_object(&json);
@@ -41,8 +45,8 @@ static void report_as_row(const bench_result *result) {
     else
         printf("%8s  ", "");
     if (result->baseline)
-        printf("%-12s %11.2f %6.3f%s\n", result->baseline, result->baseline_seconds * 1e6,
-               result->baseline_seconds / result->ferry_seconds,
+        printf("%-12s %11.2f %6.3f%s%s\n", result->baseline, result->baseline_seconds * 1e6,
+               result->baseline_seconds / result->ferry_seconds, result->is_large ? " *" : "",
                result->agrees ? "" : "  WRONG RESULT");
     else
         puts("none here, so not checked");
@@ -50,11 +54,22 @@ static void report_as_row(const bench_result *result) {
 }
 
 void bench_report(const bench_result *result) {
+    if (result->is_large) {
+        large_kernels++;
+        sum_of_logarithms += log(result->baseline_seconds / result->ferry_seconds);
+    }
     (as_json ? report_as_json : report_as_row)(result);
 }
 
 void bench_report_end(void) {
-    if (!as_json) return;
+    const double mean = large_kernels > 0 ? exp(sum_of_logarithms / large_kernels) : 0;
+    if (!as_json) {
+        if (large_kernels > 1)
+            printf("* The geometric mean of these %d large kernels is %.3f.\n", large_kernels,
+                   mean);
+        return;
+    }
     app_json_end_array(&json);
+    if (large_kernels > 0) app_json_real(&json, "geometric_mean", mean);
     app_json_end(&json);
 }

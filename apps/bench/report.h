@@ -9,6 +9,7 @@ typedef struct {
     const char *baseline; // NULL if the case has none on this space.
     double ferry_seconds, baseline_seconds, bytes;
     bool agrees;
+    bool is_large; // It counts in the geometric mean.
 } bench_result;
 
 void bench_report_begin(const char *space, bool json);

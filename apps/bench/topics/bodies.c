@@ -3,6 +3,11 @@
 #include "bench/bodies.h"
 #include "bench/bench.h"
 
+typedef struct {
+    _Alignas(16) uint8_t byte[16];
+} pack;
+FERRY_DEFINE_VIEW(pack);
+
 typedef FERRY_VIEW(float, 1) floats;
 typedef FERRY_VIEW(uint8_t, 1) bytes;
 typedef FERRY_VIEW(double, 1) vector;
@@ -16,6 +21,7 @@ typedef struct {
     int64_t length; // Of each array.
     floats f[3];
     bytes b[3];
+    FERRY_VIEW(pack, 1) p[3];
     vector v[MOST_ARRAYS];
     matrix m[2];
 } body;
@@ -43,6 +49,16 @@ static void byte_add(void *data) {
     const bytes to = s->b[0], x = s->b[1], y = s->b[2];
     FERRY_PARALLEL_FOR(s->space, FERRY_RANGE(i, 0, s->raw.n)) {
         FERRY_AT(to, i) = (uint8_t)(FERRY_AT(x, i) + FERRY_AT(y, i));
+    }
+}
+
+static void packed_byte_add(void *data) {
+    const body *s = data;
+    const FERRY_VIEW(pack, 1) to = s->p[0], x = s->p[1], y = s->p[2];
+    FERRY_PARALLEL_FOR(s->space, FERRY_RANGE(i, 0, FERRY_EXTENT(to, 0))) {
+        pack sum = FERRY_AT(x, i), other = FERRY_AT(y, i);
+        for (size_t k = 0; k < sizeof(pack); k++) sum.byte[k] += other.byte[k];
+        FERRY_AT(to, i) = sum;
     }
 }
 
@@ -187,9 +203,14 @@ static void compare_bytes(const bench_setting *bench) {
     CREATE_ARRAYS(&s, s.b);
     COMPARE(&s, {"byte-add", SIDES(byte_add, "CUDA"), .bytes = 3},
             {"byte-count", SIDES(byte_count, "CUB"), .bytes = 1});
+    for (int n = 0; n < 3; n++)
+        app_check(FERRY_VIEW_WRAP(&s.p[n], s.space, (pack *)s.b[n].data,
+                                  s.length / (int64_t)sizeof(pack)));
+    const bench_baseline packed = BENCH_CUDA("CUDA", cuda_packed_byte_add);
     if (bench->on_nvidia)
-        COMPARE(&s, {"byte-add-hand-packed", .ferry = byte_add,
-                     .nvidia = BENCH_CUDA("CUDA", cuda_packed_byte_add), .bytes = 3});
+        COMPARE(
+            &s, {"byte-add-hand-packed", .ferry = byte_add, .nvidia = packed, .bytes = 3},
+            {"byte-add-hand-packed-both", .ferry = packed_byte_add, .nvidia = packed, .bytes = 3});
     DESTROY_ARRAYS(&s, s.b);
 }
 
