@@ -41,7 +41,8 @@ endif()
 set(FERRY_LINK_FLAGS ${FERRY_COMPILE_FLAGS})
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
     # A host loop is vectorised under a test of each view's stride. The default allows 16 tests.
-    list(APPEND FERRY_COMPILE_FLAGS -mllvm=-vectorize-scev-check-threshold=64)
+    # A plain -mllvm would draw a warning from a command that also links.
+    list(APPEND FERRY_COMPILE_FLAGS "-Xclang=-mllvm -Xclang=-vectorize-scev-check-threshold=64")
 endif()
 if(FERRY_LLVM_LIBDIR)
     list(APPEND FERRY_LINK_FLAGS "-Wl,-rpath,${FERRY_LLVM_LIBDIR}")
