@@ -54,20 +54,28 @@ bool may_use_local_memory(const BasicBlock &body) {
     return any_of(body, is_doubtful) && any_of(instructions(*body.getParent()), is_variable);
 }
 
+// Shared memory, which is space 3 on every GPU, answers too soon to count.
+bool is_near(const LoadInst &load) {
+    return getUnderlyingObject(load.getPointerOperand())->getType()->getPointerAddressSpace() == 3;
+}
+
 // 1 if the body is better left as it is.
 unsigned indices_to_overlap(const BasicBlock &body) {
     const DataLayout &layout = body.getModule()->getDataLayout();
     uint64_t loaded = 0;
     unsigned size = 0;
+    bool loads = false;
     for (const Instruction &instruction : body.instructionsWithoutDebug()) {
         if (!is_simple_access(instruction) &&
             (instruction.mayReadFromMemory() || instruction.mayHaveSideEffects()))
             return 1;
-        if (isa<LoadInst>(instruction)) loaded += layout.getTypeStoreSize(instruction.getType());
+        const auto *load = dyn_cast<LoadInst>(&instruction);
+        if (load && !is_near(*load)) loaded += layout.getTypeStoreSize(load->getType());
+        loads |= load != nullptr;
         size++;
     }
     unsigned indices = 1;
-    while (loaded > 0 && 2 * indices <= most_indices && 2 * indices * loaded <= bytes_in_flight &&
+    while (loads && 2 * indices <= most_indices && 2 * indices * loaded <= bytes_in_flight &&
            2 * indices * size <= most_instructions)
         indices *= 2;
     return indices;
@@ -83,6 +91,13 @@ bool is_marked_loop(const Loop &loop) {
 
 bool has_no_branches(const Loop &loop) { return loop.getNumBlocks() == 1 && loop.getExitBlock(); }
 
+// A scan asks to be unrolled for the sake of its first pass. LLVM may decline to unroll the final
+// one, whose length is not known, and the offload linker would then warn.
+void drop_request_to_unroll(Loop &loop) {
+    loop.setLoopID(makePostTransformationMetadata(loop.getHeader()->getContext(), loop.getLoopID(),
+                                                  {"llvm.loop.unroll.enable"}, {}));
+}
+
 void rewrite_loop(Loop &loop, ScalarEvolution &evolution) {
     BasicBlock *header = loop.getHeader(), *latch = loop.getLoopLatch();
     SmallVector<PHINode *> counters;
@@ -90,6 +105,7 @@ void rewrite_loop(Loop &loop, ScalarEvolution &evolution) {
         if (evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi)))
             counters.push_back(&phi);
 
+    if (evolution.getSmallConstantTripCount(&loop) == 0) drop_request_to_unroll(loop);
     const unsigned indices =
         has_no_branches(loop) && !may_use_local_memory(*header) ? indices_to_overlap(*header) : 1;
     if (indices > 1 && ferry::widen_loop(loop, evolution, indices))
