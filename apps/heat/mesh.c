@@ -1,17 +1,11 @@
 #include "heat/mesh.h"
 
-// A GPU with this many cells waits mostly for memory, and no longer for its barriers.
-enum { MANY_CELLS = 1000000 };
-
 #define FIELDS_OF(mesh)                                                \
     {&(mesh).density, &(mesh).u,    &(mesh).kx, &(mesh).ky, &(mesh).r, \
      &(mesh).p[0],    &(mesh).p[1], &(mesh).q,  NULL}
 
 heat_mesh heat_mesh_create(ferry_space space, heat_band band) {
-    ferry_space_info info;
-    app_check(ferry_space_query(space, &info));
-    heat_mesh mesh = {space, band,
-                      .advances_in_pairs = info.is_gpu && band.nx * band.ny >= MANY_CELLS};
+    heat_mesh mesh = {.space = space, .band = band};
     // The fused solver reaches up to a chunk of cells, and then a row, beyond the last.
     int64_t spare_rows = job_size() == 1 ? 1 + HEAT_BATCH * HEAT_LANES / band.nx : 0;
     heat_field *fields[] = FIELDS_OF(mesh);

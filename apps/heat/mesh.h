@@ -14,7 +14,8 @@ typedef struct {
 
 FERRY_DEFINE_VIEW(heat_recurrence);
 
-/// A thread of the fused solver takes a batch of cells that lie HEAT_LANES apart.
+/// In its second pass, a thread of the fused solver takes a batch of cells that lie HEAT_LANES
+/// apart.
 enum { HEAT_BATCH = 4, HEAT_LANES = 64 };
 
 /// All the fields have one shape: the band's rows from 0, between two rows of ghosts.
@@ -23,7 +24,6 @@ typedef struct {
     heat_band band;
     bool exact; ///< Take exact sums, so that nothing depends on the space or the ranks.
     bool unfused; ///< Launch each pass by itself, as exact sums and several ranks always do.
-    bool advances_in_pairs; ///< A fused thread takes two cells at once in the first pass.
     heat_field density, u; ///< The temperature u is density times energy.
     heat_field kx, ky; ///< The coefficients of each cell's left and lower faces.
     heat_field r, p[2], q; ///< The residual, the last and next directions by turns, and A p.

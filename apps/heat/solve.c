@@ -4,7 +4,7 @@
 // of the iteration before: it moves u along the last direction, and forms the next one.
 #include "heat/mesh.h"
 
-// For functions whose `count` must be a constant.
+// Inlined, a pass keeps its arrays in registers, and its `count` is a constant.
 #define INLINED static inline __attribute__((always_inline))
 
 // The fields as vectors. Where rows meet kx is 0, so the cells need not know where they are.
@@ -43,32 +43,24 @@ static inline double next_direction(const arrays *a, int64_t at, double beta) {
     return a->r[at] + beta * a->p[at];
 }
 
-// Each pass takes `count` cells, HEAT_LANES apart, and reads them all before it writes any. A GPU
-// thread then waits for memory once, and not for each array and each cell in turn.
+// Each pass reads what it can before it writes. A GPU thread then waits for memory once, and not
+// for each array in turn.
 
-// The first pass. Returns the cells' terms of p . A p.
-INLINED double advance(const arrays *a, int64_t first, int count, double alpha, double beta) {
-    sides k[HEAT_BATCH];
-    double p[HEAT_BATCH], u[HEAT_BATCH], pq = -0.0;
-    for (int64_t n = 0, at = first; n < count; n++, at += HEAT_LANES) {
-        k[n] = faces_of(a, at);
-        p[n] = next_direction(a, at, beta);
-        u[n] = a->u[at] + alpha * a->p[at];
-    }
-    for (int64_t n = 0, at = first; n < count; n++, at += HEAT_LANES) {
-        a->u[at] = u[n];
-        const sides other = {next_direction(a, at - 1, beta), next_direction(a, at + 1, beta),
-                             next_direction(a, at - a->nx, beta),
-                             next_direction(a, at + a->nx, beta)};
-        double q = p[n] + outflow(k[n], p[n], other);
-        a->next_p[at] = p[n];
-        a->q[at] = q;
-        pq += p[n] * q;
-    }
-    return pq;
+// The first pass. Returns the cell's term of p . A p.
+INLINED double advance(const arrays *a, int64_t at, double alpha, double beta) {
+    const sides k = faces_of(a, at);
+    const double p = next_direction(a, at, beta);
+    a->u[at] += alpha * a->p[at];
+    const sides other = {next_direction(a, at - 1, beta), next_direction(a, at + 1, beta),
+                         next_direction(a, at - a->nx, beta), next_direction(a, at + a->nx, beta)};
+    const double q = p + outflow(k, p, other);
+    a->next_p[at] = p;
+    a->q[at] = q;
+    return p * q;
 }
 
-// The second pass. Returns the cells' terms of r . r.
+// The second pass reads little, so it takes `count` cells, HEAT_LANES apart. Returns their terms of
+// r . r.
 INLINED double descend(const arrays *a, int64_t first, int count, double alpha) {
     double r[HEAT_BATCH], rr = -0.0;
     for (int64_t n = 0, at = first; n < count; n++, at += HEAT_LANES)
@@ -117,31 +109,27 @@ static heat_recurrence iterate_once(const heat_mesh *mesh, heat_recurrence now) 
     const arrays a = arrays_of(mesh, now.iterations);
     double alpha = now.alpha, beta = now.beta, pq, rr;
     if (job_size() > 1) update_ghosts(mesh, a, beta);
-    SUM_OVER_CELLS(pq, mesh, a, advance(&a, at, 1, alpha, beta))
+    SUM_OVER_CELLS(pq, mesh, a, advance(&a, at, alpha, beta))
     alpha = now.rr / pq;
     SUM_OVER_CELLS(rr, mesh, a, descend(&a, at, 1, alpha))
     return (heat_recurrence){now.iterations + 1, rr, alpha, rr / now.rr};
 }
 
-static inline int64_t chunks_of(int64_t cells, int count) {
-    return (cells + count * HEAT_LANES - 1) / (count * HEAT_LANES);
-}
-
 // Every thread follows the recurrence in a copy of its own. The last chunk runs over into the
 // spare cells, which hold zeros and keep them.
-INLINED heat_recurrence iterate_in_team(ferry_team all, const arrays *first, int count,
-                                        heat_recurrence now, double goal, int64_t last_iteration) {
+INLINED heat_recurrence iterate_in_team(ferry_team all, const arrays *first, heat_recurrence now,
+                                        double goal, int64_t last_iteration) {
     arrays a = *first;
+    const int64_t chunk_cells = HEAT_BATCH * HEAT_LANES;
     while (heat_goes_on(now, goal, last_iteration)) {
         double pq, rr;
-        FERRY_TEAM_REDUCE(all, FERRY_RANGE(chunk, 0, chunks_of(a.cells, count)),
-                          FERRY_RANGE(lane, 0, HEAT_LANES), FERRY_SUM(pq)) {
-            pq += advance(&a, chunk * count * HEAT_LANES + lane, count, now.alpha, now.beta);
+        FERRY_TEAM_REDUCE(all, FERRY_RANGE(at, 0, a.cells), FERRY_SUM(pq)) {
+            pq += advance(&a, at, now.alpha, now.beta);
         }
         double alpha = now.rr / pq;
-        FERRY_TEAM_REDUCE(all, FERRY_RANGE(chunk, 0, chunks_of(a.cells, HEAT_BATCH)),
+        FERRY_TEAM_REDUCE(all, FERRY_RANGE(chunk, 0, (a.cells + chunk_cells - 1) / chunk_cells),
                           FERRY_RANGE(lane, 0, HEAT_LANES), FERRY_SUM(rr)) {
-            rr += descend(&a, chunk * HEAT_BATCH * HEAT_LANES + lane, HEAT_BATCH, alpha);
+            rr += descend(&a, chunk * chunk_cells + lane, HEAT_BATCH, alpha);
         }
         double *used = a.p;
         a.p = a.next_p, a.next_p = used;
@@ -150,22 +138,16 @@ INLINED heat_recurrence iterate_in_team(ferry_team all, const arrays *first, int
     return now;
 }
 
-// Each `count` has a kernel of its own, which needs fewer registers than one for both.
-#define ITERATE_FUSED(count)                                                                   \
-    FERRY_FUSED(mesh->space, FERRY_LABEL("heat"), FERRY_TEAM(all), FERRY_TEAM_SIZE(a.cells)) { \
-        heat_recurrence end = iterate_in_team(all, &a, count, start, goal, last_iteration);    \
-        FERRY_TEAM_ONCE(all) FERRY_AT(reached, 0) = end;                                       \
-    }
-
 // Many iterations in one launch.
 static heat_recurrence iterate_fused(const heat_mesh *mesh, heat_recurrence start, double goal,
                                      int64_t last_iteration) {
     const arrays a = arrays_of(mesh, start.iterations);
     const FERRY_VIEW(heat_recurrence, 1) reached = mesh->reached;
-    if (mesh->advances_in_pairs) {
-        ITERATE_FUSED(2)
-    } else {
-        ITERATE_FUSED(1)
+    FERRY_FUSED(mesh->space, FERRY_LABEL("heat"), FERRY_TEAM(all), FERRY_TEAM_SIZE(a.cells)) {
+        heat_recurrence end = iterate_in_team(all, &a, start, goal, last_iteration);
+        FERRY_TEAM_ONCE(all) {
+            FERRY_AT(reached, 0) = end;
+        }
     }
     return FERRY_AT(reached, 0);
 }

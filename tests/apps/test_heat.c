@@ -114,12 +114,11 @@ static void two_cells_follow_the_formula(void **state) {
     assert_within(json_number(run, "temperature"), 3 * (15 + 3 / 1.75), 1e-13);
 }
 
-static double temperature_after_three_iterations(bool unfused, bool in_pairs) {
+static double temperature_after_three_iterations(bool unfused) {
     static heat_deck deck;
     heat_standard_deck(&deck, 27, 1);
     heat_mesh mesh = heat_mesh_create(space, job_split(deck.nx, deck.ny));
     mesh.unfused = unfused;
-    mesh.advances_in_pairs = in_pairs;
     heat_mesh_paint(&mesh, &deck);
     heat_end_step(&mesh,
                   heat_iterate(&mesh, heat_iterate(&mesh, heat_begin_step(&mesh), 0, 1), 0, 3));
@@ -128,11 +127,10 @@ static double temperature_after_three_iterations(bool unfused, bool in_pairs) {
     return temperature;
 }
 
-static void the_fused_solvers_pause_and_resume_like_the_plain_one(void **state) {
+static void the_fused_solver_pauses_and_resumes_like_the_plain_one(void **state) {
     (void)state;
-    double expected = temperature_after_three_iterations(true, false);
-    assert_within(temperature_after_three_iterations(false, false), expected, 1e-11);
-    assert_within(temperature_after_three_iterations(false, true), expected, 1e-11);
+    double expected = temperature_after_three_iterations(true);
+    assert_within(temperature_after_three_iterations(false), expected, 1e-11);
 }
 
 static void each_geometry_takes_its_cells(void **state) {
@@ -269,7 +267,7 @@ static void a_failure_on_one_rank_ends_the_job(void **state) {
 SUITE_MAIN(cmocka_unit_test(our_decks_give_the_published_temperatures),
            cmocka_unit_test(tealeaf_s_own_decks_are_read),
            cmocka_unit_test(two_cells_follow_the_formula),
-           cmocka_unit_test(the_fused_solvers_pause_and_resume_like_the_plain_one),
+           cmocka_unit_test(the_fused_solver_pauses_and_resumes_like_the_plain_one),
            cmocka_unit_test(each_geometry_takes_its_cells),
            cmocka_unit_test(a_uniform_field_needs_no_iterations),
            cmocka_unit_test(doubts_are_warnings_and_wrong_answers_are_failures),
