@@ -54,28 +54,20 @@ bool may_use_local_memory(const BasicBlock &body) {
     return any_of(body, is_doubtful) && any_of(instructions(*body.getParent()), is_variable);
 }
 
-// Shared memory, which is space 3 on every GPU, answers too soon to count.
-bool is_near(const LoadInst &load) {
-    return getUnderlyingObject(load.getPointerOperand())->getType()->getPointerAddressSpace() == 3;
-}
-
 // 1 if the body is better left as it is.
 unsigned indices_to_overlap(const BasicBlock &body) {
     const DataLayout &layout = body.getModule()->getDataLayout();
     uint64_t loaded = 0;
     unsigned size = 0;
-    bool loads = false;
     for (const Instruction &instruction : body.instructionsWithoutDebug()) {
         if (!is_simple_access(instruction) &&
             (instruction.mayReadFromMemory() || instruction.mayHaveSideEffects()))
             return 1;
-        const auto *load = dyn_cast<LoadInst>(&instruction);
-        if (load && !is_near(*load)) loaded += layout.getTypeStoreSize(load->getType());
-        loads |= load != nullptr;
+        if (isa<LoadInst>(instruction)) loaded += layout.getTypeStoreSize(instruction.getType());
         size++;
     }
     unsigned indices = 1;
-    while (loads && 2 * indices <= most_indices && 2 * indices * loaded <= bytes_in_flight &&
+    while (loaded > 0 && 2 * indices <= most_indices && 2 * indices * loaded <= bytes_in_flight &&
            2 * indices * size <= most_instructions)
         indices *= 2;
     return indices;
