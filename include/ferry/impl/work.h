@@ -111,6 +111,6 @@ typedef struct {
 // Indices that each GPU thread of a scan takes. Odd, so that no two lanes share a memory bank, and
 // for small values just past a multiple of the indices that the plug-in overlaps.
 #define FERRY_IMPL_SCAN_ITEMS(size) \
-    ((size) <= 4 ? 33 : (size) <= 8 ? 17 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
+    ((size) <= 4 ? 29 : (size) <= 8 ? 17 : (size) <= 16 ? 7 : (size) <= 32 ? 3 : 1)
 
 #endif
