@@ -127,8 +127,11 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 #endif
 
 // Clang turns `omp target` into a call of __tgt_target_kernel, and this definition takes that call
-// for the file. A Ferry launch passes its own address as the device number, and the library gives
-// it its grid; the user's own target regions go to libomptarget untouched.
+// for the file. A Ferry launch passes its own address, with a tag, as the device number, and the
+// library gives it its grid; the user's own target regions go to libomptarget untouched.
+#define FERRY_IMPL_LAUNCH_TAG (INT64_C(1) << 62)
+#define FERRY_IMPL_AS_DEVICE(launch) \
+    ((int64_t)((intptr_t)&(launch) & INT64_MAX) | FERRY_IMPL_LAUNCH_TAG)
 struct ferry_impl_kernel_args;
 FERRY_IMPL_API int ferry_impl_dispatch(void *location, int64_t device, int32_t blocks,
                                        int32_t threads, void *kernel,
@@ -140,7 +143,12 @@ FERRY_IMPL_API int ferry_impl_dispatch(void *location, int64_t device, int32_t b
 __attribute__((used, nodebug)) static int
 __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t threads, void *kernel,
                     struct ferry_impl_kernel_args *arguments) {
-    return ferry_impl_dispatch(location, device, blocks, threads, kernel, arguments);
+    if (device < FERRY_IMPL_LAUNCH_TAG)
+        return ferry_impl_dispatch(location, device, blocks, threads, kernel, arguments);
+    // Seeing this 0, the compiler drops the second copy of the body that it keeps for a failure.
+    ferry_impl_dispatch(location, device - FERRY_IMPL_LAUNCH_TAG, blocks, threads, kernel,
+                        arguments);
+    return 0;
 }
 #endif
 
@@ -167,7 +175,7 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(__clang__)
 #define FERRY_IMPL_TARGET \
-    FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device((intptr_t)&ferry_impl_launch_) defaultmap(firstprivate))
+    FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device(FERRY_IMPL_AS_DEVICE(ferry_impl_launch_)) defaultmap(firstprivate))
 // A file built without offload falls through to the host's code, which must not touch device data.
 #define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
 #else
