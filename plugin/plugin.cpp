@@ -2,7 +2,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 
-#include "passes.h"
+#include "passes/passes.h"
 
 using namespace llvm;
 

@@ -1,5 +1,5 @@
 // The note that the plug-in leaves in an image for each kernel whose parameters it has changed.
-// plugin/captures.cpp gives its form.
+// plugin/passes/captures.cpp gives its form.
 #ifndef FERRY_LIB_NOTE_H
 #define FERRY_LIB_NOTE_H
 
