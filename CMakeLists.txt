@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 include(cmake/PreferClang.cmake)
-project(Ferry VERSION 1.0.0 LANGUAGES C
+project(Ferry VERSION 2.0.0 LANGUAGES C
         DESCRIPTION "Write a C loop once, and run it on a GPU or on the host's cores")
 
 include(cmake/Options.cmake)

@@ -9,7 +9,7 @@ if(NOT FERRY_HWLOC_FOUND)
     message(FATAL_ERROR "Ferry needs hwloc 2; install libhwloc-dev.")
 endif()
 
-file(GLOB FERRY_CORE_SOURCES CONFIGURE_DEPENDS lib/*/*.c patterns/*.c)
+file(GLOB_RECURSE FERRY_CORE_SOURCES CONFIGURE_DEPENDS lib/*.c patterns/*.c)
 file(GLOB ferry_components CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" lib/*/CMakeLists.txt)
 foreach(script IN LISTS ferry_components)
     cmake_path(GET script PARENT_PATH folder)

@@ -23,7 +23,6 @@ typedef struct {
     int numa_node; /**< The operating system's number; -1 unless there is exactly one. */
     int ordinal; /**< A GPU's number in its vendor's driver, as for cudaSetDevice(); else -1. */
     int openmp_device; /**< The number for your own `omp target device(...)`; -1 on the host. */
-    void *ferry_impl_reserved[16]; /**< Room for later facts. */
 } ferry_space_info;
 
 /** Describes @p space. */
@@ -45,14 +44,12 @@ typedef struct {
     const int *numa; /**< The operating system's numbers of the NUMA nodes next to it. */
     ferry_space space; /**< NULL if it cannot be used, and in a recorded machine. */
     const char *problem; /**< Why it cannot be used, with the remedy; else NULL. */
-    void *ferry_impl_reserved[8]; /**< Room for later facts. */
 } ferry_gpu;
 
 /** What one local rank gets. */
 typedef struct {
     const ferry_gpu *gpu; /**< NULL when there is none to use. */
     const char *cpus; /**< Such as "0-11,48-59". */
-    void *ferry_impl_reserved[4]; /**< Room for later facts. */
 } ferry_placement;
 
 /** A machine, and a plan for the ranks on it. */
@@ -68,7 +65,6 @@ typedef struct {
     const ferry_gpu *gpus; /**< By PCI id. */
     int rank_count; /**< The length of `ranks`. */
     const ferry_placement *ranks; /**< What ferry_init() gives ranks that nothing has bound. */
-    void *ferry_impl_reserved[8]; /**< Room for later facts. */
 } ferry_machine;
 
 /** Describes a machine, and plans for @p ranks local ranks on it, which may be 0.

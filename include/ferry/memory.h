@@ -14,7 +14,6 @@ typedef struct {
     /** Takes back @p memory, with the arguments that allocated it. */
     void (*release)(ferry_space space, void *memory, size_t bytes, bool pinned, void *context);
     void *context; /**< Passed to both. */
-    void *ferry_impl_reserved[4]; /**< Room for later hooks. */
 } ferry_allocator;
 
 /** Ferry's own allocator, for hooks that only watch or limit it. */
@@ -39,7 +38,6 @@ typedef struct {
     size_t in_use; /**< Held now by views, and as algorithms' scratch. */
     size_t peak; /**< The most that views have held. */
     size_t pooled; /**< Waiting in the pool. */
-    void *ferry_impl_reserved[4]; /**< Room for later figures. */
 } ferry_memory_usage;
 
 /** Reads the usage of @p space. */

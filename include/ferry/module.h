@@ -14,7 +14,6 @@ typedef struct {
     const char *text; /**< The source, or NULL to read the file at `path`. */
     const char *path; /**< With `text`, only a name for messages, and it may be NULL. */
     const char *const *options; /**< Compiler arguments, one each, ending in NULL; or NULL. */
-    void *ferry_impl_reserved[8]; /**< Room for later choices. */
 } ferry_source;
 
 /** Stands for any function. Cast it to the function's own type to call it. */

@@ -27,7 +27,6 @@ typedef struct {
     bool column_major; /**< NumPy's `fortran_order`. */
     char kind; /**< 'b' bool, 'i' signed, 'u' unsigned, 'f' floating, 'c' complex, 'V' raw bytes. */
     size_t element_size; /**< In bytes. */
-    void *ferry_impl_reserved[4]; /**< Room for later facts. */
 } ferry_npy_info;
 
 /** Reads the header of the file at @p path. It does not need ferry_init(). */

@@ -16,7 +16,6 @@ typedef struct {
      *  read back exactly, and other types are shown as hexadecimal bytes. */
     void (*print_element)(FILE *stream, const void *element, void *context);
     void *context; /**< Passed to print_element. */
-    void *ferry_impl_reserved[4]; /**< Room for later choices. */
 } ferry_print_options;
 
 /** Writes a heading and then the elements of @p view to @p stream, and returns a ferry_status.

@@ -37,7 +37,6 @@ typedef struct {
     uint64_t views_created; /**< With any elements. A resize counts, and a wrapped view does not. */
     uint64_t allocations; /**< By Ferry's allocator, for views or for Ferry's own use. */
     uint64_t bytes_allocated; /**< By those. Memory reused from a pool is not counted again. */
-    uint64_t ferry_impl_reserved[8]; /**< Room for later counters. */
 } ferry_counters;
 
 /** Reads the counters. They count whether or not a profile is being taken. */

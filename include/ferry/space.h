@@ -20,7 +20,6 @@ typedef struct {
     const void *local_affinities;
     bool no_bind; /**< Leave every thread's affinity alone, as FERRY_BIND=0 does. */
     bool no_spin; /**< Sleep while waiting for an NVIDIA GPU, as FERRY_SPIN=0 does. */
-    void *ferry_impl_reserved[8]; /**< Room for later choices. */
 } ferry_config;
 
 /** Starts Ferry. Calls are counted; @p config, which may be NULL, matters only to the first.

@@ -5,10 +5,10 @@
 #include <ferry/algorithms.h>
 #include <ferry/atomic.h>
 
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/space.h"
 #include "copy/convert.h"
-#include "runtime/error.h"
-#include "runtime/integers.h"
-#include "space/space.h"
 
 // Fails the call with a message that starts with its name, unless it has failed already.
 __attribute__((format(printf, 3, 4))) void

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "checked/checked.h"
-#include "runtime/error.h"
 #include "view/registry.h"
 
 __attribute__((format(printf, 2, 3))) static void extend_phrase(ferry_impl_phrase *phrase,

@@ -10,12 +10,12 @@
 #include <ferry/impl/debug.h>
 #include <ferry/impl/watch.h>
 
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "checked/checked.h"
 #include "checked/fault.h"
 #include "checked/races.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "space/space.h"
 #include "view/registry.h"
 
 // A search that has left its view may never end, so after this many faults the first is printed.

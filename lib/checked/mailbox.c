@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "checked/checked.h"
 #include "checked/fault.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
-#include "space/space.h"
 #include "view/registry.h"
 
 enum { SINK_ALIGNMENT = 256 };

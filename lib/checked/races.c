@@ -5,8 +5,8 @@
 
 #include <ferry/impl/walk.h>
 
+#include "base/error.h"
 #include "checked/fault.h"
-#include "runtime/error.h"
 #include "view/registry.h"
 
 enum { SHADOW_PAGE_BYTES = 256, FIRST_SHADOW_PAGES = 64, LONGEST_TOUCH_LOG = 1 << 22 };

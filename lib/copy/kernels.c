@@ -3,9 +3,9 @@
 #include <ferry.h>
 #include <string.h>
 
+#include "base/space.h"
 #include "copy/convert.h"
 #include "copy/move.h"
-#include "space/space.h"
 
 typedef uint64_t wide_word __attribute__((vector_size(FERRY_IMPL_PATTERN_BYTES)));
 

@@ -1,9 +1,9 @@
 // On the host, threads take two-dimensional tiles and run typed loops along their lines.
 #include <string.h>
 
+#include "base/space.h"
 #include "copy/convert.h"
 #include "copy/move.h"
-#include "space/space.h"
 
 enum {
     HOST_TILE_ITEMS = 8192,

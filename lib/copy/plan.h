@@ -4,7 +4,7 @@
 
 #include <ferry/view.h>
 
-#include "runtime/integers.h"
+#include "base/integers.h"
 
 // What a plan's loops move. Elements that need no conversion are moved as opaque bytes.
 typedef struct {

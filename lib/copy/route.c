@@ -1,11 +1,11 @@
 #include "copy/route.h"
 
+#include "base/error.h"
+#include "base/space.h"
 #include "copy/convert.h"
 #include "copy/move.h"
 #include "copy/overlap.h"
 #include "copy/staging.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 static bool share_memory(ferry_space a, ferry_space b) { return a->device == b->device; }
 

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 
 static struct staging_area {
     pthread_mutex_t lock;

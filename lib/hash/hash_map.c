@@ -3,7 +3,7 @@
 #include <ferry/hash_map.h>
 #include <ferry/subview.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 #define LARGEST_MAP (INT64_C(1) << 56)
 

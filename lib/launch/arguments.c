@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "launch/kernel.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
 
 enum {
     CACHE_SETS = 32,

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "launch/kernel.h"
 #include "launch/plan.h"
-#include "queue/queue.h"
-#include "runtime/error.h"
+#include "stream/queue.h"
 
 enum { DEFERRED_LABEL_CAPACITY = 256 };
 

@@ -3,15 +3,15 @@
 
 #include <ferry/impl/launch.h>
 
+#include "abi/offload.h"
+#include "backend/code/kernels.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "checked/checked.h"
-#include "image/kernels.h"
 #include "launch/kernel.h"
 #include "launch/plan.h"
-#include "runtime/error.h"
-#include "runtime/offload.h"
-#include "space/space.h"
 #ifdef FERRY_IMPL_HAVE_EMULATED
-#include "emulation/emulator.h"
+#include "backend/emulated/emulator.h"
 #endif
 
 // No real device number is this large, and no address is this small.

@@ -1,9 +1,9 @@
 // The shape of a launch on a GPU. docs/architecture.md gives the reasons for these numbers.
 #include <ferry/impl/scan.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "launch/plan.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 enum {
     RESIDENT_THREADS = 2048, // On one multiprocessor.

@@ -4,7 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
-#include "image/note.h"
+#include "abi/note.h"
 #include "launch/workspace.h"
 
 enum { FERRY_IMPL_KERNEL_ARGS_VERSION = 3 };

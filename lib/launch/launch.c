@@ -1,12 +1,12 @@
 // The beginning and end of every launch statement.
 #include <string.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "launch/kernel.h"
 #include "launch/plan.h"
 #include "profile/launches.h"
-#include "queue/queue.h"
-#include "runtime/error.h"
-#include "space/space.h"
+#include "stream/queue.h"
 
 enum { LARGEST_SCAN_VALUE = 1024 };
 

@@ -3,10 +3,10 @@
 
 #include <ferry/impl/lookback.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "launch/plan.h"
 #include "launch/workspace.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 // Host threads must not write to the same cache line, or to its prefetched neighbour.
 enum { APART = 128 };

@@ -1,8 +1,8 @@
 // Gives a kernel that the plug-in has rewritten the words of its captured structs as parameters.
 #include <string.h>
 
+#include "base/error.h"
 #include "launch/kernel.h"
-#include "runtime/error.h"
 
 // A struct may end within its last word.
 static bool read_word(const ferry_impl_kernel_args *arguments, ferry_impl_word place,

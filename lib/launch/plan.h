@@ -4,7 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
-#include "runtime/integers.h"
+#include "base/integers.h"
 
 enum { FERRY_IMPL_NEAR_SCRATCH_LIMIT = 46 * 1024 };
 

@@ -4,9 +4,9 @@
 #include <ferry/exact.h>
 #include <ferry/impl/reduce.h>
 
+#include "base/error.h"
 #include "launch/plan.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
 
 void ferry_impl_launch_into(ferry_impl_launch *launch, ferry_impl_destination destination) {
     if (launch->destinations < FERRY_IMPL_MAX_REDUCERS)

@@ -3,8 +3,8 @@
 
 #include <ferry/impl/team_launch.h>
 
+#include "base/error.h"
 #include "launch/plan.h"
-#include "runtime/error.h"
 
 enum { SCRATCH_ALIGNMENT = 16, SPINS_BEFORE_YIELDING = 500 };
 

@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "launch/kernel.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 enum { SMALLEST_BUFFER = 4096, GENEROUS_BELOW = 1 << 20 };
 

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 
 enum { SMALLEST_LOAN = 4096 };
 

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/offload.h"
+#include "base/counters.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "memory/pool.h"
-#include "profile/counters.h"
-#include "runtime/error.h"
-#include "runtime/offload.h"
-#include "space/space.h"
 
 enum { HOST_ALIGNMENT = 128, NEARLY_FULL_MARGIN = 4 << 20 };
 

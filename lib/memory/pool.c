@@ -3,11 +3,11 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "launch/workspace.h"
 #include "memory/loans.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 // Few enough blocks to search one by one.
 enum { POOL_CAPACITY = 256, DEFAULT_GPU_POOL_BYTES = 4 << 20, BLOCK_ALIGNMENT = 16 };
@@ -179,7 +179,6 @@ void ferry_impl_block_release(const ferry_impl_memory_block *block) {
 
 ferry_status ferry_space_set_allocator(ferry_space space, const ferry_allocator *allocator) {
     FERRY_TRY(ferry_impl_space_check(space));
-    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_allocator, allocator));
     if (allocator && (!allocator->allocate || !allocator->release))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the allocator for '%s' lacks a function; set both allocate and release",

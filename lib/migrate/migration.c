@@ -4,13 +4,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/space.h"
 #include "memory/memory.h"
 #include "migrate/heap.h"
 #include "migrate/unpack.h"
 #include "migrate/walk.h"
 #include "profile/profile.h"
-#include "queue/queue.h"
-#include "space/space.h"
+#include "stream/queue.h"
 
 struct ferry_impl_migration {
     root_set set;

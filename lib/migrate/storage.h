@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 // Zero is an empty array. Release it with free(array.items).
 #define ARRAY_OF(type)          \

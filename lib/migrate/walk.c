@@ -7,10 +7,10 @@
 
 #include <ferry/impl/view_types.h>
 
+#include "base/space.h"
 #include "migrate/heap.h"
 #include "migrate/infer.h"
 #include "migrate/trail.h"
-#include "space/space.h"
 
 #define OR_SKIP "if kernels do not follow it, mark the field with FERRY_FIELD_SKIP"
 

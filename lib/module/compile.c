@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "runtime/error.h"
-#include "runtime/temporary.h"
+#include "base/error.h"
+#include "base/temporary.h"
 
 // The compiler is of the family that built this file. Clang's Makefile rules cover only the host's
 // pass, so it is asked for a plain list, to which each pass appends.

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 // A manifest is a run of these, each followed by a name and a zero byte.
 typedef struct {

@@ -6,11 +6,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/error.h"
+#include "base/symbols.h"
+#include "base/temporary.h"
 #include "module/compile.h"
 #include "module/obtain.h"
-#include "runtime/error.h"
-#include "runtime/symbols.h"
-#include "runtime/temporary.h"
 
 struct ferry_impl_loaded_module {
     ferry_module earlier;

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "cache/cache.h"
+#include "base/cache.h"
+#include "base/error.h"
 #include "module/compile.h"
 #include "module/manifest.h"
-#include "runtime/error.h"
 
 enum { MOST_COMPILE_ATTEMPTS = 3 };
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 // Part of each cache key. Raise it when the entries' form changes.
 static const char module_recipe[] = "1 " FERRY_IMPL_VERSION;
@@ -86,7 +86,6 @@ ferry_status ferry_impl_request_make(const ferry_source *source,
                                      const ferry_impl_module_targets *targets,
                                      ferry_impl_request *request) {
     *request = (ferry_impl_request){.targets = targets};
-    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_source, source));
     if (!source || (!source->text && !source->path))
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a module needs a source; set its text or its path");
     request->name = source->path ? source->path : "module.c";

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/error.h"
-#include "space/device.h"
+#include "base/error.h"
+#include "runtime/device.h"
 
 static ferry_impl_image_target as_image_target(const ferry_impl_module_target *target) {
     return (ferry_impl_image_target){.kind = target->kind, .architecture = target->architecture};

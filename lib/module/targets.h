@@ -2,7 +2,7 @@
 #ifndef FERRY_LIB_TARGETS_H
 #define FERRY_LIB_TARGETS_H
 
-#include "image/image.h"
+#include "backend/code/image.h"
 
 typedef struct {
     ferry_impl_space_kind kind;

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/environment.h"
-#include "runtime/error.h"
+#include "base/environment.h"
+#include "base/error.h"
 
 #ifdef FERRY_IMPL_SINGLE_HEADER
 #define FERRY_IMPL_BUILD_SETTINGS .compiler = ""

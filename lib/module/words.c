@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 void ferry_impl_words_add(ferry_impl_words *words, const char *format, ...) {
     char *word = NULL;

@@ -7,10 +7,10 @@
 
 #include <ferry/copy.h>
 
+#include "base/environment.h"
+#include "base/space.h"
 #include "memory/memory.h"
 #include "mpi/job.h"
-#include "runtime/environment.h"
-#include "space/space.h"
 #include "view/view.h"
 
 enum { LOW, HIGH, SIDES };

@@ -4,7 +4,7 @@
 
 #include <ferry/mpi.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 // The status for the code that an MPI function returned.
 ferry_status ferry_impl_mpi_status(int code);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 static const char npy_magic[] = "\x93NUMPY";
 

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "npy/header.h"
 #include "npy/stream.h"
-#include "runtime/error.h"
-#include "space/space.h"
 #include "view/view.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Ferry needs a little-endian host");

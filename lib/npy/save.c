@@ -1,9 +1,9 @@
 #include <errno.h>
 
+#include "base/error.h"
+#include "base/replace_file.h"
 #include "npy/header.h"
 #include "npy/stream.h"
-#include "runtime/error.h"
-#include "runtime/replace_file.h"
 #include "view/view.h"
 
 // NumPy writes Fortran order only for an array that is contiguous that way and not the other.

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "copy/route.h"
-#include "runtime/error.h"
 
 enum { NPY_PIECE_BYTES = 4 << 20 };
 

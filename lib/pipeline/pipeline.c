@@ -4,8 +4,8 @@
 
 #include <ferry/impl/pipe_shape.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 
 enum { ELEMENTS_PER_WRITER = 4, MOST_WRITERS = 1 << 24 };
 

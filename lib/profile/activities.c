@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 
 enum { ACTIVITY_BUCKETS = 1 << 14, LONGEST_COPY_NAME = 1024 };
 

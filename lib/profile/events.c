@@ -5,12 +5,12 @@
 
 #include <ferry/profile.h>
 
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "profile/launches.h"
 #include "profile/tools.h"
 #include "profile/trace.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "space/space.h"
 
 enum { DEEPEST_REGION = 64, LONGEST_SITE_NAME = 1024 };
 

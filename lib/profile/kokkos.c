@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/space.h"
+#include "base/symbols.h"
 #include "profile/tools.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "runtime/symbols.h"
-#include "space/space.h"
 
 enum { KOKKOS_INTERFACE = 20240906, KOKKOS_DEEPEST = 256 };
 enum { KOKKOS_SERIAL = 0, KOKKOS_OPENMP = 1, KOKKOS_OPENMP_TARGET = 4 };

@@ -4,7 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
-#include "profile/counters.h"
+#include "base/counters.h"
 #include "profile/profile.h"
 
 void ferry_impl_observe_launch(ferry_impl_launch *launch);

@@ -2,9 +2,9 @@
 // which it stores the functions that it wants called.
 #include "profile/tools.h"
 
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "runtime/symbols.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/symbols.h"
 
 // Numbers of version 3 of the interface.
 enum {

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/space.h"
 #include "profile/activities.h"
-#include "space/space.h"
 
 enum {
     MOST_TABLE_ROWS = 40,

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/error.h"
-#include "runtime/replace_file.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/replace_file.h"
+#include "base/space.h"
 
 // A viewer cannot open much more than this.
 enum { MOST_TRACE_RECORDS = 1 << 21, FIRST_TRACE_RECORDS = 1 << 12 };

@@ -3,9 +3,9 @@
 
 #include <ferry/impl/scatter_add.h>
 
+#include "base/space.h"
 #include "launch/plan.h"
 #include "launch/workspace.h"
-#include "space/space.h"
 #include "view/view.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include <ferry/copy.h>
 #include <ferry/pair.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "view/registry.h"
 #include "view/view.h"
 

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "copy/convert.h"
-#include "runtime/error.h"
 #include "view/view.h"
 
 enum { DEFAULT_PRINT_LIMIT = 1000, PRINTED_EDGE = 3, PRINT_BUFFER_BYTES = 1 << 16 };
@@ -165,7 +165,6 @@ ferry_status ferry_impl_view_print(FILE *stream, const void *view, ferry_impl_vi
                             false,  {0}};
     if (!stream)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the stream is NULL; pass stdout or an open file");
-    FERRY_TRY(FERRY_CHECK_RESERVED(ferry_print_options, options));
     FERRY_TRY(ferry_impl_view_check(&printer.view));
     const int64_t count = ferry_impl_count_elements(printer.view.axes, type.rank);
     printer.abridged =

@@ -7,7 +7,7 @@
 
 #include <ferry/pair.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 // An id holds a slot number, from 1, in its low half, and the slot's generation above that.
 enum { GENERATION_SHIFT = 32, GENERATION_MASK = (1 << 28) - 1, FIRST_SLOT_COUNT = 64 };

@@ -1,9 +1,9 @@
 #include <ferry/copy.h>
 #include <ferry/subview.h>
 
-#include "queue/queue.h"
-#include "runtime/error.h"
-#include "runtime/integers.h"
+#include "base/error.h"
+#include "base/integers.h"
+#include "stream/queue.h"
 #include "view/registry.h"
 #include "view/view.h"
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/error.h"
-#include "space/space.h"
+#include "base/error.h"
+#include "base/space.h"
 
 ferry_impl_extents_text ferry_impl_describe_extents(const ferry_impl_axis *axes, int rank) {
     ferry_impl_extents_text extents = {""};

@@ -4,12 +4,12 @@
 #include <ferry/subview.h>
 #include <inttypes.h>
 
+#include "base/counters.h"
+#include "base/error.h"
+#include "base/space.h"
 #include "copy/move.h"
-#include "profile/counters.h"
 #include "profile/profile.h"
-#include "queue/queue.h"
-#include "runtime/error.h"
-#include "space/space.h"
+#include "stream/queue.h"
 #include "view/registry.h"
 
 enum { ALLOCATOR_ALIGNMENT = 16 };

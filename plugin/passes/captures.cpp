@@ -2,7 +2,7 @@
 // load its views and keep them in registers, where a CUDA kernel reads its parameters for free.
 //
 // So each word that a kernel reads from a fixed place in such a struct becomes a parameter of its
-// own, after Clang's. A note in the image lists those words for lib/image/note.c:
+// own, after Clang's. A note in the image lists those words for lib/abi/note.c:
 //
 //     ferry-note <kernel> <overlap> <seal> <argument>:<word> ... <argument>:* ... ;
 //
@@ -31,7 +31,7 @@ using ferry::is_captured_struct;
 namespace {
 constexpr int64_t word_bytes = 8;
 
-// The limits of lib/image/note.h.
+// The limits of lib/abi/note.h.
 constexpr unsigned most_parameters = 256;
 constexpr int64_t most_words_in_struct = 1 << 24;
 

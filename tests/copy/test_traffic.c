@@ -2,9 +2,9 @@
 // The link wraps ferry_impl_transfer.
 #include <stdlib.h>
 
+#include "base/error.h"
+#include "base/space.h"
 #include "memory/memory.h"
-#include "runtime/error.h"
-#include "space/space.h"
 #include "support/support.h"
 
 static int transfers;

@@ -59,7 +59,7 @@ static void headers_are_found_from_the_library(void **state) {
     assert_succeeded(run_program("ferry-compile --arch host k.c"));
 
     use_own_libraries();
-    copy_files(build_path("lib/libferry.so.1"), "lib");
+    copy_files(build_path("lib/libferry.so.2.0"), "lib");
     assert_succeeded(run_program(CLIENT " k.c"));
     assert_refused(run_program(CLIENT " new.c"), "Ferry's headers");
 

@@ -2,7 +2,7 @@
 
 #include "support/support.h"
 
-#include "image/note.h"
+#include "abi/note.h"
 
 static ferry_status find(const char *image, const char *kernel, ferry_impl_note *note) {
     return ferry_impl_find_note(image, strlen(image), kernel, note);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/space.h"
 #include "profile/activities.h"
-#include "space/space.h"
 #include "support/support.h"
 
 static const struct ferry_impl_space gpu = {FERRY_IMPL_NVIDIA, .index = 5, .name = "nvidia:0"};

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "space/space.h"
+#include "base/space.h"
 
 #pragma GCC visibility push(default)
 

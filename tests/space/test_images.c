@@ -5,8 +5,8 @@
 #include <ftw.h>
 #include <sys/stat.h>
 
-#include "cache/cache.h"
-#include "image/image.h"
+#include "backend/code/image.h"
+#include "base/cache.h"
 #include "space/scene.h"
 
 // An image behind the wrapper that LLVM gives it.
@@ -58,7 +58,7 @@ static ferry_status judge(const char *built_for, int form, int kernel_count, con
     const ferry_impl_image_target target = {gpu[0] == 's' ? FERRY_IMPL_NVIDIA : FERRY_IMPL_AMD, gpu,
                                             NULL, 0};
     const ferry_impl_offload_image *chosen = NULL;
-    return ferry_impl_choose_image(&(ferry_impl_module){"libsolver.so", false, &descriptor},
+    return ferry_impl_choose_image(&(ferry_impl_binary){"libsolver.so", false, &descriptor},
                                    &target, &chosen);
 }
 
@@ -145,7 +145,7 @@ static void a_folder_that_others_can_write_is_refused(void **state) {
 static void amd_ir_becomes_a_code_object(void **state) {
     (void)state;
     if (!dlopen(build_path("test/space/plugin_gfx906.so"), RTLD_NOW)) skip();
-    ferry_impl_module *modules = NULL;
+    ferry_impl_binary *modules = NULL;
     int count = 0;
     assert_ok(ferry_impl_list_modules(&modules, &count));
     const ferry_impl_image_target target = {FERRY_IMPL_AMD, "gfx906", NULL, 0};

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "topology/launcher.h"
-#include "topology/threads.h"
+#include "runtime/topology/launcher.h"
+#include "runtime/topology/threads.h"
 
 #include "space/scene.h"
 

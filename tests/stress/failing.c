@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/offload.h"
+#include "abi/offload.h"
 
 enum { MOST_BLOCKS = 1 << 14, MOST_FILES = 256 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 enum { N = TASK_LENGTH, ROWS = 6, COLUMNS = N / ROWS };
 

@@ -36,7 +36,6 @@ struct cudaDeviceProp {
     char name[256];
     size_t totalGlobalMem, sharedMemPerBlock;
     int warpSize, multiProcessorCount, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
-    void *ferry_impl_reserved[32]; // Room for more of CUDA's members.
 };
 
 typedef struct ferry_impl_cuda_event ferry_impl_cuda_event;

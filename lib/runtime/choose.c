@@ -1,0 +1,229 @@
+// From a space's name to the space.
+#include "runtime/session.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi/binary.h"
+#include "base/error.h"
+
+static const struct {
+    const char *name;
+    ferry_impl_space_kind kind;
+    const char *noun;
+} device_families[] = {
+    {"nvidia", FERRY_IMPL_NVIDIA, "NVIDIA GPU"},
+    {"amd", FERRY_IMPL_AMD, "AMD GPU"},
+    {"emulated", FERRY_IMPL_EMULATED, "emulated GPU"},
+};
+
+static ferry_impl_device *opened_devices[FERRY_IMPL_MAX_SPACES];
+
+static void configure_device(const ferry_impl_session *session, ferry_impl_device *device) {
+    const bool spins = session && session->spins;
+    if (device->driver && device->driver->set_spin && spins != device->is_spinning)
+        device->driver->set_spin(device->ordinal, spins);
+    device->is_spinning = spins;
+    if (session && !device->driver) device->space.warp_width = session->emulated_warp_width;
+}
+
+ferry_status ferry_impl_open_device(const ferry_impl_session *session, ferry_impl_device *device) {
+    FERRY_TRY(ferry_impl_confirm_device(device));
+    if (!opened_devices[device->space.index]) configure_device(session, device);
+    opened_devices[device->space.index] = device;
+    return FERRY_OK;
+}
+
+void ferry_impl_reconfigure_devices(const ferry_impl_session *session) {
+    for (int index = 0; index < FERRY_IMPL_MAX_SPACES; index++)
+        if (opened_devices[index]) configure_device(session, opened_devices[index]);
+}
+
+static void explain_placement(const ferry_impl_session *session, int gpu_count,
+                              ferry_impl_choice *choice) {
+    const ferry_impl_process *process = &session->process;
+    if (gpu_count == 1)
+        snprintf(choice->reason, sizeof choice->reason, "it is the only usable GPU");
+    else if (process->rank >= 0)
+        snprintf(choice->reason, sizeof choice->reason,
+                 "of %d usable GPUs it falls to local rank %d, a number that comes from %s",
+                 gpu_count, process->rank, session->launcher);
+    else
+        snprintf(choice->reason, sizeof choice->reason,
+                 "of %d usable GPUs it is the first that is nearest to this process's cores",
+                 gpu_count);
+}
+
+// Places the process among the usable GPUs of `kind`, or of any vendor for FERRY_IMPL_HOST.
+// Only the GPU that is chosen runs the probe, so ranks leave each other's alone.
+static bool place_on_gpu(const ferry_impl_session *session, ferry_impl_space_kind kind,
+                         ferry_impl_choice *choice) {
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    while (ferry_impl_vet_modules() == FERRY_OK) {
+        ferry_impl_device *usable[FERRY_IMPL_MAX_GPUS];
+        ferry_impl_gpu_choices gpus = {0};
+        for (ferry_impl_device *device = list.devices; device < list.devices + list.count;
+             device++) {
+            if (!device->driver || device->problem) continue;
+            if (kind != FERRY_IMPL_HOST && kind != device->space.kind) continue;
+            usable[gpus.count] = device;
+            gpus.cpus[gpus.count++] = &device->cpus;
+        }
+        if (gpus.count == 0) return false;
+        const ferry_impl_placement placement =
+            ferry_impl_place(ferry_impl_this_machine(), &gpus, &session->process);
+        if (ferry_impl_open_device(session, usable[placement.gpu]) != FERRY_OK) continue;
+        choice->space = &usable[placement.gpu]->space;
+        choice->cpus = placement.cpus;
+        explain_placement(session, gpus.count, choice);
+        return true;
+    }
+    return false;
+}
+
+// A program whose own loops have no GPU code could not launch them there. Programs without loops,
+// such as interpreters, still want the GPU for Ferry's.
+static const char *launcher_without_offload(void) {
+    const char *name = ferry_impl_host_only_launcher();
+    ferry_impl_binary *modules = NULL;
+    int count = 0;
+    if (!name || ferry_impl_list_modules(&modules, &count) != FERRY_OK) return NULL;
+    for (int m = 0; m < count; m++)
+        if (!modules[m].is_ferry) name = NULL;
+    free(modules);
+    return count > 0 ? name : NULL; // Without any, Ferry's own build is the thing to report.
+}
+
+// Hidden GPUs are worth a word only when nothing else is left.
+static bool is_passed_over(const ferry_impl_device *device, bool has_gpu) {
+    return device->driver && device->problem && !(has_gpu && device->is_hidden);
+}
+
+// One line for each different problem.
+static void report_passed_over_gpus(ferry_impl_device_list list, ferry_space instead) {
+    const bool has_gpu = ferry_impl_is_device(instead);
+    for (int d = 0; d < list.count; d++) {
+        const ferry_impl_device *device = &list.devices[d];
+        if (!is_passed_over(device, has_gpu)) continue;
+        int earlier = 0;
+        int later = 0;
+        for (int other = 0; other < list.count; other++) {
+            if (!is_passed_over(&list.devices[other], has_gpu) ||
+                strcmp(list.devices[other].problem, device->problem) != 0)
+                continue;
+            earlier += other < d;
+            later += other > d;
+        }
+        char more[32] = "";
+        if (later) snprintf(more, sizeof more, " (and %d more)", later);
+        if (!earlier)
+            ferry_impl_warn("running on %s, not on the %s GPU %s%s: %s", instead->name,
+                            device->driver->vendor, device->facts.pci, more, device->problem);
+    }
+}
+
+static void choose_automatically(const ferry_impl_session *session, ferry_impl_choice *choice) {
+    static bool has_reported;
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    const bool sees_gpu = list.count > 0 && list.devices[0].driver;
+    const char *host_only = sees_gpu ? launcher_without_offload() : NULL;
+    choice->space = &ferry_impl_host_space;
+    if (host_only) {
+        snprintf(choice->reason, sizeof choice->reason,
+                 "%s was compiled without offload; build it with clang-19 and the flags from "
+                 "`pkg-config --cflags --libs ferry`",
+                 host_only);
+        if (!has_reported) ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
+    } else if (sees_gpu && ferry_impl_vet_modules() != FERRY_OK) {
+        snprintf(choice->reason, sizeof choice->reason, "%s", ferry_last_error());
+        ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
+        return; // The next session may fare better.
+    } else {
+        if (!sees_gpu || !place_on_gpu(session, FERRY_IMPL_HOST, choice))
+            snprintf(choice->reason, sizeof choice->reason, "%s%s",
+                     sees_gpu ? "no GPU can be used: " : "no GPU was found",
+                     sees_gpu && list.devices[0].problem ? list.devices[0].problem : "");
+        if (!has_reported) report_passed_over_gpus(list, choice->space);
+    }
+    has_reported = true;
+}
+
+static ferry_status explain_absence(size_t family, int visible) {
+    const ferry_impl_space_kind kind = device_families[family].kind;
+    const char *noun = device_families[family].noun;
+    if (visible > 0)
+        return FERRY_FAIL(FERRY_ERR_SPACE, "this process sees %d %s%s; the numbers start at 0",
+                          visible, noun, visible > 1 ? "s" : "");
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    for (int d = 0; d < list.count; d++)
+        if (list.devices[d].space.kind == kind)
+            return FERRY_FAIL(FERRY_ERR_SPACE, "%s", list.devices[d].problem);
+    if (kind == FERRY_IMPL_EMULATED)
+        return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry has no image for the emulated GPU; build it with "
+                                           "-DFERRY_EMULATED=ON");
+    const char *problem = ferry_impl_driver_problem(kind);
+    const char *variable =
+        (kind == FERRY_IMPL_AMD ? &ferry_impl_hsa_driver : &ferry_impl_cuda_driver)
+            ->visibility_variable;
+    if (problem) return FERRY_FAIL(FERRY_ERR_SPACE, "no %s was found, and %s", noun, problem);
+    if (getenv(variable))
+        return FERRY_FAIL(FERRY_ERR_SPACE, "no %s is visible with %s='%s'; unset that", noun,
+                          variable, getenv(variable));
+    return FERRY_FAIL(FERRY_ERR_SPACE, "no %s was found; choose \"auto\" or \"host\"", noun);
+}
+
+// `ordinal` is -1 when the name has none.
+static ferry_status choose_device(const ferry_impl_session *session, size_t family, long ordinal,
+                                  ferry_impl_choice *choice) {
+    const ferry_impl_space_kind kind = device_families[family].kind;
+    FERRY_TRY(ferry_impl_vet_modules());
+    if (ordinal < 0 && kind != FERRY_IMPL_EMULATED && place_on_gpu(session, kind, choice))
+        return FERRY_OK;
+    const ferry_impl_device_list list = ferry_impl_survey_devices();
+    int visible = 0;
+    for (ferry_impl_device *device = list.devices; device < list.devices + list.count; device++) {
+        if (device->space.kind != kind || device->ordinal < 0) continue;
+        visible++;
+        if (ordinal >= 0 && ordinal != device->ordinal) continue;
+        choice->space = &device->space;
+        return ferry_impl_open_device(session, device);
+    }
+    return explain_absence(family, visible);
+}
+
+// Accepts "" as -1, and ":N".
+static bool parse_ordinal(const char *text, long *ordinal) {
+    char *end = NULL;
+    *ordinal = -1;
+    if (text[0] != ':' || !isdigit((unsigned char)text[1])) return text[0] == '\0';
+    *ordinal = strtol(text + 1, &end, 10);
+    return *end == '\0';
+}
+
+ferry_status ferry_impl_choose_space(const ferry_impl_session *session, const char *name,
+                                     ferry_impl_choice *choice) {
+    const ferry_impl_gpu_choices no_gpus = {0};
+    *choice = (ferry_impl_choice){
+        .cpus = ferry_impl_place(ferry_impl_this_machine(), &no_gpus, &session->process).cpus};
+    if (strcmp(name, "auto") == 0) choose_automatically(session, choice);
+    if (strcmp(name, "host") == 0) choice->space = &ferry_impl_host_space;
+    if (strcmp(name, "serial") == 0) choice->space = &ferry_impl_serial_space;
+    if (choice->space) return FERRY_OK;
+
+    for (size_t f = 0; f < sizeof device_families / sizeof device_families[0]; f++) {
+        const size_t length = strlen(device_families[f].name);
+        long ordinal = -1;
+        if (strncmp(name, device_families[f].name, length) != 0 ||
+            !parse_ordinal(name + length, &ordinal))
+            continue;
+        const ferry_status status = choose_device(session, f, ordinal, choice);
+        if (status == FERRY_OK) return FERRY_OK;
+        return FERRY_FAIL(status, "cannot use space '%s': %s", name, ferry_last_error());
+    }
+    return FERRY_FAIL(FERRY_ERR_SPACE,
+                      "there is no space '%s'; choose auto, host, serial, nvidia, amd or emulated, "
+                      "the last three with an optional :N",
+                      name);
+}

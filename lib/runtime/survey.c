@@ -1,0 +1,166 @@
+// Matches three numberings: hwloc's PCI devices, each driver's GPUs, and OpenMP's devices.
+#include "runtime/device.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi/offload.h"
+#include "base/error.h"
+
+enum { EMULATED_MULTIPROCESSORS = 3, MOST_EMULATED_DEVICES = 4 };
+
+static const ferry_impl_driver *const all_drivers[] = {&ferry_impl_cuda_driver,
+                                                       &ferry_impl_hsa_driver};
+enum { DRIVER_COUNT = sizeof all_drivers / sizeof all_drivers[0] };
+
+static ferry_impl_device surveyed[FERRY_IMPL_MAX_GPUS + MOST_EMULATED_DEVICES];
+static int surveyed_count;
+static int next_space_index = FERRY_IMPL_FIRST_DEVICE_INDEX;
+static const char *driver_problems[DRIVER_COUNT];
+
+static const char *keep_last_error(void) {
+    const char *copy = strdup(ferry_last_error());
+    return copy ? copy : "the host is out of memory";
+}
+
+void ferry_impl_rule_out(ferry_impl_device *device) {
+    if (!device->problem) device->problem = keep_last_error();
+}
+
+static ferry_impl_device *add_device(ferry_impl_space_kind kind, const ferry_impl_driver *driver,
+                                     int ordinal) {
+    ferry_impl_device *device = &surveyed[surveyed_count++];
+    device->space.kind = kind;
+    device->space.index = ordinal < 0 ? -1 : next_space_index++;
+    device->space.device = -1;
+    device->space.threads = 1;
+    device->driver = driver;
+    device->ordinal = ordinal;
+    return device;
+}
+
+// The partitions of a GPU differ from it, and from each other, in the PCI function at most.
+static bool is_same_card(const char *pci, const char *other) {
+    return strncmp(pci, other, strcspn(pci, ".") + 1) == 0;
+}
+
+static void locate_gpu(ferry_impl_device *device, const ferry_impl_topology *topology) {
+    device->cpus = topology->allowed;
+    device->numa = ferry_impl_domains_of(topology, &topology->allowed, FERRY_IMPL_NUMA);
+    for (int g = 0; g < topology->gpu_count; g++) {
+        const ferry_impl_pci_gpu *gpu = &topology->gpus[g];
+        if (gpu->driver != device->driver || !is_same_card(gpu->pci, device->facts.pci)) continue;
+        device->cpus = gpu->cpus;
+        device->numa = gpu->numa;
+    }
+    device->cpu_list = ferry_impl_cpuset_format(&device->cpus);
+}
+
+static void survey_driver(int d, const ferry_impl_topology *topology) {
+    const ferry_impl_driver *driver = all_drivers[d];
+    int count = 0;
+    if (driver->start(&count) != FERRY_OK) driver_problems[d] = keep_last_error(), count = 0;
+    for (int ordinal = 0;
+         ordinal < count && next_space_index < FERRY_IMPL_MAX_SPACES - MOST_EMULATED_DEVICES;
+         ordinal++) {
+        ferry_impl_device *device = add_device(driver->kind, driver, ordinal);
+        driver->describe(ordinal, &device->facts);
+        device->space.multiprocessors = device->facts.multiprocessors;
+        device->space.warp_width = device->facts.warp_width;
+        snprintf(device->space.name, sizeof device->space.name, count > 1 ? "%s:%d" : "%s",
+                 driver->vendor, ordinal);
+        locate_gpu(device, topology);
+    }
+}
+
+static bool is_shown_by_driver(const ferry_impl_pci_gpu *gpu) {
+    for (int d = 0; d < surveyed_count; d++)
+        if (surveyed[d].driver == gpu->driver && surveyed[d].ordinal >= 0 &&
+            is_same_card(gpu->pci, surveyed[d].facts.pci))
+            return true;
+    return false;
+}
+
+static void add_unreachable_gpu(const ferry_impl_pci_gpu *gpu,
+                                const ferry_impl_topology *topology) {
+    ferry_impl_device *device = add_device(gpu->driver->kind, gpu->driver, -1);
+    memcpy(device->facts.pci, gpu->pci, sizeof gpu->pci);
+    memcpy(device->facts.model, gpu->model, sizeof gpu->model);
+    locate_gpu(device, topology);
+
+    const char *variable = gpu->driver->visibility_variable;
+    const char *problem = ferry_impl_driver_problem(gpu->driver->kind);
+    device->is_hidden = !problem;
+    if (problem)
+        ferry_impl_set_error("%s", problem);
+    else if (getenv(variable))
+        ferry_impl_set_error("it is hidden by %s='%s'; unset that, or add this GPU to it", variable,
+                             getenv(variable));
+    else
+        ferry_impl_set_error("it is hidden from this process: the driver does not list it; ask the "
+                             "batch system or the container for it");
+    ferry_impl_rule_out(device);
+}
+
+static ferry_impl_device *gpu_that_owns(const void *memory) {
+    for (int d = 0; d < surveyed_count; d++) {
+        ferry_impl_device *device = &surveyed[d];
+        if (device->driver && device->ordinal >= 0 &&
+            device->driver->owner_of(memory) == device->ordinal)
+            return device;
+    }
+    return NULL;
+}
+
+static void add_emulated_device(int ordinal, int number) {
+    ferry_impl_device *device = add_device(FERRY_IMPL_EMULATED, NULL, ordinal);
+    device->space.device = number;
+    device->space.multiprocessors = EMULATED_MULTIPROCESSORS;
+    snprintf(device->space.name, sizeof device->space.name, ordinal ? "emulated:%d" : "emulated",
+             ordinal);
+}
+
+// OpenMP numbers its devices in the order of the images, and does not tell which is which. But a
+// driver knows its own memory, and allocating loads no image.
+ferry_status ferry_impl_match_devices(void) {
+    static bool has_matched;
+    const ferry_impl_offload_api *offload = ferry_impl_offload();
+    if (has_matched || !offload || offload->device_count() == 0) return FERRY_OK;
+    int emulated_count = 0;
+    for (int number = 0; number < offload->device_count(); number++) {
+        void *memory = offload->allocate(1, number);
+        if (!memory) continue;
+        has_matched = true;
+        ferry_impl_device *gpu = gpu_that_owns(memory);
+        offload->release(memory, number);
+        if (gpu)
+            gpu->space.device = number;
+        else if (emulated_count < MOST_EMULATED_DEVICES)
+            add_emulated_device(emulated_count++, number);
+    }
+    if (has_matched) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_NOMEM,
+                      "no device has any memory left; wait until other processes free some");
+}
+
+static void survey_all_devices(void) {
+    const ferry_impl_topology *topology = ferry_impl_this_machine();
+    for (int d = 0; d < DRIVER_COUNT; d++) survey_driver(d, topology);
+    for (int g = 0; g < topology->gpu_count && surveyed_count < FERRY_IMPL_MAX_GPUS; g++)
+        if (!is_shown_by_driver(&topology->gpus[g]))
+            add_unreachable_gpu(&topology->gpus[g], topology);
+}
+
+ferry_impl_device_list ferry_impl_survey_devices(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, survey_all_devices);
+    return (ferry_impl_device_list){surveyed, surveyed_count};
+}
+
+const char *ferry_impl_driver_problem(ferry_impl_space_kind kind) {
+    for (int d = 0; d < DRIVER_COUNT; d++)
+        if (all_drivers[d]->kind == kind) return driver_problems[d];
+    return NULL;
+}
