@@ -12,10 +12,10 @@ static ferry_impl_image_target as_image_target(const ferry_impl_module_target *t
 }
 
 static ferry_status follow_ferry_image(ferry_impl_module_target *target) {
-    ferry_impl_module *modules = NULL;
+    ferry_impl_binary *modules = NULL;
     int count = 0;
     FERRY_TRY(ferry_impl_list_modules(&modules, &count));
-    ferry_impl_module ferry = {0};
+    ferry_impl_binary ferry = {0};
     for (int m = 0; m < count; m++)
         if (modules[m].is_ferry) ferry = modules[m];
     free(modules);
@@ -136,7 +136,7 @@ ferry_status ferry_impl_finish_file_images(const ferry_impl_module_targets *targ
 }
 
 ferry_status ferry_impl_finish_loaded_images(const ferry_impl_module_targets *targets) {
-    ferry_impl_module *modules = NULL;
+    ferry_impl_binary *modules = NULL;
     int count = 0;
     ferry_status status = ferry_impl_list_modules(&modules, &count);
     for (int m = 0; m < count; m++)
