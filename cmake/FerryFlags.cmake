@@ -10,6 +10,10 @@ function(ferry_impl_require_flags target compile_flags link_flags)
     target_link_libraries(${target} INTERFACE "${link_flags}" m)
 endfunction()
 
-function(ferry_impl_require_plugin target path)
-    target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:C>:-fpass-plugin=${path}>")
+# Makes whatever links `target` load the plug-in: its checks, and for GPU code its passes.
+function(ferry_impl_require_plugin target path offloads)
+    target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:C>:-fplugin=${path}>")
+    if(offloads)
+        target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:C>:-fpass-plugin=${path}>")
+    endif()
 endfunction()

@@ -33,21 +33,24 @@ function(ferry_add_pkg_config name description)
 endfunction()
 
 set(library_flags "-L\${libdir}" "-Wl,-rpath,\${libdir}" -lferry -lm)
+set(checks "")
+if(FERRY_PLUGIN_FILE)
+    set(checks "-fplugin=\${libdir}/${FERRY_PLUGIN_FILE}")
+endif()
 set(anchor "")
+set(passes "")
 if(FERRY_HAS_OFFLOAD)
     set(anchor "\${libdir}/ferry-anchor.o")
-endif()
-set(plugin "")
-if(FERRY_PLUGIN_FILE)
-    set(plugin "-fpass-plugin=\${libdir}/${FERRY_PLUGIN_FILE}")
+    set(passes "-fpass-plugin=\${libdir}/${FERRY_PLUGIN_FILE}")
 endif()
 ferry_add_pkg_config(ferry "${PROJECT_DESCRIPTION}"
-                     CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS} ${plugin}
+                     CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS} ${checks} ${passes}
                      LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
 ferry_add_pkg_config(ferry-host-gcc "Ferry for gcc, with kernels on the host only"
                      CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS})
 ferry_add_pkg_config(ferry-host-clang "Ferry for Clang, with kernels on the host only"
-                     CFLAGS ${FERRY_CLANG_FLAGS} LIBS ${library_flags} ${FERRY_CLANG_FLAGS})
+                     CFLAGS ${FERRY_CLANG_FLAGS} ${checks}
+                     LIBS ${library_flags} ${FERRY_CLANG_FLAGS})
 foreach(component IN LISTS FERRY_COMPONENTS)
     get_property(options TARGET ferry_${component} PROPERTY INTERFACE_COMPILE_OPTIONS)
     string(GENEX_STRIP "${options}" options)

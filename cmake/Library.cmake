@@ -20,7 +20,8 @@ endforeach()
 add_library(ferry_flags INTERFACE)
 ferry_impl_require_flags(ferry_flags "${FERRY_COMPILE_FLAGS}" "${FERRY_LINK_FLAGS}")
 if(FERRY_PLUGIN_FILE)
-    ferry_impl_require_plugin(ferry_flags "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")
+    ferry_impl_require_plugin(ferry_flags "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}"
+                              ${FERRY_HAS_OFFLOAD})
     add_dependencies(ferry_flags ferry_plugin)
 endif()
 target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

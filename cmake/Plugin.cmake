@@ -1,7 +1,8 @@
-# The Clang plug-in in plugin/, which makes GPU kernels faster. It is optional.
+# The Clang plug-in in plugin/, which checks loop bodies and rewrites GPU kernels. GPU code requires
+# it. A host-only build has it if the compiler is Clang 19 and its headers are installed.
 #
 #   FERRY_PLUGIN_FILE     its name in the library folder, or empty
-#   FERRY_PLUGIN_DIGEST   of its sources
+#   FERRY_PLUGIN_DIGEST   of the sources that decide a kernel's code
 #   FERRY_PLUGIN_SUMMARY  for the user
 
 set(FERRY_PLUGIN_FILE "")
@@ -13,57 +14,75 @@ function(ferry_find_plugin_tools)
     get_filename_component(headers "${FERRY_LLVM_LIBDIR}/../include" ABSOLUTE)
     set(command "${CMAKE_C_COMPILER}" --driver-mode=g++ -std=c++17 -isystem "${headers}")
     set(source "${PROJECT_BINARY_DIR}/CMakeFiles/ferry/plugin.cpp")
-    file(WRITE "${source}" "#include <llvm/Passes/PassPlugin.h>\n")
+    file(WRITE "${source}" "#include <llvm/Passes/PassPlugin.h>\n#include <clang/AST/ASTConsumer.h>\n")
     execute_process(COMMAND ${command} -E "${source}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
     set(missing "")
     if(failed)
-        set(missing "the headers of LLVM or of C++ were not found; install llvm-19-dev and g++")
+        string(CONCAT missing "the headers of Clang, LLVM or C++ were not found; "
+                              "install libclang-19-dev, llvm-19-dev and g++")
     endif()
     return(PROPAGATE command missing)
 endfunction()
 
+# Compiles `source` with the options that follow it, and again when a file that it reads changes.
+function(ferry_compile_for_plugin output source)
+    cmake_parse_arguments(arg "" PRECOMPILED "" ${ARGN})
+    cmake_path(GET output PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
+    # Optimising it would take longer than it ever runs.
+    set(flags -O0 -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra
+              -Wpedantic $<$<BOOL:${FERRY_WERROR}>:-Werror> ${arg_UNPARSED_ARGUMENTS})
+    if(arg_PRECOMPILED)
+        list(APPEND flags -include-pch "${arg_PRECOMPILED}")
+    endif()
+    add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${arg_PRECOMPILED} DEPFILE "${output}.d"
+                       COMMAND ${command} ${flags} -MMD -MF "${output}.d" -c "${source}" -o "${output}"
+                       VERBATIM COMMAND_EXPAND_LISTS)
+endfunction()
+
 function(ferry_build_plugin)
-    set(flags -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra -Wpedantic
-              $<$<BOOL:${FERRY_WERROR}>:-Werror>)
-    set(folder "${PROJECT_BINARY_DIR}/plugin")
-    file(MAKE_DIRECTORY "${folder}" "${PROJECT_BINARY_DIR}/lib")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/plugin/*.cpp")
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/plugin/*.h")
+    set(from "${PROJECT_SOURCE_DIR}/plugin")
+    set(to "${PROJECT_BINARY_DIR}/plugin")
+    set(precompiled "${to}/checks/precompiled.pch")
+    ferry_compile_for_plugin("${precompiled}" "${from}/checks/precompiled.h"
+                             -x c++-header -fpch-instantiate-templates)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp")
     set(objects "")
     foreach(source IN LISTS sources)
-        cmake_path(GET source STEM name)
-        list(APPEND objects "${folder}/${name}.o")
-        # Optimising it would take longer than it ever runs.
-        add_custom_command(OUTPUT "${folder}/${name}.o" DEPENDS "${source}" ${headers}
-                           COMMAND ${command} -O0 ${flags} -c "${source}" -o "${folder}/${name}.o"
-                           VERBATIM COMMAND_EXPAND_LISTS)
+        set(options "")
+        if(source MATCHES "^checks/")
+            set(options PRECOMPILED "${precompiled}")
+        endif()
+        ferry_compile_for_plugin("${to}/${source}.o" "${from}/${source}" ${options})
+        list(APPEND objects "${to}/${source}.o")
     endforeach()
     set(library "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
     add_custom_command(OUTPUT "${library}" DEPENDS ${objects} VERBATIM
                        COMMAND ${command} -shared -s ${objects} -o "${library}")
     add_custom_target(ferry_plugin DEPENDS "${library}")
     install(FILES "${library}" TYPE LIB)
 
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp" "${from}/*.h")
+    list(FILTER files EXCLUDE REGEX "^checks/")
     set(digests "")
-    foreach(source IN LISTS sources headers)
-        file(SHA1 "${source}" digest)
+    foreach(name IN LISTS files)
+        file(SHA1 "${from}/${name}" digest)
         string(APPEND digests ${digest})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${from}/${name}")
     endforeach()
     string(SHA1 FERRY_PLUGIN_DIGEST ${digests})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} ${headers})
     return(PROPAGATE FERRY_PLUGIN_DIGEST)
 endfunction()
 
-if(NOT FERRY_PLUGIN)
-    set(missing "FERRY_PLUGIN is off")
-elseif(NOT FERRY_HAS_OFFLOAD)
-    set(missing "there is no GPU to build for")
+if(NOT FERRY_LLVM_LIBDIR)
+    set(missing "it needs Clang 19, so loop bodies are not checked")
 else()
     ferry_find_plugin_tools()
-    if(missing AND NOT FERRY_PLUGIN STREQUAL "AUTO")
-        message(FATAL_ERROR "Ferry cannot build its Clang plug-in: ${missing}.")
+    if(missing AND FERRY_HAS_OFFLOAD)
+        message(FATAL_ERROR "Ferry cannot build its Clang plug-in, which GPU code needs: ${missing}.")
     elseif(missing)
-        message(WARNING "Some GPU loops will be slower without Ferry's Clang plug-in: ${missing}.")
+        message(WARNING "Without Ferry's Clang plug-in, loop bodies are not checked: ${missing}.")
     endif()
 endif()
 if(missing)

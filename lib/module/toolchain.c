@@ -74,7 +74,14 @@ static void find_ferry_headers(ferry_impl_toolchain *toolchain) {
 static void find_plugin(ferry_impl_toolchain *toolchain) {
     char path[PATH_MAX];
     if (ferry_build.plugin[0] && resolve_beside(ferry_library_path, ferry_build.plugin, path))
-        ferry_impl_words_add(&toolchain->local_flags, "-fpass-plugin=%s", path);
+        ferry_impl_words_add(&toolchain->local_flags, "-fplugin=%s", path);
+}
+
+static bool is_ferrys_compiler(const char *compiler) {
+    char used[PATH_MAX], built_with[PATH_MAX];
+    return !ferry_impl_setting("FERRY_CC") ||
+           (realpath(compiler, used) && realpath(ferry_build.compiler, built_with) &&
+            strcmp(used, built_with) == 0);
 }
 
 // A program can be huge. Its size and its first pages, which hold its build id, tell it apart.
@@ -182,7 +189,8 @@ ferry_status ferry_impl_toolchain_find(const ferry_impl_module_targets *targets,
 
     find_ferry_headers(toolchain);
     find_compiler(toolchain);
-    if (targets->count) find_plugin(toolchain);
+    // For the host, FERRY_CC may name a compiler that cannot load the plug-in.
+    if (targets->count || is_ferrys_compiler(toolchain->compiler)) find_plugin(toolchain);
     if (ferry_impl_targets_include(targets, FERRY_IMPL_NVIDIA)) find_cuda_toolkit(toolchain);
     if (ferry_impl_targets_include(targets, FERRY_IMPL_AMD)) find_rocm_libraries(toolchain);
     ferry_impl_words_add(&toolchain->local_flags, "%s", ferry_library_path);

@@ -1,4 +1,3 @@
-#define FERRY_IMPL_WITHOUT_PLUGIN
 #include "plugin/shared_loop.h"
 
 static void files_with_other_options_share_a_loop(void **state) {

@@ -27,7 +27,7 @@ static int check_notes(const char *function, long overlap, bool needs_memory) {
 
 static void the_plugin_rewrites_what_it_should(void **state) {
     (void)state;
-    if (!HAS_PLUGIN || is_sanitized() || !(space_is("nvidia") || space_is("emulated")))
+    if (is_sanitized() || !(space_is("nvidia") || space_is("emulated")))
         skip_because("this space's kernels have no notes, or the sanitizers branch in each body");
     assert_true(check_notes("_add_bytes_", 8, false) > 0);
     assert_true(check_notes("_store_and_reload_", 8, false) > 0);

@@ -153,13 +153,9 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 #endif
 
 // Tells the plug-in that a kernel is Ferry's. It generates no code.
-#if defined(FERRY_IMPL_WITHOUT_PLUGIN)
-#define FERRY_IMPL_MARK_KERNEL
-#else
 #define FERRY_IMPL_MARK_KERNEL                            \
     switch (__builtin_annotation(0, "ferry_impl_kernel")) \
     default:
-#endif
 
 // The target directive, and the test of whether this pass's code is the one to run. The grid that a
 // GPU pass names is never used, and Clang 19 ignores launch bounds on a bare kernel.

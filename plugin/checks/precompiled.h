@@ -1,0 +1,26 @@
+// The headers of Clang that the checks use. They are slow to compile, so the build precompiles
+// them.
+#ifndef FERRY_PLUGIN_CHECKS_PRECOMPILED_H
+#define FERRY_PLUGIN_CHECKS_PRECOMPILED_H
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprOpenMP.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include <map>
+#include <set>
+
+#endif
