@@ -47,7 +47,8 @@ static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kerne
     const ferry_space space = workspace->space;
     ferry_impl_argument_lists lists;
     FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
-    if (kernel.note) FERRY_TRY(ferry_impl_spread_arguments(kernel.note, &kernel.arguments, &lists));
+    if (kernel.metadata)
+        FERRY_TRY(ferry_impl_spread_arguments(kernel.metadata, &kernel.arguments, &lists));
     ferry_impl_reuse_arguments(workspace, &kernel.arguments, &lists);
     const size_t padded_bytes = ferry_impl_bytes_to_pad(&kernel.arguments);
     unsigned char padded[padded_bytes + 1];
@@ -136,8 +137,8 @@ static ferry_status dispatch_launch(ferry_impl_launch *launch, void *location, v
                           "build it with Clang 19",
                           arguments->version, FERRY_IMPL_KERNEL_ARGS_VERSION);
     ferry_impl_kernel kernel = {.location = location, .entry = entry, .arguments = *arguments};
-    FERRY_TRY(ferry_impl_kernel_note(launch->space, entry, &kernel.note));
-    if (kernel.note) FERRY_TRY(ferry_impl_plan_for_kernel(launch, kernel.note->overlap));
+    FERRY_TRY(ferry_impl_kernel_metadata(launch->space, entry, &kernel.metadata));
+    if (kernel.metadata) FERRY_TRY(ferry_impl_plan_for_kernel(launch, kernel.metadata->overlap));
     return launch->on_queue ? ferry_impl_defer_launch(launch, kernel)
                             : ferry_impl_run_launch_kernel(launch, kernel);
 }

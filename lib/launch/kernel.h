@@ -4,7 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
-#include "abi/note.h"
+#include "abi/metadata.h"
 #include "launch/workspace.h"
 
 enum { FERRY_IMPL_KERNEL_ARGS_VERSION = 3 };
@@ -36,7 +36,7 @@ static inline bool ferry_impl_is_aggregate(const ferry_impl_kernel_args *argumen
 
 typedef struct {
     void *location, *entry;
-    const ferry_impl_note *note; // NULL without the plug-in.
+    const ferry_impl_metadata *metadata; // NULL without the plug-in.
     ferry_impl_kernel_args arguments;
     uint32_t blocks, block_size, shared_bytes;
     bool is_cooperative; // Its blocks wait for each other, so all must be resident.
@@ -81,8 +81,8 @@ static inline void ferry_impl_use_lists(ferry_impl_kernel_args *arguments,
     arguments->types = lists->types;
 }
 
-// Rewrites `arguments`, through `lists`, as the kernel's note asks.
-ferry_status ferry_impl_spread_arguments(const ferry_impl_note *note,
+// Rewrites `arguments`, through `lists`, as the kernel's metadata asks.
+ferry_status ferry_impl_spread_arguments(const ferry_impl_metadata *metadata,
                                          ferry_impl_kernel_args *arguments,
                                          ferry_impl_argument_lists *lists);
 

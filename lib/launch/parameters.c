@@ -26,21 +26,23 @@ static ferry_status fail_on_other_captures(void) {
                       "ones, in the same order, on both sides of each #if");
 }
 
-ferry_status ferry_impl_spread_arguments(const ferry_impl_note *note,
+ferry_status ferry_impl_spread_arguments(const ferry_impl_metadata *metadata,
                                          ferry_impl_kernel_args *arguments,
                                          ferry_impl_argument_lists *lists) {
     uint32_t count = arguments->count;
-    if (count + 1 + note->word_count > FERRY_IMPL_MOST_PARAMETERS) return fail_on_other_captures();
+    if (count + 1 + metadata->word_count > FERRY_IMPL_MOST_PARAMETERS)
+        return fail_on_other_captures();
     for (uint32_t n = 0; n < count; n++) {
-        if (ferry_impl_is_aggregate(arguments, n) && !note->needs_memory[n])
+        if (ferry_impl_is_aggregate(arguments, n) && !metadata->needs_memory[n])
             ferry_impl_set_literal(lists, n, NULL);
         else
             ferry_impl_copy_argument(lists, arguments, n);
     }
-    ferry_impl_set_literal(lists, count++, (void *)note->seal); // NOLINT(performance-no-int-to-ptr)
-    for (uint32_t w = 0; w < note->word_count; w++) {
+    ferry_impl_set_literal(lists, count++,
+                           (void *)metadata->checksum); // NOLINT(performance-no-int-to-ptr)
+    for (uint32_t w = 0; w < metadata->word_count; w++) {
         void *value = NULL;
-        if (!read_word(arguments, note->words[w], &value)) return fail_on_other_captures();
+        if (!read_word(arguments, metadata->words[w], &value)) return fail_on_other_captures();
         ferry_impl_set_literal(lists, count++, value);
     }
     ferry_impl_use_lists(arguments, lists, count);

@@ -2,14 +2,14 @@
 // load its views and keep them in registers, where a CUDA kernel reads its parameters for free.
 //
 // So each word that a kernel reads from a fixed place in such a struct becomes a parameter of its
-// own, after Clang's. A note in the image lists those words for lib/abi/note.c:
+// own, after Clang's. Metadata in the image lists those words for lib/abi/metadata.c:
 //
-//     ferry-note <kernel> <overlap> <seal> <argument>:<word> ... <argument>:* ... ;
+//     ferry-metadata <kernel> <overlap> <checksum> <argument>:<word> ... <argument>:* ... ;
 //
 // The overlap is that of overlap.cpp. A star means that the kernel still needs that argument in
-// memory, as it does to index a table. The seal is a hash of the rest, and the first of the new
-// parameters. A kernel that is launched by another's note, or by none, stops instead of giving a
-// wrong result.
+// memory, as it does to index a table. The checksum is a hash of the rest, and the first of the new
+// parameters. A kernel that is launched by another's metadata, or by none, stops instead of giving
+// a wrong result.
 #include <llvm/ADT/MapVector.h>
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -31,7 +31,7 @@ using ferry::is_captured_struct;
 namespace {
 constexpr int64_t word_bytes = 8;
 
-// The limits of lib/abi/note.h.
+// The limits of lib/abi/metadata.h.
 constexpr unsigned most_parameters = 256;
 constexpr int64_t most_words_in_struct = 1 << 24;
 
@@ -125,23 +125,25 @@ void read_from_parameter(const fixed_load &use, Value *value) {
     RecursivelyDeleteTriviallyDeadInstructions(use.load);
 }
 
-void check_seal(Argument &given, uint32_t seal) {
+void check_checksum(Argument &given, uint32_t checksum) {
     BasicBlock &entry = given.getParent()->getEntryBlock();
     IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
     Value *differs = builder.CreateICmpNE(builder.CreateTrunc(&given, builder.getInt32Ty()),
-                                          builder.getInt32(seal));
+                                          builder.getInt32(checksum));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(differs, builder.GetInsertPoint(), true));
     builder.CreateIntrinsic(Intrinsic::trap, {}, {});
 }
 
-// The text is data in machine code. In portable IR only the metadata's copy can be read as bytes.
-void leave_note(Function &kernel, const std::string &text) {
+// The text is data in machine code. In portable IR only the copy in LLVM's own metadata can be read
+// as bytes.
+void leave_metadata(Function &kernel, const std::string &text) {
     LLVMContext &context = kernel.getContext();
     Constant *bytes = ConstantDataArray::getString(context, text);
-    auto *note = new GlobalVariable(*kernel.getParent(), bytes->getType(), true,
-                                    GlobalValue::WeakAnyLinkage, bytes, kernel.getName() + "_note");
-    note->setVisibility(GlobalValue::ProtectedVisibility);
-    kernel.setMetadata("ferry.note", MDNode::get(context, MDString::get(context, text)));
+    auto *metadata =
+        new GlobalVariable(*kernel.getParent(), bytes->getType(), true, GlobalValue::WeakAnyLinkage,
+                           bytes, kernel.getName() + "_metadata");
+    metadata->setVisibility(GlobalValue::ProtectedVisibility);
+    kernel.setMetadata("ferry.metadata", MDNode::get(context, MDString::get(context, text)));
 }
 
 // The library does not count a kernel's first parameter, which is libomptarget's own.
@@ -166,18 +168,18 @@ void release_unused_structs(Function &kernel) {
 void rewrite_kernel(Function &original) {
     const SmallVector<fixed_load> loads = find_fixed_loads(original);
     const word_types words = choose_words(original, loads);
-    const unsigned seal_number = original.arg_size();
+    const unsigned checksum_number = original.arg_size();
     Function &kernel = add_parameters(original, words);
     for (const fixed_load &use : loads)
         if (const auto *at = words.find(use.place); at != words.end())
-            read_from_parameter(use, kernel.getArg(seal_number + 1 + (at - words.begin())));
+            read_from_parameter(use, kernel.getArg(checksum_number + 1 + (at - words.begin())));
     release_unused_structs(kernel);
 
     const std::string needs = describe_needs(kernel, words);
-    const uint32_t seal = xxh3_64bits(needs);
-    check_seal(*kernel.getArg(seal_number), seal);
-    leave_note(kernel, formatv("ferry-note {0} {1} {2}{3} ;", kernel.getName(),
-                               ferry::overlap_of(kernel), seal, needs));
+    const uint32_t checksum = xxh3_64bits(needs);
+    check_checksum(*kernel.getArg(checksum_number), checksum);
+    leave_metadata(kernel, formatv("ferry-metadata {0} {1} {2}{3} ;", kernel.getName(),
+                                   ferry::overlap_of(kernel), checksum, needs));
 }
 } // namespace
 
@@ -207,7 +209,7 @@ bool ferry::pass_captures_as_parameters(Module &module) {
     SmallVector<Function *> kernels;
     for (Function &function : module)
         if (is_marked_kernel(function) && any_of(function.args(), is_captured_struct) &&
-            !function.hasMetadata("ferry.note") && function.arg_size() < most_parameters)
+            !function.hasMetadata("ferry.metadata") && function.arg_size() < most_parameters)
             kernels.push_back(&function);
     for (Function *kernel : kernels) rewrite_kernel(*kernel);
     return !kernels.empty();

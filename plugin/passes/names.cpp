@@ -1,7 +1,7 @@
 // Clang names a kernel after the file, function and line of its loop, so all the source files that
 // include a header make kernels of one name, of which the linker keeps one. Their parameters may
 // now differ with each file's options: nvlink refuses that, and other linkers may keep one file's
-// kernel with another's note.
+// kernel with another's metadata.
 //
 // So a header's kernels also take the name of the source file. The host's pass and each device's
 // do this alike, at every level of optimisation.

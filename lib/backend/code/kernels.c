@@ -20,8 +20,8 @@ typedef struct known_kernel {
     ferry_impl_binary module;
     const ferry_impl_offload_image *image;
     atomic_int block_limit;
-    atomic_bool has_sought_note;
-    ferry_impl_note note;
+    atomic_bool has_sought_metadata;
+    ferry_impl_metadata metadata;
 } known_kernel;
 
 // Kept for good, like the modules, so a launch reads the lists without the lock.
@@ -83,23 +83,24 @@ static ferry_status know_kernel(ferry_space space, const void *address, known_ke
     return status;
 }
 
-static ferry_status seek_note(known_kernel *kernel) {
+static ferry_status seek_metadata(known_kernel *kernel) {
     ferry_status status = FERRY_OK;
     pthread_mutex_lock(&known_kernels_lock);
-    if (!kernel->has_sought_note)
-        status = ferry_impl_find_note(kernel->image->begin, ferry_impl_image_size(kernel->image),
-                                      kernel->entry->name, &kernel->note);
-    kernel->has_sought_note = status == FERRY_OK;
+    if (!kernel->has_sought_metadata)
+        status =
+            ferry_impl_find_metadata(kernel->image->begin, ferry_impl_image_size(kernel->image),
+                                     kernel->entry->name, &kernel->metadata);
+    kernel->has_sought_metadata = status == FERRY_OK;
     pthread_mutex_unlock(&known_kernels_lock);
     return status;
 }
 
-ferry_status ferry_impl_kernel_note(ferry_space space, const void *kernel,
-                                    const ferry_impl_note **note) {
+ferry_status ferry_impl_kernel_metadata(ferry_space space, const void *kernel,
+                                        const ferry_impl_metadata **metadata) {
     known_kernel *known = NULL;
     FERRY_TRY(know_kernel(space, kernel, &known));
-    if (known && !known->has_sought_note) FERRY_TRY(seek_note(known));
-    *note = known && known->note.overlap > 0 ? &known->note : NULL;
+    if (known && !known->has_sought_metadata) FERRY_TRY(seek_metadata(known));
+    *metadata = known && known->metadata.overlap > 0 ? &known->metadata : NULL;
     return FERRY_OK;
 }
 

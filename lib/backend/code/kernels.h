@@ -2,14 +2,14 @@
 #ifndef FERRY_LIB_KERNELS_H
 #define FERRY_LIB_KERNELS_H
 
-#include "abi/note.h"
+#include "abi/metadata.h"
 #include "base/space.h"
 
 // A kernel is named by its host address.
 
-// The kernel's note, or NULL if it was compiled without the plug-in. It is kept for good.
-ferry_status ferry_impl_kernel_note(ferry_space space, const void *kernel,
-                                    const ferry_impl_note **note);
+// The kernel's metadata, or NULL if it was compiled without the plug-in. It is kept for good.
+ferry_status ferry_impl_kernel_metadata(ferry_space space, const void *kernel,
+                                        const ferry_impl_metadata **metadata);
 
 // The most threads that a block of the kernel can have; 0 if unknown. Clang 19 drops the launch
 // bounds of a bare kernel, so its registers decide, and libomptarget aborts on a larger block.
