@@ -20,7 +20,9 @@ typedef struct {
 // The sorts leave their keys in `in`, with `out` as their extra copy. The histogram fills the start
 // of `out`.
 void cub_array_scan(void *arrays), cub_select(void *arrays), cub_histogram(void *arrays),
-    cub_sort(void *arrays), cub_sort_pairs(void *arrays), cuda_copy_array(void *arrays);
+    cub_sort(void *arrays), cub_sort_pairs(void *arrays), cub_merge_sort(void *arrays),
+    cub_long_sort(void *arrays), cub_long_sort_pairs(void *arrays),
+    cuda_tuned_histogram(void *arrays), cuda_copy_array(void *arrays);
 
 #ifdef __cplusplus
 }

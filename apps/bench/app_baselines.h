@@ -18,6 +18,7 @@ typedef struct {
 } csr_arrays;
 
 void openmp_csr_product(void *arrays);
+void cuda_tuned_csr_product(void *arrays);
 
 // Returns false if cuSPARSE is not installed.
 bool cusparse_prepare(csr_arrays *arrays);

@@ -43,7 +43,7 @@ typedef struct {
 // cuda_copy, openmp_copy and so on.
 BENCH_DECLARE_BASELINES(cuda);
 BENCH_DECLARE_BASELINES(openmp);
-void cuda_aligned_stencil(void *arrays);
+void cuda_paired_stencil(void *arrays);
 
 #ifdef __cplusplus
 }

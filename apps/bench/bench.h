@@ -29,10 +29,14 @@ typedef struct {
     double (*digest)(void *data); // A summary of the outputs, on which both sides must agree.
     double tolerance; // Relative, for the digests.
     double bytes; // Moved by one run, or 0 if the time says more.
+    bench_baseline tuned; // A second baseline for NVIDIA. The faster of the two is reported.
 } bench_case;
 
 // Runs the case, if the command line selects it. It is listed as "topic/name".
 void bench_compare(const bench_case *comparison);
+
+// Whether the command line selects this case of the running topic, to spare its set-up.
+bool bench_is_selected(const char *name);
 
 // Defines a topic, which runs unless the command line rules out all its cases:
 //

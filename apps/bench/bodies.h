@@ -74,7 +74,8 @@ BENCH_SHARED double bench_solve(double t) {
 
 BENCH_DECLARE_BODIES(cuda);
 BENCH_DECLARE_BODIES(openmp);
-void cuda_packed_float_triad(void *arrays), cuda_packed_byte_add(void *arrays);
+void cuda_packed_float_triad(void *arrays), cuda_packed_byte_add(void *arrays),
+    cuda_packed_float_dot(void *arrays), cuda_packed_byte_count(void *arrays);
 
 #ifdef __cplusplus
 }

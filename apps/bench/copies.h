@@ -22,7 +22,7 @@ typedef struct {
 
 void cuda_memcpy(void *arrays), cuda_memcpy_rows(void *arrays), cuda_fill(void *arrays),
     cuda_transpose(void *arrays), cuda_narrow(void *arrays), cuda_upload_and_narrow(void *arrays),
-    cuda_allocate_zeroed(void *arrays);
+    cuda_packed_narrow(void *arrays), cuda_allocate_zeroed(void *arrays);
 void openmp_copy_rows(void *arrays), openmp_fill(void *arrays), openmp_transpose(void *arrays),
     openmp_narrow(void *arrays);
 

@@ -10,6 +10,7 @@ enum {
     FEWEST_SAMPLES = 5,
     MOST_SAMPLES = 401,
     WARM_UP_RUNS = 4,
+    MOST_SIDES = 3, // Ferry and two baselines.
     NAME_SIZE = 128
 };
 
@@ -26,7 +27,7 @@ static int topic_count;
 
 static bench_setting setting;
 static const char *selection; // Comma-separated starts of names, or NULL for all.
-static double seconds_per_case = 0.3;
+static double seconds_per_case = 0.15;
 static const char *current_topic;
 static int cases_run, cases_wrong;
 
@@ -52,15 +53,23 @@ static bool is_selected(const char *name, bool is_prefix) {
     return !selection || is_listed(selection, name, is_prefix);
 }
 
-// Work that memory or arithmetic bounds, against the same work in CUDA or OpenMP. A kernel that has
-// a second baseline, tuned by hand, counts once.
-static bool is_large_kernel(const char *name, bench_baseline baseline) {
+bool bench_is_selected(const char *name) {
+    char full[NAME_SIZE];
+    snprintf(full, sizeof full, "%s/%s", current_topic, name);
+    return is_selected(full, false);
+}
+
+// Large cases are bound by memory or arithmetic, and do the same work in CUDA or OpenMP.
+static bench_group group_of(const char *name, bench_baseline baseline) {
     static const char large[] =
         "algorithms/scan,algorithms/select,algorithms/histogram,bodies/,copies/transpose,"
-        "copies/to-float,copies/fill,csr/,heat/1264,heat/4000,kernels/,md/forces,scan/,sort/keys,"
-        "sort/pairs,stencil/,stream/";
-    if (!baseline.run || (setting.on_host && strcmp(baseline.name, "OpenMP") != 0)) return false;
-    return is_listed(large, name, false) && !strstr(name, "-hand-") && !strstr(name, "-cached");
+        "copies/to-float,copies/fill,csr/,heat/1264,heat/4000,loops/,md/forces,others/,scan/,sort/,"
+        "stencil/,stream/";
+    if (!baseline.run || (setting.on_host && strcmp(baseline.name, "OpenMP") != 0))
+        return BENCH_UNGROUPED;
+    if (is_listed("kernels/", name, false)) return BENCH_CUDA_STYLE;
+    return is_listed(large, name, false) && !strstr(name, "-cached") ? BENCH_LARGE
+                                                                     : BENCH_UNGROUPED;
 }
 
 static double time_runs(const bench_case *comparison, void (*run)(void *), int runs) {
@@ -78,10 +87,14 @@ static double digest_of_run(const bench_case *comparison, void (*run)(void *), d
     return comparison->digest(comparison->data);
 }
 
-static bool sides_agree(const bench_case *comparison, bench_baseline baseline, const char *name,
-                        double seconds[2]) {
-    const double ours = digest_of_run(comparison, comparison->ferry, &seconds[0]),
-                 theirs = digest_of_run(comparison, baseline.run, &seconds[1]);
+static bool baseline_agrees(const bench_case *comparison, bench_baseline baseline, const char *name,
+                            double ours, double *seconds) {
+    // A CUDA baseline may spend its first run on choosing its launch shapes.
+    if (setting.on_nvidia && !comparison->baseline_runs_once) {
+        if (comparison->reset) comparison->reset(comparison->data);
+        baseline.run(comparison->data);
+    }
+    const double theirs = digest_of_run(comparison, baseline.run, seconds);
     if (isfinite(ours) && fabs(ours - theirs) <= comparison->tolerance * fabs(theirs)) return true;
     app_warn("%s: Ferry's result sums up to %.17g, and %s's to %.17g", name, ours, baseline.name,
              theirs);
@@ -94,24 +107,23 @@ static int by_value(const void *left, const void *right) {
 }
 
 // The sides take turns, and swap places each round, so that drift and cache state favour neither.
-static void time_sides(const bench_case *comparison, void (*const run[2])(void *),
-                       double median[2]) {
-    const int sides = run[1] ? 2 : 1;
-    int batch[2] = {1, 1};
+static void time_sides(const bench_case *comparison, const bench_baseline *side_of, int sides,
+                       double *median) {
+    int batch[MOST_SIDES] = {1, 1, 1};
     for (int side = 0; side < sides && !setting.quick; side++) {
         double seconds = 0;
         for (int n = 0; n < WARM_UP_RUNS && seconds < seconds_per_case / WARM_UP_RUNS; n++)
-            seconds = time_runs(comparison, run[side], 1);
+            seconds = time_runs(comparison, side_of[side].run, 1);
         if (!comparison->resets_every_run)
             batch[side] = 1 + (int)fmin(batch_seconds / seconds, 1000);
     }
-    double samples[2][MOST_SAMPLES];
+    double samples[MOST_SIDES][MOST_SAMPLES];
     const double deadline = app_seconds() + seconds_per_case;
     int count = 0;
     do {
         for (int turn = 0; turn < sides; turn++) {
             const int side = (turn + count) % sides;
-            samples[side][count] = time_runs(comparison, run[side], batch[side]);
+            samples[side][count] = time_runs(comparison, side_of[side].run, batch[side]);
         }
         count++;
     } while (!setting.quick && count < MOST_SAMPLES &&
@@ -126,18 +138,25 @@ void bench_compare(const bench_case *comparison) {
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%s/%s", current_topic, comparison->name);
     if (!is_selected(name, false)) return;
-    const bench_baseline baseline = setting.on_host     ? comparison->host
-                                    : setting.on_nvidia ? comparison->nvidia
-                                                        : (bench_baseline){0};
+    bench_baseline side[MOST_SIDES] = {{"Ferry", comparison->ferry}};
+    int sides = 1;
+    if (setting.on_host && comparison->host.run) side[sides++] = comparison->host;
+    if (setting.on_nvidia && comparison->nvidia.run) side[sides++] = comparison->nvidia;
+    if (setting.on_nvidia && comparison->tuned.run) side[sides++] = comparison->tuned;
 
-    double median[2] = {0};
-    const bool agrees = !baseline.run || sides_agree(comparison, baseline, name, median);
-    if (!baseline.run && comparison->reset) comparison->reset(comparison->data);
-    void (*const timed[2])(void *) = {comparison->ferry,
-                                      comparison->baseline_runs_once ? NULL : baseline.run};
-    time_sides(comparison, timed, median);
-    bench_report(&(bench_result){name, baseline.run ? baseline.name : NULL, median[0], median[1],
-                                 comparison->bytes, agrees, is_large_kernel(name, baseline)});
+    double median[MOST_SIDES] = {0};
+    bool agrees = true;
+    if (sides > 1) {
+        const double ours = digest_of_run(comparison, comparison->ferry, &median[0]);
+        for (int n = 1; n < sides; n++)
+            agrees &= baseline_agrees(comparison, side[n], name, ours, &median[n]);
+    } else if (comparison->reset) {
+        comparison->reset(comparison->data);
+    }
+    time_sides(comparison, side, comparison->baseline_runs_once ? 1 : sides, median);
+    const int best = sides > 2 && median[2] < median[1] ? 2 : 1;
+    bench_report(&(bench_result){name, side[best].name, median[0], median[best], comparison->bytes,
+                                 agrees, group_of(name, side[best])});
     cases_run++;
     cases_wrong += !agrees;
 }

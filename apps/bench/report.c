@@ -7,8 +7,15 @@
 
 static bool as_json;
 static app_json json;
-static int large_kernels;
-static double sum_of_logarithms;
+static struct {
+    const char *mark, *words, *key;
+    int cases;
+    double sum_of_logarithms;
+} groups[BENCH_GROUPS] = {
+    [BENCH_UNGROUPED] = {.mark = ""},
+    [BENCH_LARGE] = {.mark = " *", "large cases", "geometric_mean"},
+    [BENCH_CUDA_STYLE] = {.mark = " +", "kernels in CUDA's style", "cuda_style_geometric_mean"},
+};
 
 void bench_report_begin(const char *space, bool wants_json) {
     as_json = wants_json;
@@ -32,7 +39,7 @@ static void report_as_json(const bench_result *result) {
     if (result->baseline) {
         app_json_real(&json, "baseline_seconds", result->baseline_seconds);
         app_json_real(&json, "ratio", result->baseline_seconds / result->ferry_seconds);
-        app_json_bool(&json, "large", result->is_large);
+        app_json_bool(&json, "large", result->group == BENCH_LARGE);
         app_json_bool(&json, "verified", result->agrees);
     }
     app_json_end_object(&json);
@@ -46,7 +53,7 @@ static void report_as_row(const bench_result *result) {
         printf("%8s  ", "");
     if (result->baseline)
         printf("%-12s %11.2f %6.3f%s%s\n", result->baseline, result->baseline_seconds * 1e6,
-               result->baseline_seconds / result->ferry_seconds, result->is_large ? " *" : "",
+               result->baseline_seconds / result->ferry_seconds, groups[result->group].mark,
                result->agrees ? "" : "  WRONG RESULT");
     else
         puts("none here, so not checked");
@@ -54,22 +61,24 @@ static void report_as_row(const bench_result *result) {
 }
 
 void bench_report(const bench_result *result) {
-    if (result->is_large) {
-        large_kernels++;
-        sum_of_logarithms += log(result->baseline_seconds / result->ferry_seconds);
+    if (result->group != BENCH_UNGROUPED) {
+        groups[result->group].cases++;
+        groups[result->group].sum_of_logarithms +=
+            log(result->baseline_seconds / result->ferry_seconds);
     }
     (as_json ? report_as_json : report_as_row)(result);
 }
 
 void bench_report_end(void) {
-    const double mean = large_kernels > 0 ? exp(sum_of_logarithms / large_kernels) : 0;
-    if (!as_json) {
-        if (large_kernels > 1)
-            printf("* The geometric mean of these %d large kernels is %.3f.\n", large_kernels,
-                   mean);
-        return;
+    if (as_json) app_json_end_array(&json);
+    for (int n = BENCH_LARGE; n < BENCH_GROUPS; n++) {
+        if (groups[n].cases == 0) continue;
+        const double mean = exp(groups[n].sum_of_logarithms / groups[n].cases);
+        if (as_json)
+            app_json_real(&json, groups[n].key, mean);
+        else if (groups[n].cases > 1)
+            printf("%s The geometric mean of these %d %s is %.3f.\n", groups[n].mark + 1,
+                   groups[n].cases, groups[n].words, mean);
     }
-    app_json_end_array(&json);
-    if (large_kernels > 0) app_json_real(&json, "geometric_mean", mean);
-    app_json_end(&json);
+    if (as_json) app_json_end(&json);
 }

@@ -4,12 +4,15 @@
 
 #include <stdbool.h>
 
+// Each group has its own geometric mean.
+typedef enum { BENCH_UNGROUPED, BENCH_LARGE, BENCH_CUDA_STYLE, BENCH_GROUPS } bench_group;
+
 typedef struct {
     const char *name;
     const char *baseline; // NULL if the case has none on this space.
     double ferry_seconds, baseline_seconds, bytes;
     bool agrees;
-    bool is_large; // It counts in the geometric mean.
+    bench_group group;
 } bench_result;
 
 void bench_report_begin(const char *space, bool json);

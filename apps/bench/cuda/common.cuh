@@ -39,6 +39,29 @@ template <typename Call> void with_scratch(Call call) {
     check(call(scratch, bytes));
 }
 
+// Calls `launch(shape)` with the fastest of `shapes` shapes. The first call from each place in the
+// code times them all, so its results are of no use.
+template <typename Launch> void launch_fastest(int shapes, Launch launch) {
+    static int fastest = -1;
+    if (fastest < 0) {
+        cudaEvent_t start, stop;
+        check(cudaEventCreate(&start));
+        check(cudaEventCreate(&stop));
+        float least = 0, elapsed = 0;
+        for (int trial = 0; trial < 3 * shapes; trial++) {
+            check(cudaEventRecord(start));
+            launch(trial / 3);
+            check(cudaEventRecord(stop));
+            finish();
+            check(cudaEventElapsedTime(&elapsed, start, stop));
+            if (fastest < 0 || elapsed < least) fastest = trial / 3, least = elapsed;
+        }
+        check(cudaEventDestroy(start));
+        check(cudaEventDestroy(stop));
+    }
+    launch(fastest);
+}
+
 // A place in pinned host memory that a kernel can write its result to.
 template <typename T> T *pinned_result() {
     static T *result;

@@ -50,10 +50,9 @@ struct plus {
 
 constexpr int planes = 4;
 
-// With `first_k` 0 the warps line up with the rows, and one thread of each row idles.
-template <int first_k>
+// The warps line up with the rows, and one thread of each row idles.
 __global__ void stencil(double *__restrict__ to, const double *__restrict__ from, int n) {
-    const int k = first_k + blockIdx.x * blockDim.x + threadIdx.x,
+    const int k = blockIdx.x * blockDim.x + threadIdx.x,
               j = 1 + blockIdx.y * blockDim.y + threadIdx.y;
     if (k < 1 || k >= n - 1 || j >= n - 1) return;
     const int64_t plane = static_cast<int64_t>(n) * n;
@@ -105,16 +104,13 @@ void cuda_dot(void *arrays) {
     s.dot = *result;
 }
 
-template <int first_k> static void launch_stencil(void *arrays) {
+void cuda_stencil(void *arrays) {
     const stencil_arrays &s = *static_cast<stencil_arrays *>(arrays);
-    const dim3 threads(64, 4), blocks(blocks_for(s.n - 1 - first_k, 64), blocks_for(s.n - 2, 4),
-                                      blocks_for(s.n - 2, planes));
-    stencil<first_k><<<blocks, threads>>>(s.to, s.from, static_cast<int>(s.n));
+    const dim3 threads(64, 4),
+        blocks(blocks_for(s.n - 1, 64), blocks_for(s.n - 2, 4), blocks_for(s.n - 2, planes));
+    stencil<<<blocks, threads>>>(s.to, s.from, static_cast<int>(s.n));
     finish();
 }
-
-void cuda_stencil(void *arrays) { launch_stencil<1>(arrays); }
-void cuda_aligned_stencil(void *arrays) { launch_stencil<0>(arrays); }
 
 void cuda_exclusive_scan(void *arrays) {
     const scan_arrays &s = *static_cast<scan_arrays *>(arrays);

@@ -140,7 +140,8 @@ static void compare_passes(arrays *a) {
         {"select", a, select_small, .host = {"a loop", serial_select},
          .nvidia = BENCH_CUDA("CUB", cub_select), .bytes = 1.5 * bytes},
         {"histogram", a, histogram, .host = {"a loop", serial_histogram},
-         .nvidia = BENCH_CUDA("CUB", cub_histogram), .bytes = bytes},
+         .nvidia = BENCH_CUDA("CUB", cub_histogram),
+         .tuned = BENCH_CUDA("CUDA", cuda_tuned_histogram), .bytes = bytes},
         {"reverse", a, reverse, .host = {"memcpy", library_copy},
          .nvidia = BENCH_CUDA("copy", cuda_copy_array), .bytes = 2 * bytes},
         {"transpose", a, transpose, .host = {"memcpy", library_copy},
@@ -157,10 +158,12 @@ static void compare_passes(arrays *a) {
 
 static void compare_sorts(arrays *a) {
     const bench_case cases[] = {
-        {"keys", a, sort, .host = {"qsort", library_sort}, .nvidia = BENCH_CUDA("CUB", cub_sort)},
-        {"pairs", a, sort_pairs, .nvidia = BENCH_CUDA("CUB", cub_sort_pairs)},
+        {"keys", a, sort, .host = {"qsort", library_sort}, .nvidia = BENCH_CUDA("CUB", cub_sort),
+         .tuned = BENCH_CUDA("CUB", cub_long_sort)},
+        {"pairs", a, sort_pairs, .nvidia = BENCH_CUDA("CUB", cub_sort_pairs),
+         .tuned = BENCH_CUDA("CUB", cub_long_sort_pairs)},
         {"comparison", a, sort_with, .host = {"qsort", library_sort},
-         .nvidia = BENCH_CUDA("CUB radix", cub_sort)},
+         .nvidia = BENCH_CUDA("CUB", cub_merge_sort)},
     };
     a->range = 0x1p32;
     for (size_t n = 0; n < sizeof cases / sizeof *cases; n++) {

@@ -3,11 +3,6 @@
 #include "bench/bodies.h"
 #include "bench/bench.h"
 
-typedef struct {
-    _Alignas(16) uint8_t byte[16];
-} pack;
-FERRY_DEFINE_VIEW(pack);
-
 typedef FERRY_VIEW(float, 1) floats;
 typedef FERRY_VIEW(uint8_t, 1) bytes;
 typedef FERRY_VIEW(double, 1) vector;
@@ -21,7 +16,6 @@ typedef struct {
     int64_t length; // Of each array.
     floats f[3];
     bytes b[3];
-    FERRY_VIEW(pack, 1) p[3];
     vector v[MOST_ARRAYS];
     matrix m[2];
 } body;
@@ -49,16 +43,6 @@ static void byte_add(void *data) {
     const bytes to = s->b[0], x = s->b[1], y = s->b[2];
     FERRY_PARALLEL_FOR(s->space, FERRY_RANGE(i, 0, s->raw.n)) {
         FERRY_AT(to, i) = (uint8_t)(FERRY_AT(x, i) + FERRY_AT(y, i));
-    }
-}
-
-static void packed_byte_add(void *data) {
-    const body *s = data;
-    const FERRY_VIEW(pack, 1) to = s->p[0], x = s->p[1], y = s->p[2];
-    FERRY_PARALLEL_FOR(s->space, FERRY_RANGE(i, 0, FERRY_EXTENT(to, 0))) {
-        pack sum = FERRY_AT(x, i), other = FERRY_AT(y, i);
-        for (size_t k = 0; k < sizeof(pack); k++) sum.byte[k] += other.byte[k];
-        FERRY_AT(to, i) = sum;
     }
 }
 
@@ -164,6 +148,7 @@ static void compare(body *s, const bench_case *cases) {
 
 #define SIDES(name, library) \
     .ferry = (name), .host = {"OpenMP", openmp_##name}, .nvidia = BENCH_CUDA(library, cuda_##name)
+#define PACKED(name) .tuned = BENCH_CUDA("CUDA", cuda_packed_##name)
 
 // A case's `bytes` here counts the elements that it moves for each one of an array.
 #define COMPARE(s, ...) compare(s, (const bench_case[]){__VA_ARGS__, {0}})
@@ -190,27 +175,16 @@ static int64_t length_for(const bench_setting *bench, int bits) {
 static void compare_floats(const bench_setting *bench) {
     body s = body_of(bench, length_for(bench, 28), length_for(bench, 28), 3);
     CREATE_ARRAYS(&s, s.f);
-    COMPARE(&s, {"float-triad", SIDES(float_triad, "CUDA"), .bytes = 3},
-            {"float-dot", SIDES(float_dot, "CUB"), .bytes = 2});
-    if (bench->on_nvidia)
-        COMPARE(&s, {"float-triad-hand-packed", .ferry = float_triad,
-                     .nvidia = BENCH_CUDA("CUDA", cuda_packed_float_triad), .bytes = 3});
+    COMPARE(&s, {"float-triad", SIDES(float_triad, "CUDA"), PACKED(float_triad), .bytes = 3},
+            {"float-dot", SIDES(float_dot, "CUB"), PACKED(float_dot), .bytes = 2});
     DESTROY_ARRAYS(&s, s.f);
 }
 
 static void compare_bytes(const bench_setting *bench) {
     body s = body_of(bench, length_for(bench, 30), length_for(bench, 30), 3);
     CREATE_ARRAYS(&s, s.b);
-    COMPARE(&s, {"byte-add", SIDES(byte_add, "CUDA"), .bytes = 3},
-            {"byte-count", SIDES(byte_count, "CUB"), .bytes = 1});
-    for (int n = 0; n < 3; n++)
-        app_check(FERRY_VIEW_WRAP(&s.p[n], s.space, (pack *)s.b[n].data,
-                                  s.length / (int64_t)sizeof(pack)));
-    const bench_baseline packed = BENCH_CUDA("CUDA", cuda_packed_byte_add);
-    if (bench->on_nvidia)
-        COMPARE(
-            &s, {"byte-add-hand-packed", .ferry = byte_add, .nvidia = packed, .bytes = 3},
-            {"byte-add-hand-packed-both", .ferry = packed_byte_add, .nvidia = packed, .bytes = 3});
+    COMPARE(&s, {"byte-add", SIDES(byte_add, "CUDA"), PACKED(byte_add), .bytes = 3},
+            {"byte-count", SIDES(byte_count, "CUB"), PACKED(byte_count), .bytes = 1});
     DESTROY_ARRAYS(&s, s.b);
 }
 

@@ -96,9 +96,10 @@ BENCH_TOPIC(copies, bench) {
     compare_between(rows, columns, n,
                     (bench_case){ON_GPU("transpose", copy, 16, "CUDA", cuda_transpose),
                                  OPENMP(openmp_transpose)});
-    compare_between(
-        rows, rows, n,
-        (bench_case){ON_GPU("to-float", convert, 12, "CUDA", cuda_narrow), OPENMP(openmp_narrow)});
+    compare_between(rows, rows, n,
+                    (bench_case){ON_GPU("to-float", convert, 12, "CUDA", cuda_narrow),
+                                 OPENMP(openmp_narrow),
+                                 .tuned = BENCH_CUDA("CUDA", cuda_packed_narrow)});
     compare_between(rows, rows, n,
                     (bench_case){ON_GPU("fill", fill, 8, "CUDA", cuda_fill), OPENMP(openmp_fill)});
 }

@@ -47,6 +47,7 @@ static void compare_product(const bench_setting *bench, const char *name, csr_ma
                              &p,
                              multiply,
                              .host = {"OpenMP", openmp_csr_product},
+                             .tuned = BENCH_CUDA("CUDA", cuda_tuned_csr_product),
                              .reset = reset_product,
                              .digest = digest_product,
                              .tolerance = 1e-12,

@@ -55,22 +55,18 @@ static void compare_at_edge(const bench_setting *bench, const char *name, int64_
                              apply,
                              .host = {"OpenMP", openmp_stencil},
                              .nvidia = BENCH_CUDA("CUDA", cuda_stencil),
+                             .tuned = BENCH_CUDA("CUDA", cuda_paired_stencil),
                              .reset = reset,
                              .digest = digest,
                              .tolerance = 1e-12,
                              .bytes = 2.0 * sizeof(double) * pow((double)n - 2, 3)};
     bench_compare(&comparison);
-    if (bench->on_nvidia) {
-        comparison.name = "7-point-hand-aligned";
-        comparison.nvidia = (bench_baseline)BENCH_CUDA("CUDA", cuda_aligned_stencil);
-        bench_compare(&comparison);
-    }
     app_check(FERRY_VIEW_DESTROY(&s.from));
     app_check(FERRY_VIEW_DESTROY(&s.to));
 }
 
 BENCH_TOPIC(stencil, bench) {
-    compare_at_edge(bench, "7-point", bench->quick ? 19 : 512);
+    compare_at_edge(bench, "7-point", bench->quick ? 18 : 512);
     if (bench->on_host)
         compare_at_edge(bench, "7-point-cached", lround(cbrt(24576.0 * omp_get_max_threads())));
 }
