@@ -7,10 +7,11 @@
  *
  *  A root is a pointer or an array. Everything that the roots reach is copied: memory from malloc
  *  and its relatives, global variables, string literals, and registered memory. A root may also
- *  point to one struct on the calling thread's stack. Anything else is refused with its path.
+ *  point into a local variable of the calling thread. Anything else is refused with its path.
  *
- *  Until a migration ends, its originals must not be freed. Bringing changes back overwrites
- *  whatever the host wrote to them meanwhile. */
+ *  Only changes travel. A fetch keeps what the host has written meanwhile, and a push keeps what
+ *  kernels have. If the two sides gave one value different contents, the call fails. A call that
+ *  fails changes neither side. */
 #ifndef FERRY_IMPL_PUBLIC_MIGRATE_H
 #define FERRY_IMPL_PUBLIC_MIGRATE_H
 
@@ -43,14 +44,32 @@ typedef struct ferry_impl_migration *ferry_migration;
     ferry_impl_migration_create(migration, space, FERRY_IMPL_ROOTS(__VA_ARGS__))
 
 /** The copy of what the host's @p pointer points to, as a pointer of the same type, or NULL if
- *  that was not migrated. Roots are found at once; other pointers take a search of the copy. */
+ *  that was not migrated. */
 #define FERRY_MIGRATED(migration, pointer) \
     ((FERRY_IMPL_DECAYED(pointer))ferry_impl_migrated(migration, pointer))
 
-/** Overwrites the originals with the copy's present content. The copy stays usable.
- *  @retval FERRY_ERR_ARGUMENT A kernel stored a pointer that leads out of the copy, or changed a
- *          constant, or the host freed an original. Nothing was written. */
+/** Brings back all that kernels have changed. The copy stays usable.
+ *  @retval FERRY_ERR_ARGUMENT Both sides changed a value, or a kernel changed a constant or stored
+ *          a pointer that leads out of the copy, or the host freed an original and has not called
+ *          ferry_migration_push() since. */
 FERRY_IMPL_API ferry_status ferry_migration_fetch(ferry_migration migration);
+
+/** Sends all that the host has changed. What the roots now reach is added to the copy, and what the
+ *  host has freed leaves it. Other objects keep their addresses in the space.
+ *  @retval FERRY_ERR_ARGUMENT Both sides changed a value, or a pointer is refused, or the host
+ *          freed or resized a root's allocation, or one with changes that were not fetched. */
+FERRY_IMPL_API ferry_status ferry_migration_push(ferry_migration migration);
+
+/** Like ferry_migration_fetch(), for the one allocation that the host's @p pointer leads into.
+ *  @return A ferry_status. */
+#define FERRY_MIGRATION_FETCH(migration, pointer) \
+    ferry_impl_migration_fetch_one(migration, pointer, #pointer)
+
+/** Like ferry_migration_push(), for the one allocation that the host's @p pointer leads into. It,
+ *  and all that its pointers lead to, must be in the copy already.
+ *  @return A ferry_status. */
+#define FERRY_MIGRATION_PUSH(migration, pointer) \
+    ferry_impl_migration_push_one(migration, pointer, #pointer)
 
 /** The bytes that the copy occupies in its space. */
 FERRY_IMPL_API size_t ferry_migration_bytes(ferry_migration migration);

@@ -8,11 +8,11 @@
 enum { FERRY_IMPL_STAGING_BYTES = 4 << 20 };
 
 // Reserves the buffers of two spaces, which may be the same, for the calling thread.
-void ferry_impl_staging_lock(ferry_space first, ferry_space second);
-void ferry_impl_staging_unlock(ferry_space first, ferry_space second);
+FERRY_IMPL_API void ferry_impl_staging_lock(ferry_space first, ferry_space second);
+FERRY_IMPL_API void ferry_impl_staging_unlock(ferry_space first, ferry_space second);
 
 // The caller must hold the space's lock.
-ferry_status ferry_impl_staging_buffer(ferry_space space, ferry_impl_memory_kind kind,
-                                       void **buffer);
+FERRY_IMPL_API ferry_status ferry_impl_staging_buffer(ferry_space space,
+                                                      ferry_impl_memory_kind kind, void **buffer);
 
 #endif

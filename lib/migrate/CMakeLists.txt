@@ -11,8 +11,9 @@ elseif(NOT FERRY_LIBDW_FOUND)
     message(FATAL_ERROR "Migration needs libdw; install libdw-dev, or set FERRY_MIGRATE to OFF.")
 endif()
 
-ferry_add_component(migrate debug_info.c heap.c image.c infer.c layout.c migration.c regions.c
-                    roots.c storage.c trail.c types.c unpack.c walk.c)
+ferry_add_component(migrate array.c debug_info.c fetch.c heap.c image.c infer.c layout.c merge.c
+                    migration.c part.c placement.c push.c regions.c replica.c roots.c
+                    stack.c storage.c trail.c types.c walk.c window.c)
 target_link_libraries(ferry_migrate PRIVATE PkgConfig::FERRY_LIBDW Threads::Threads)
 # The wrappers of malloc and free reach glibc's with one jump less.
 set_source_files_properties(heap.c PROPERTIES COMPILE_OPTIONS -fno-plt)

@@ -119,11 +119,6 @@ static Dwarf_Addr fixed_address(Dwarf_Die *variable) {
                : 0;
 }
 
-static bool is_scope(int tag) {
-    return tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
-           tag == DW_TAG_inlined_subroutine;
-}
-
 static ferry_status index_scope(module *file, Dwarf_Die *scope) {
     FOR_EACH_CHILD(child, scope) {
         const int tag = dwarf_tag(child);
@@ -291,6 +286,17 @@ static ferry_status collect_locals(Dwarf_Die *scope, locals_search *search) {
         dwarf_tag(scope) == DW_TAG_inlined_subroutine && !returns_void_pointer(scope);
     search->line = die_number(scope, DW_AT_call_line, search->line);
     return FERRY_OK;
+}
+
+bool debug_info_unit(uintptr_t address, Dwarf_Die *unit, Dwarf_Addr *in_unit) {
+    module *file;
+    if (!locate(address, &file) || index_module(file, false) != FERRY_OK) return false;
+    *in_unit = address - file->dwarf_bias;
+    Dwarf_CU *next = NULL;
+    Dwarf_Die outline;
+    while (next_unit(file, &next, &outline, unit))
+        if (dwarf_haspc(&outline, *in_unit) == 1) return true;
+    return false;
 }
 
 ferry_status debug_info_locals(uintptr_t call, die_list *declared, die_list *nearby) {

@@ -2,6 +2,7 @@
 #ifndef FERRY_LIB_MIGRATE_DEBUG_INFO_H
 #define FERRY_LIB_MIGRATE_DEBUG_INFO_H
 
+#include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include "migrate/storage.h"
@@ -32,6 +33,14 @@ ferry_status debug_info_structs_sized(size_t size, die_list *structs);
 // Appends the types of the variables that are in scope at a call: to `declared` if the line of the
 // call declares them, else to `nearby`, which also gets the enclosing functions' return types.
 ferry_status debug_info_locals(uintptr_t call, die_list *declared, die_list *nearby);
+
+// Gives the compilation unit that holds the code at `address`, and that address as DWARF has it.
+bool debug_info_unit(uintptr_t address, Dwarf_Die *unit, Dwarf_Addr *in_unit);
+
+static inline bool is_scope(int tag) {
+    return tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_inlined_subroutine;
+}
 
 // The type that a DIE refers to; false for void.
 bool die_type(Dwarf_Die *die, Dwarf_Die *type);

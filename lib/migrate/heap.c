@@ -23,11 +23,13 @@ enum {
     LARGE = 1 << (GRANULE_BITS + LEVEL_BITS), // The least size on level 1.
 };
 
-// An entry of level 0, from its low bits up: a heap_state, the start's place in the granule, the
-// size up to LARGE, and the call site. The entry after a large block's holds its whole size.
+// An entry of level 0, from its low bits up: a heap_state, whether heap_watch() has seen the block,
+// the start's place in the granule, the size up to LARGE, and the call site. The entry after a
+// large block's holds its whole size.
 enum {
     STATE_MASK = 3,
     HOLDS_SIZE = 3,
+    IS_WATCHED = 4,
     PLACE_MASK = 0x18,
     SIZE_SHIFT = 5,
     SIZE_MASK = 2 * LARGE - 1,
@@ -36,10 +38,15 @@ enum {
 
 typedef _Atomic uint64_t table_entry;
 
+typedef struct {
+    uint32_t word; // See heap_note().
+    uint32_t epoch; // In which the block was first watched.
+} block_notes;
+
 // Only the pages that are written take memory.
 typedef struct {
     table_entry entries[1 << LEAF_BITS];
-    uint32_t notes[1 << LEAF_BITS];
+    block_notes notes[1 << LEAF_BITS];
 } table_leaf;
 
 static table_leaf *_Atomic leaves[1 << (ADDRESS_BITS - GRANULE_BITS + 1 - LEAF_BITS)];
@@ -185,9 +192,28 @@ heap_state heap_find(uintptr_t address, heap_block *block) {
     return found;
 }
 
-uint32_t *heap_note(uintptr_t start) {
+static block_notes *notes_of(uintptr_t start) {
     const uint64_t key = key_of(start, 0);
     return &leaf_of(key)->notes[index_in_leaf(key)];
+}
+
+uint32_t *heap_note(uintptr_t start) { return &notes_of(start)->word; }
+
+static uint32_t present_epoch;
+
+uint32_t heap_next_epoch(void) { return ++present_epoch; }
+
+// A new block's entry replaces the old one, and with it the flag.
+void heap_watch(uintptr_t start) {
+    table_entry *entry = existing_entry(key_of(start, 0));
+    const uint64_t old = atomic_load_explicit(entry, memory_order_relaxed);
+    if (old & IS_WATCHED) return;
+    atomic_store_explicit(entry, old | IS_WATCHED, memory_order_relaxed);
+    notes_of(start)->epoch = present_epoch;
+}
+
+bool heap_is_watched_since(uintptr_t start, uint32_t epoch) {
+    return read_entry(key_of(start, 0)) & IS_WATCHED && notes_of(start)->epoch <= epoch;
 }
 
 void heap_prefetch(uintptr_t address) {
@@ -270,7 +296,9 @@ static void *resize(void *block, size_t size, const void *site) {
     const uint64_t key = key_of((uintptr_t)block, 0), old = record_freed(block);
     void *resized = __libc_realloc(block, size);
     if (!resized && size && old) write_entry(key, old);
-    return record(resized, size, site);
+    record(resized, size, site);
+    if (resized == block && old & IS_WATCHED) write_entry(key, read_entry(key) | IS_WATCHED);
+    return resized;
 }
 
 FERRY_IMPL_API void *realloc(void *block, size_t size) { return resize(block, size, CALLER); }

@@ -22,6 +22,12 @@ uintptr_t heap_call_site(uintptr_t start);
 // A word that belongs to a live block, for the holder of the migration lock. It is never cleared.
 uint32_t *heap_note(uintptr_t start);
 
+// These tell a live block from a later one at the same address, for the holder of the lock: whether
+// heap_watch() was called for this very block, in that epoch or an earlier one.
+uint32_t heap_next_epoch(void);
+void heap_watch(uintptr_t start);
+bool heap_is_watched_since(uintptr_t start, uint32_t epoch);
+
 // Starts to load what heap_find() and heap_note() will read for the start of a block.
 void heap_prefetch(uintptr_t address);
 

@@ -30,32 +30,37 @@ static uint32_t *note_for(image *packed, const region *object) {
     return NULL;
 }
 
-static size_t words_in(size_t bytes) { return (bytes + WORD - 1) / WORD; }
-
-// Returns a buffer of at least `needed` items, or NULL; the old one is then still valid.
-static inline void *reserve(void *buffer, size_t *capacity, size_t needed, size_t item_size) {
-    if (needed <= *capacity) return buffer;
-    const size_t larger = needed > 2 * *capacity ? needed + 256 : 2 * *capacity;
-    buffer = buffer_resize(buffer, *capacity * item_size, larger * item_size);
-    if (buffer) *capacity = larger;
-    return buffer;
+static ferry_status make_room_for_words(image *packed, size_t needed) {
+    const size_t old = packed->word_capacity;
+    if (needed <= old) return FERRY_OK;
+    const size_t larger = needed > 2 * old ? needed + 256 : 2 * old;
+    uint8_t *roles = table_grow(packed->roles, packed->roles_capacity, larger);
+    if (!roles) return out_of_memory();
+    packed->roles = roles;
+    packed->roles_capacity = larger;
+    uint32_t *targets =
+        table_grow(packed->targets, old * sizeof *targets, larger * sizeof *targets);
+    if (!targets) return out_of_memory();
+    packed->targets = targets;
+    packed->word_capacity = larger;
+    return FERRY_OK;
 }
 
-static ferry_status make_room(image *packed, size_t size) {
-    char *bytes = reserve(packed->bytes, &packed->bytes_capacity, size, 1);
-    if (bytes) packed->bytes = bytes;
-    uint8_t *roles = reserve(packed->roles, &packed->roles_capacity, words_in(size) + 1, 1);
-    if (roles) packed->roles = roles;
-    block *blocks = reserve(packed->blocks.items, &packed->blocks.capacity,
-                            packed->blocks.count + 1, sizeof *blocks);
-    if (blocks) packed->blocks.items = blocks;
-    return bytes && roles && blocks ? FERRY_OK : out_of_memory();
+static ferry_status make_room_for_block(image *packed) {
+    const size_t old = packed->blocks.capacity, larger = 2 * old + 64;
+    if (packed->blocks.count < old) return FERRY_OK;
+    block *blocks =
+        buffer_resize(packed->blocks.items, old * sizeof *blocks, larger * sizeof *blocks);
+    if (!blocks) return out_of_memory();
+    packed->blocks.items = blocks;
+    packed->blocks.capacity = larger;
+    return FERRY_OK;
 }
 
 // What an object of unknown type may rely on: its address's alignment, as far as its size fills it.
 static size_t host_alignment(const region *object) {
     size_t alignment = WORD;
-    while (alignment < IMAGE_ALIGNMENT && object->start % (2 * alignment) == 0 &&
+    while (alignment < MAX_ALIGNMENT && object->start % (2 * alignment) == 0 &&
            2 * alignment <= object->size)
         alignment *= 2;
     return alignment;
@@ -64,18 +69,18 @@ static size_t host_alignment(const region *object) {
 static ferry_status append_block(image *packed, const region *object, size_t alignment) {
     if (packed->blocks.count == UINT32_MAX - 1)
         return FERRY_FAIL(FERRY_ERR_LIMIT, "a migration holds at most 2^32 - 2 objects; split it");
-    if (alignment == 0 || alignment > IMAGE_ALIGNMENT) alignment = host_alignment(object);
+    if (alignment == 0 || alignment > MAX_ALIGNMENT) alignment = host_alignment(object);
     if (alignment < WORD) alignment = WORD;
-    const size_t offset = ((packed->size + alignment) & -alignment) + object->start % WORD;
-    const size_t end = offset + object->size, old_words = words_in(packed->size);
-    FERRY_TRY(make_room(packed, end));
-    packed->blocks.items[packed->blocks.count++] = (block){.host = object->start,
-                                                           .offset = offset,
-                                                           .gap = offset - packed->size,
-                                                           .kind = object->kind};
-    memset(packed->bytes + packed->size, 0, offset - packed->size);
-    memcpy(packed->bytes + offset, (const void *)object->start, object->size);
-    memset(packed->roles + old_words, ROLE_UNSEEN, words_in(end) - old_words);
+    const size_t offset = words_in(packed->size) * WORD + object->start % WORD;
+    const size_t end = offset + object->size;
+    FERRY_TRY(make_room_for_words(packed, words_in(end) + 1));
+    FERRY_TRY(make_room_for_block(packed));
+    packed->blocks.items[packed->blocks.count++] =
+        (block){.host = object->start,
+                .offset = offset,
+                .gap = offset - packed->size,
+                .alignment_bits = __builtin_ctzl(alignment),
+                .kind = object->kind};
     packed->size = end;
     return FERRY_OK;
 }
@@ -85,41 +90,31 @@ ferry_status image_include(image *packed, const region *object, size_t alignment
     if (!note) return out_of_memory();
     if (*note >= packed->blocks.count || packed->blocks.items[*note].host != object->start) {
         FERRY_TRY(append_block(packed, object, alignment));
+        if (object->kind == REGION_HEAP) heap_watch(object->start);
         *note = (uint32_t)packed->blocks.count - 1;
     }
     *index = *note;
     return FERRY_OK;
 }
 
-void image_seal(image *packed) {
-    tdestroy(packed->outside_heap, free);
-    packed->outside_heap = NULL;
-}
-
-void image_relocate(image *packed, uintptr_t base) {
-    for (size_t word = 0; word < packed->size / WORD; word++) {
-        if (image_role(packed, word * WORD) != ROLE_POINTER) continue;
-        char *pointer = packed->bytes + image_pointer_offset(packed, word);
-        if (load_word(pointer)) store_word(pointer, base + load_word(pointer));
+bool image_find(const image *packed, region_kind kind, uintptr_t start, uint32_t *index) {
+    if (kind == REGION_HEAP) {
+        *index = *heap_note(start);
+    } else {
+        outside_note **found =
+            (outside_note **)tfind(&(outside_note){start, 0}, &packed->outside_heap, compare_notes);
+        if (!found) return false;
+        *index = (*found)->note;
     }
-}
-
-void image_drop_bytes(image *packed) {
-    buffer_free(packed->bytes, packed->bytes_capacity);
-    packed->bytes = NULL;
-    packed->bytes_capacity = 0;
-}
-
-ferry_status image_restore_bytes(image *packed) {
-    packed->bytes = reserve(NULL, &packed->bytes_capacity, packed->size, 1);
-    return packed->bytes ? FERRY_OK : out_of_memory();
+    return *index < packed->blocks.count && packed->blocks.items[*index].host == start;
 }
 
 void image_destroy(image *packed) {
-    image_seal(packed);
-    image_drop_bytes(packed);
+    tdestroy(packed->outside_heap, free);
     buffer_free(packed->roles, packed->roles_capacity);
+    buffer_free(packed->targets, packed->word_capacity * sizeof *packed->targets);
     buffer_free(packed->blocks.items, packed->blocks.capacity * sizeof(block));
     free(packed->tagged.items);
+    free((void *)packed->types.items);
     *packed = (image){0};
 }

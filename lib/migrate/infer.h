@@ -6,8 +6,6 @@
 #include "migrate/layout.h"
 #include "migrate/regions.h"
 
-typedef ARRAY_OF(c_type *) type_list;
-
 // A pointer into an object.
 typedef struct {
     region object;

@@ -5,20 +5,9 @@
 #include <stdlib.h>
 
 #include "base/space.h"
-#include "memory/memory.h"
 #include "migrate/heap.h"
-#include "migrate/unpack.h"
-#include "migrate/walk.h"
-#include "profile/profile.h"
+#include "migrate/replica.h"
 #include "stream/queue.h"
-
-struct ferry_impl_migration {
-    root_set set;
-    size_t root_offsets[MAX_ROOTS];
-    image packed; // Its bytes exist only during a transfer.
-    void *allocation; // In the space; NULL if every root is.
-    char *base; // The allocation, aligned.
-};
 
 static pthread_mutex_t migration_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -36,73 +25,35 @@ static ferry_status unlock_tables(ferry_status status) {
     return status;
 }
 
-static size_t allocation_size(ferry_migration migration) {
-    return migration->packed.size + IMAGE_ALIGNMENT;
-}
-
-static ferry_impl_storage storage_of_copy(ferry_migration migration) {
-    return (ferry_impl_storage){"(migrated)", migration->set.space, migration->base};
-}
-
-static ferry_status transfer_image(ferry_migration migration, bool is_outbound) {
-    const ferry_impl_storage copy = storage_of_copy(migration);
-    const ferry_impl_storage host = {copy.label, ferry_host_space(), migration->packed.bytes};
-    const ferry_impl_storage to = is_outbound ? copy : host, from = is_outbound ? host : copy;
-    ferry_impl_interval interval = ferry_impl_profile_copy(to, from, migration->packed.size);
-    const ferry_status status = ferry_impl_transfer(to.space, (void *)to.memory, from.space,
-                                                    from.memory, migration->packed.size);
-    ferry_impl_interval_end(&interval);
-    return status;
-}
-
 static void release(ferry_migration migration) {
     ferry_impl_queues_settle();
-    ferry_impl_profile_release(storage_of_copy(migration), allocation_size(migration));
-    ferry_impl_release(migration->set.space, FERRY_IMPL_RESIDENT, allocation_size(migration),
-                       migration->allocation);
-    image_destroy(&migration->packed);
+    FOR_EACH(piece, &migration->parts) part_destroy(*piece);
+    free((void *)migration->parts.items);
+    free(migration->by_host.items);
     free(migration->set.locals.items);
     free(migration);
 }
 
-static ferry_status pack(ferry_migration migration) {
-    ferry_status status = lock_tables();
-    if (status == FERRY_OK) status = roots_resolve(&migration->set);
-    if (status == FERRY_OK)
-        status = walk_pack(&migration->set, &migration->packed, migration->root_offsets);
-    return unlock_tables(memory_ran_out ? out_of_memory() : status);
-}
-
-static ferry_status send(ferry_migration migration) {
-    image *packed = &migration->packed;
-    if (packed->blocks.count == 0) return FERRY_OK;
-    FERRY_TRY(ferry_impl_allocate(migration->set.space, FERRY_IMPL_RESIDENT,
-                                  allocation_size(migration), &migration->allocation));
-    migration->base =
-        (char *)migration->allocation + -(uintptr_t)migration->allocation % IMAGE_ALIGNMENT;
-    image_relocate(packed, (uintptr_t)migration->base);
-    ferry_impl_profile_acquire(storage_of_copy(migration), allocation_size(migration));
-    FERRY_TRY(transfer_image(migration, true));
-    image_drop_bytes(packed);
-    return FERRY_OK;
-}
-
 static ferry_status create(ferry_migration *result, ferry_space space, const ferry_impl_root *roots,
-                           int count) {
+                           int count, bool is_read_only) {
     ferry_migration migration = calloc(1, sizeof *migration);
     if (!migration) return out_of_memory();
     migration->set.space = space;
     migration->set.count = count;
+    migration->is_read_only = is_read_only;
     memcpy(migration->set.roots, roots, count * sizeof *roots);
-    ferry_status status = pack(migration);
-    if (status == FERRY_OK) status = send(migration);
-    if (status == FERRY_OK) return *result = migration, FERRY_OK;
+    ferry_impl_queues_settle();
+    ferry_status status = lock_tables();
+    if (status == FERRY_OK) status = roots_resolve(&migration->set);
+    if (status == FERRY_OK) status = replica_push(migration, NULL);
+    if (unlock_tables(status) == FERRY_OK) return *result = migration, FERRY_OK;
+    if (memory_ran_out) status = out_of_memory();
     release(migration);
     return FERRY_FAIL(status, "cannot migrate to '%s': %s", space->name, ferry_last_error());
 }
 
-ferry_status ferry_impl_migration_create(ferry_migration *migration, ferry_space space,
-                                         const ferry_impl_root *roots, int count) {
+static ferry_status begin(ferry_migration *migration, ferry_space space,
+                          const ferry_impl_root *roots, int count, bool is_read_only) {
     FERRY_TRY(ferry_impl_space_check(space));
     if (!migration)
         return FERRY_FAIL(
@@ -117,62 +68,94 @@ ferry_status ferry_impl_migration_create(ferry_migration *migration, ferry_space
             "ferry-migrate, and use no replacement allocator, and no sanitizer's but "
             "AddressSanitizer's");
     heap_pause();
-    const ferry_status status = create(migration, space, roots, count);
+    const ferry_status status = create(migration, space, roots, count, is_read_only);
     heap_resume();
     return status;
 }
 
-static void *address_in_copy(ferry_migration migration, size_t offset) {
-    return offset ? migration->base + offset : NULL;
+ferry_status ferry_impl_migration_create(ferry_migration *migration, ferry_space space,
+                                         const ferry_impl_root *roots, int count) {
+    return begin(migration, space, roots, count, false);
 }
 
 void *ferry_impl_migrated_root(ferry_migration migration, int remaining) {
-    return address_in_copy(migration, migration->root_offsets[migration->set.count - remaining]);
+    return migration->root_copies[migration->set.count - remaining];
 }
 
 void *ferry_impl_migrated(ferry_migration migration, const void *pointer) {
     if (!migration || !pointer) return NULL;
     for (int r = 0; r < migration->set.count; r++)
-        if (migration->set.roots[r].address == pointer)
-            return address_in_copy(migration, migration->root_offsets[r]);
-    const image *packed = &migration->packed;
-    size_t offset = 0;
-    for (size_t b = 0; b < packed->blocks.count; b++) {
-        const size_t within = (uintptr_t)pointer - (uintptr_t)packed->blocks.items[b].host;
-        if (within > image_block_size(packed, b)) continue;
-        offset = block_offset_of(&packed->blocks.items[b], (uintptr_t)pointer);
-        if (within < image_block_size(packed, b)) break; // Else another object may start here.
-    }
-    return address_in_copy(migration, offset);
+        if (migration->set.roots[r].address == pointer) return migration->root_copies[r];
+    place found = {0};
+    ferry_status status = lock_tables();
+    if (status == FERRY_OK) status = replica_find(migration, (uintptr_t)pointer, &found);
+    const bool is_present = found.object && replica_original_persists(migration, found.object);
+    void *copy = is_present ? (void *)place_address(found, (uintptr_t)pointer) : NULL;
+    if (unlock_tables(status) != FERRY_OK) ferry_impl_raise(status);
+    return copy;
 }
 
-// The lock also covers the transfer, so that threads may fetch one migration at the same time.
-static ferry_status receive(ferry_migration migration) {
-    ferry_impl_queues_settle();
-    image *packed = &migration->packed;
-    FERRY_TRY(image_restore_bytes(packed));
-    ferry_status status = transfer_image(migration, false);
-    if (status == FERRY_OK)
-        status = unpack_image(&migration->set, packed, (uintptr_t)migration->base);
-    image_drop_bytes(packed);
-    return status;
+typedef ferry_status transfer_function(replica *copy, const place *only);
+
+// Without a name, the transfer covers the whole copy.
+static ferry_status transfer_locked(transfer_function *move, ferry_migration migration,
+                                    const void *pointer, const char *name) {
+    FERRY_TRY(roots_check_frames(&migration->set));
+    if (!name) return move(migration, NULL);
+    place found;
+    FERRY_TRY(replica_find(migration, (uintptr_t)pointer, &found));
+    if (found.object && replica_original_persists(migration, found.object))
+        return move(migration, &found);
+    const bool is_copy = migration->parts.count && replica_to_host(migration, (uintptr_t)pointer);
+    return FERRY_FAIL(FERRY_ERR_ARGUMENT, "'%s' %s", name,
+                      !pointer  ? "is NULL"
+                      : is_copy ? "points into the copy; pass the host's pointer"
+                                : "points to memory that is not in the copy; ferry_migration_push "
+                                  "adds new and reallocated memory that the roots reach");
 }
 
-ferry_status ferry_migration_fetch(ferry_migration migration) {
+// The lock also covers the transfers, so that threads may fetch one migration at the same time.
+static ferry_status transfer(transfer_function *move, ferry_migration migration,
+                             const void *pointer, const char *name) {
     if (!migration)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the migration is NULL; create it with FERRY_MIGRATION_CREATE");
     FERRY_TRY(ferry_impl_space_check(migration->set.space));
-    if (!migration->allocation) return FERRY_OK;
+    ferry_impl_queues_settle();
     ferry_status status = lock_tables();
-    if (status == FERRY_OK) status = receive(migration);
+    if (status == FERRY_OK) status = transfer_locked(move, migration, pointer, name);
     if (unlock_tables(status) == FERRY_OK) return FERRY_OK;
-    return FERRY_FAIL(status, "no changes came back from '%s': %s", migration->set.space->name,
-                      ferry_last_error());
+    if (memory_ran_out) status = out_of_memory();
+    return FERRY_FAIL(status, "no changes %s '%s': %s",
+                      move == replica_fetch ? "came back from" : "went to",
+                      migration->set.space->name, ferry_last_error());
+}
+
+ferry_status ferry_migration_fetch(ferry_migration migration) {
+    return transfer(replica_fetch, migration, NULL, NULL);
+}
+
+ferry_status ferry_migration_push(ferry_migration migration) {
+    return transfer(replica_push, migration, NULL, NULL);
+}
+
+ferry_status ferry_impl_migration_fetch_one(ferry_migration migration, const void *pointer,
+                                            const char *name) {
+    return transfer(replica_fetch, migration, pointer, name);
+}
+
+ferry_status ferry_impl_migration_push_one(ferry_migration migration, const void *pointer,
+                                           const char *name) {
+    return transfer(replica_push, migration, pointer, name);
 }
 
 size_t ferry_migration_bytes(ferry_migration migration) {
-    return migration ? migration->packed.size : 0;
+    size_t bytes = 0;
+    if (!migration) return 0;
+    pthread_mutex_lock(&migration_lock);
+    FOR_EACH(piece, &migration->parts) bytes += (*piece)->size;
+    pthread_mutex_unlock(&migration_lock);
+    return bytes;
 }
 
 ferry_status ferry_migration_destroy(ferry_migration *migration) {
@@ -199,7 +182,7 @@ ferry_impl_migration_scope ferry_impl_migration_enter(ferry_space space,
                                                       const ferry_impl_root *roots, int count,
                                                       bool fetches, const char *file, int line) {
     ferry_impl_migration_scope scope = {.file = file, .line = line, .fetches = fetches};
-    raise_in(&scope, ferry_impl_migration_create(&scope.migration, space, roots, count));
+    raise_in(&scope, begin(&scope.migration, space, roots, count, !fetches));
     scope.running = scope.migration != NULL;
     return scope;
 }

@@ -107,11 +107,14 @@ bool region_is_on_stack(uintptr_t address) {
                                         NULL);
 }
 
-bool region_persists(region_kind kind, uintptr_t start, size_t size) {
+bool region_persists(region_kind kind, uintptr_t start, size_t size, uint32_t epoch) {
     heap_block block;
     if (kind == REGION_HEAP)
-        return heap_find(start, &block) == HEAP_LIVE && block.start == start && block.size == size;
-    return kind != REGION_REGISTERED || find_registered(start, size);
+        return heap_find(start, &block) == HEAP_LIVE && block.start == start &&
+               block.size == size && heap_is_watched_since(start, epoch);
+    if (kind != REGION_REGISTERED) return true;
+    const region *known = find_registered(start, size);
+    return known && known->start == start && known->size == size;
 }
 
 ferry_status region_register(uintptr_t start, size_t size) {

@@ -34,8 +34,9 @@ bool region_is_address(const region_list *locals, uintptr_t word);
 
 bool region_is_on_stack(uintptr_t address);
 
-// Whether the memory is still allocated, or still registered, with the same size.
-bool region_persists(region_kind kind, uintptr_t start, size_t size);
+// Whether the memory is still allocated, or still registered, with the same size. `epoch` is that
+// of the walk which found it.
+bool region_persists(region_kind kind, uintptr_t start, size_t size, uint32_t epoch);
 
 ferry_status region_register(uintptr_t start, size_t size);
 ferry_status region_unregister(uintptr_t start);

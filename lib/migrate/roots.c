@@ -2,13 +2,35 @@
 
 #include <stdlib.h>
 
-// An array's size is known anywhere. A pointer to the stack is taken to lead to one struct; to
-// anything else it more likely leads to an array, whose length cannot be learnt.
-static size_t local_size(const ferry_impl_root *root, const c_type *target) {
-    if (root->array_bytes) return root->array_bytes;
-    return target && type_is_aggregate(target) && region_is_on_stack((uintptr_t)root->address)
-               ? target->size
-               : 0;
+// The part of a local variable that a pointer to `target` may be indexed over: the array or the one
+// member that it leads into. If the variable holds no such thing there, the pointer is a cast.
+static region narrow(region whole, c_type *type, uintptr_t address, c_type *target) {
+    for (uintptr_t start = whole.start; type && target;) {
+        c_type *element = type_without_arrays(type), *inner = NULL;
+        if (element == target) return (region){whole.kind, start, type->size, element};
+        if (element->size) start += (address - start) / element->size * element->size;
+        FOR_EACH(field, &element->members) {
+            if (inner || address - start - field->offset >= field->type->size) continue;
+            inner = field->type;
+            start += field->offset;
+        }
+        type = inner;
+    }
+    return whole;
+}
+
+// The variable that a root leads into, if it is known only through the root; else its size is 0.
+static region local_of(const ferry_impl_root *root, c_type *target) {
+    const uintptr_t address = (uintptr_t)root->address;
+    region local = {REGION_VARIABLE, address, root->array_bytes, target};
+    if (local.size || !region_is_on_stack(address)) return local;
+    c_type *type;
+    if (stack_find_variable(address, &local, &type)) {
+        if (!type) local.element = target && local.size % target->size == 0 ? target : NULL;
+        return narrow(local, type, address, target);
+    }
+    local.size = target && root->object_bytes % target->size == 0 ? root->object_bytes : 0;
+    return local;
 }
 
 static int larger_first(const void *left, const void *right) {
@@ -23,8 +45,9 @@ ferry_status roots_resolve(root_set *set) {
         FERRY_TRY(type_of_witness(set->roots[r].witness, &target));
         target = type_without_arrays(target);
         set->targets[r] = target = target && target->size ? target : NULL;
-        candidates[r] = (region){REGION_VARIABLE, (uintptr_t)set->roots[r].address,
-                                 local_size(&set->roots[r], target), target};
+        candidates[r] = local_of(&set->roots[r], target);
+        if (candidates[r].size && region_is_on_stack(candidates[r].start))
+            set->frames[r] = stack_activation_of(candidates[r].start);
     }
     // One root may lie inside another.
     qsort(candidates, set->count, sizeof *candidates, larger_first);
@@ -34,6 +57,16 @@ ferry_status roots_resolve(root_set *set) {
         if (!region_exists(&known) || local->start == known.start + known.size)
             FERRY_TRY(APPEND(&set->locals, *local));
     }
+    return FERRY_OK;
+}
+
+ferry_status roots_check_frames(const root_set *set) {
+    for (int r = 0; r < set->count; r++)
+        if (stack_has_returned(&set->frames[r]))
+            return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                              "'%s' points to a local variable of a function that has returned; "
+                              "give it memory from malloc instead",
+                              set->roots[r].name);
     return FERRY_OK;
 }
 

@@ -20,19 +20,31 @@ enum { HUGE_PAGE = 2 << 20 };
 
 static size_t mapped_size(size_t bytes) { return (bytes + HUGE_PAGE - 1) & -(size_t)HUGE_PAGE; }
 
-void *buffer_resize(void *buffer, size_t bytes, size_t new_bytes) {
-    if (new_bytes < HUGE_PAGE) return realloc(buffer, new_bytes);
-    void *mapping = bytes < HUGE_PAGE ? mmap(NULL, mapped_size(new_bytes), PROT_READ | PROT_WRITE,
-                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                                      : mremap(buffer, mapped_size(bytes), mapped_size(new_bytes),
-                                               MREMAP_MAYMOVE);
+static void *resize_mapping(void *buffer, size_t bytes, size_t new_bytes, int advice) {
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *mapping =
+        bytes < HUGE_PAGE
+            ? mmap(NULL, mapped_size(new_bytes), PROT_READ | PROT_WRITE, flags, -1, 0)
+            : mremap(buffer, mapped_size(bytes), mapped_size(new_bytes), MREMAP_MAYMOVE);
     if (mapping == MAP_FAILED) return NULL;
-    madvise(mapping, mapped_size(new_bytes), MADV_HUGEPAGE);
+    madvise(mapping, mapped_size(new_bytes), advice);
     if (buffer && bytes < HUGE_PAGE) {
         memcpy(mapping, buffer, bytes);
         free(buffer);
     }
     return mapping;
+}
+
+void *buffer_resize(void *buffer, size_t bytes, size_t new_bytes) {
+    if (new_bytes < HUGE_PAGE) return realloc(buffer, new_bytes ? new_bytes : 1);
+    return resize_mapping(buffer, bytes, new_bytes, MADV_HUGEPAGE);
+}
+
+void *table_grow(void *table, size_t bytes, size_t new_bytes) {
+    if (new_bytes >= HUGE_PAGE) return resize_mapping(table, bytes, new_bytes, MADV_NOHUGEPAGE);
+    char *grown = realloc(table, new_bytes);
+    if (grown) memset(grown + bytes, 0, new_bytes - bytes);
+    return grown;
 }
 
 void buffer_free(void *buffer, size_t bytes) {

@@ -41,6 +41,9 @@ static inline ferry_status out_of_memory(void) {
 void *buffer_resize(void *buffer, size_t bytes, size_t new_bytes);
 void buffer_free(void *buffer, size_t bytes);
 
+// Like buffer_resize(), for a sparse table: the new bytes are zero, and take memory once written.
+void *table_grow(void *table, size_t bytes, size_t new_bytes);
+
 // Zeroed memory that is never freed, or NULL. The caller holds the migration lock.
 void *allocate_forever(size_t bytes);
 
@@ -57,5 +60,7 @@ static inline uintptr_t load_word(const void *from) {
 static inline void store_word(void *to, uintptr_t word) { memcpy(to, &word, sizeof word); }
 
 enum { WORD = sizeof(uintptr_t) };
+
+static inline size_t words_in(size_t bytes) { return (bytes + WORD - 1) / WORD; }
 
 #endif

@@ -15,7 +15,18 @@ typedef struct {
 
 typedef ARRAY_OF(trail_step) trail;
 
-// Sets the message to "'PATH' PROBLEM", for the path that ends with the step numbered `last`.
-ferry_status trail_refuse(const trail *steps, size_t last, const char *problem);
+typedef struct {
+    size_t step; // The last of the path.
+    const char *problem;
+} refusal;
+
+typedef ARRAY_OF(refusal) refusal_list;
+
+// Lists a refusal, unless the same field of the same type has that problem already.
+ferry_status refusals_add(refusal_list *refusals, const trail *steps, size_t step,
+                          const char *problem);
+
+// Fails with "'PATH' PROBLEM" for each of them. Paths with one problem share its text.
+ferry_status refusals_report(const refusal_list *refusals, const trail *steps);
 
 #endif

@@ -124,6 +124,7 @@ static ferry_status read_members(c_type *type) {
     FOR_EACH_CHILD(field, &type->die) {
         Dwarf_Die die;
         member added = {dwarf_diename(field), member_offset(field), NULL};
+        type->has_bit_fields |= dwarf_hasattr(field, DW_AT_bit_size) != 0;
         if (!is_plain_member(field) || !die_type(field, &die)) continue;
         FERRY_TRY(type_of(&die, &added.type));
         if (!added.type) continue;

@@ -18,6 +18,7 @@ typedef enum {
 } type_kind;
 
 typedef struct c_type c_type;
+typedef ARRAY_OF(c_type *) type_list;
 
 typedef struct {
     const char *name; // NULL if anonymous.
@@ -31,6 +32,7 @@ struct c_type {
     size_t size, alignment;
     c_type *element; // Of an array; for a pointer, see type_target().
     ARRAY_OF(member) members; // Without bit-fields.
+    bool has_bit_fields;
     c_type *tail; // The element of a flexible array member, which starts at `tail_offset`.
     size_t tail_offset;
 

@@ -1,4 +1,4 @@
-// The walk copies each object when it first sees it, and scans it for pointers once its type is
+// The walk lists each object when it first sees it, and scans it for pointers once its type is
 // known. A pointer to a whole object gives that type at once. Any other is only a clue, and waits
 // until nothing surer is left, because a better pointer to the same object may still turn up.
 #include "migrate/walk.h"
@@ -54,13 +54,36 @@ typedef struct {
     // Paths cost memory, so they are kept only when a failed walk is repeated.
     bool tracing;
     trail steps;
-    uintptr_t blamed_slot, blamed_object;
-    const char *blame;
+    refusal_list refusals;
+    const culprit *blamed; // If set, the walk only looks for the path to it.
 } walk;
 
-static ferry_status refuse(const walk *state, size_t step, const char *problem) {
-    if (state->tracing) return trail_refuse(&state->steps, step, problem);
-    return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a pointer %s", problem);
+// A traced walk goes on after a refusal, so that one message can list them all.
+static ferry_status refuse(walk *state, size_t step, const char *problem) {
+    if (!state->tracing) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a pointer %s", problem);
+    return state->blamed ? FERRY_OK : refusals_add(&state->refusals, &state->steps, step, problem);
+}
+
+static ferry_status blame(walk *state, size_t step) {
+    FERRY_TRY(refusals_add(&state->refusals, &state->steps, step, state->blamed->problem));
+    return FERRY_ERR_ARGUMENT;
+}
+
+// `via` leads into the object that is sought.
+static ferry_status blame_object(walk *state, const link *via) {
+    const culprit *sought = state->blamed;
+    c_type *type = sought->type ? sought->type : via->target;
+    if (!sought->address || !type) return blame(state, via->step);
+    const size_t distance = sought->address - sought->start;
+    const bool in_array = !type->tail && sought->size > type->size;
+    const size_t index = in_array ? distance / type->size : 0;
+    const size_t first = in_array ? (via->address - sought->start) / type->size : 0;
+    FERRY_TRY(APPEND(&state->steps, (trail_step){.previous = via->step,
+                                                 .type = type,
+                                                 .offset = distance - index * type->size,
+                                                 .index = (ptrdiff_t)index - (ptrdiff_t)first,
+                                                 .in_array = in_array}));
+    return blame(state, state->steps.count - 1);
 }
 
 static block *block_of(const walk *state, const link *via) {
@@ -132,6 +155,12 @@ static bool is_whole_object(const link *via, const region *object) {
            (via->target->size == object->size || via->target->tail);
 }
 
+static void note_scalar(block *object, size_t size) {
+    const unsigned bits = __builtin_ctzl(size | 128);
+    object->numeric = true;
+    if (bits > object->scalar_bits) object->scalar_bits = bits;
+}
+
 // Uses what a pointer tells about the object that it leads into.
 static ferry_status learn(walk *state, const link *via, const region *object) {
     block *found = block_of(state, via);
@@ -147,6 +176,7 @@ static ferry_status learn(walk *state, const link *via, const region *object) {
         found->type_number = via->source;
         found->hinted = true;
     }
+    if (via->target && via->target->kind == TYPE_DATA) note_scalar(found, via->target->size);
     if (via->address == object->start + object->size || is_accounted_for(state, via))
         return FERRY_OK;
     if (via->target && via->target->kind == TYPE_DATA) {
@@ -170,24 +200,27 @@ static ferry_status learn_length(walk *state, const link *via, const region *obj
     return queue_span(state, via, &read, used);
 }
 
-static ferry_status refuse_unreachable(const walk *state, const link *via, region_kind kind) {
+static ferry_status refuse_unreachable(walk *state, const link *via, region_kind kind) {
     if (kind == REGION_FREED && !region_is_on_stack(via->address))
         return refuse(state, via->step, "points to freed memory; set it to NULL or, " OR_SKIP);
     if (region_is_on_stack(via->address))
-        return refuse(state, via->step,
-                      "points to untracked memory on the stack; make the array, or a pointer to "
-                      "the struct, a root, or pass it to ferry_migrate_register, or, " OR_SKIP);
+        return refuse(
+            state, via->step,
+            "points to untracked memory on the stack; make the array itself, or the "
+            "struct's address, a root, or pass it to ferry_migrate_register, or, " OR_SKIP);
     return refuse(
         state, via->step,
         "points to untracked memory; initialise it (FERRY_FIELD_LENGTH excuses an "
         "array's spare capacity), pass its target to ferry_migrate_register, or, " OR_SKIP);
 }
 
-// Includes what a pointer leads to, and gives the pointer's value as an offset in the image.
-static ferry_status follow(walk *state, link via, const uint64_t *length, size_t *offset) {
+// Includes what a pointer leads to, and gives the index of its block.
+static ferry_status follow(walk *state, link via, const uint64_t *length, uint32_t *target) {
+    if (state->blamed && state->blamed->start &&
+        via.address - state->blamed->start < state->blamed->size)
+        return blame_object(state, &via);
     const region object = region_find(&state->set->locals, via.address, via.target);
     if (!region_exists(&object)) return refuse_unreachable(state, &via, object.kind);
-    if (object.start == state->blamed_object) return refuse(state, via.step, state->blame);
     // A flag in a pointer's low bits.
     if (via.target && via.address % via.target->alignment && via.address - object.start < WORD &&
         via.address != object.start)
@@ -195,7 +228,7 @@ static ferry_status follow(walk *state, link via, const uint64_t *length, size_t
     const size_t alignment =
         via.target && is_whole_object(&via, &object) ? via.target->alignment : 0;
     FERRY_TRY(image_include(state->packed, &object, alignment, &via.block));
-    *offset = block_offset_of(block_of(state, &via), via.address);
+    *target = via.block;
     return length && via.target ? learn_length(state, &via, &object, *length)
                                 : learn(state, &via, &object);
 }
@@ -210,12 +243,13 @@ static bool view_is_usable(const char *address, ferry_space space) {
 }
 
 static ferry_status visit_slot(walk *state, const slot *pointer, const char *address,
-                               const block *owner, size_t step) {
+                               uint32_t holder, size_t step) {
     image *packed = state->packed;
+    const block *owner = &packed->blocks.items[holder];
     const size_t offset = block_offset_of(owner, (uintptr_t)address);
-    if ((uintptr_t)address == state->blamed_slot) return refuse(state, step, state->blame);
+    if (state->blamed && (uintptr_t)address == state->blamed->address) return blame(state, step);
     if (pointer->tag && (pointer->kind == SLOT_POINTER || pointer->kind == SLOT_FUNCTION))
-        FERRY_TRY(APPEND(&packed->tagged, (tagged_pointer){offset, pointer->tag}));
+        FERRY_TRY(APPEND(&packed->tagged, (tagged_pointer){offset, pointer->tag, holder}));
     if (image_role(packed, offset) == ROLE_POINTER) return FERRY_OK;
     if (pointer->tag && !tag_matches(pointer->tag, address)) return FERRY_OK;
 
@@ -237,11 +271,11 @@ static ferry_status visit_slot(walk *state, const slot *pointer, const char *add
                       "is in a union that may or may not hold a pointer; say which with "
                       "FERRY_FIELD_WHEN, FERRY_FIELD_AS or FERRY_FIELD_SKIP");
 
-    size_t target_offset = 0;
+    uint32_t target = 0;
     const uint64_t length = pointer->length ? sibling_read(pointer->length, address) : 0;
     FERRY_TRY(follow(state, (link){value, pointer->target, 0, owner->type_number, step},
-                     pointer->length ? &length : NULL, &target_offset));
-    store_word(packed->bytes + offset, target_offset);
+                     pointer->length ? &length : NULL, &target));
+    packed->targets[offset / WORD] = target;
     return FERRY_OK;
 }
 
@@ -261,6 +295,7 @@ static ferry_status scan(walk *state, const span *elements, c_type *type, uintpt
                          size_t count, bool initialised) {
     const slot_list *slots;
     FERRY_TRY(layout_slots(type, &slots));
+    block_of(state, &elements->via)->has_slots |= slots->count > 0;
     const block object = *block_of(state, &elements->via);
     const uintptr_t end = block_end(state, &elements->via);
     for (size_t e = 0; slots->count && e < count; e++) {
@@ -270,7 +305,7 @@ static ferry_status scan(walk *state, const span *elements, c_type *type, uintpt
             if (address + WORD > end) continue;
             if (state->tracing) FERRY_TRY(add_step(state, elements, address));
             if (initialised)
-                FERRY_TRY(visit_slot(state, pointer, (const char *)address, &object,
+                FERRY_TRY(visit_slot(state, pointer, (const char *)address, elements->via.block,
                                      state->steps.count - 1));
             else if (pointer->kind != SLOT_VIEW &&
                      image_role(state->packed, offset) != ROLE_POINTER)
@@ -380,7 +415,7 @@ static ferry_status use_clue(walk *state, const link *via, bool is_last_chance) 
 
 // Bytes of unknown type travel as they are, which is safe only if they hold no address. Addresses
 // within a partly typed object are its own business: they link what a pool no longer uses.
-static ferry_status check_doubtful(const walk *state, const link *via) {
+static ferry_status check_doubtful(walk *state, const link *via) {
     const block *object = block_of(state, via);
     const uintptr_t start = object->host, size = image_block_size(state->packed, via->block);
     for (uintptr_t at = (start + WORD - 1) & -(uintptr_t)WORD; at + WORD <= start + size;
@@ -403,15 +438,15 @@ static link_list *best_clues(walk *state) {
     return NULL;
 }
 
-static ferry_status explore(walk *state, size_t offsets[MAX_ROOTS]) {
+static ferry_status explore(walk *state, uint32_t blocks[MAX_ROOTS]) {
     const root_set *set = state->set;
     for (int r = 0; r < set->count; r++) {
         const link via = {(uintptr_t)set->roots[r].address, set->targets[r], 0, 0,
                           state->steps.count};
-        offsets[r] = 0;
+        blocks[r] = 0;
         if (state->tracing)
             FERRY_TRY(APPEND(&state->steps, (trail_step){.root = set->roots[r].name}));
-        if (via.address) FERRY_TRY(follow(state, via, NULL, &offsets[r]));
+        if (via.address) FERRY_TRY(follow(state, via, NULL, &blocks[r]));
     }
     for (;;) {
         while (state->spans.count) FERRY_TRY(scan_batch(state));
@@ -424,39 +459,48 @@ static ferry_status explore(walk *state, size_t offsets[MAX_ROOTS]) {
     return FERRY_OK;
 }
 
-static ferry_status run_walk(walk state, size_t offsets[MAX_ROOTS]) {
+static ferry_status run_walk(walk state, uint32_t blocks[MAX_ROOTS]) {
     static uint64_t walks;
     state.serial = ++walks;
+    state.packed->epoch = heap_next_epoch();
     state.known.locals = &state.set->locals;
-    const ferry_status status = explore(&state, offsets);
+    ferry_status status = explore(&state, blocks);
+    if (status != FERRY_ERR_NOMEM && state.refusals.count)
+        status = refusals_report(&state.refusals, &state.steps);
     free(state.spans.items);
     for (int rank = 0; rank < CLUE_RANKS; rank++) free(state.clues[rank].items);
     free(state.doubtful.items);
     free(state.steps.items);
+    free(state.refusals.items);
+    state.packed->types = state.known.met;
+    state.known.met = (type_list){0};
     inference_destroy(&state.known);
-    image_seal(state.packed);
     return status;
 }
 
-ferry_status walk_blame(const root_set *set, uintptr_t address, bool is_object,
-                        const char *problem) {
+static ferry_status trace(const root_set *set, const culprit *blamed) {
     image scratch = {0};
-    size_t offsets[MAX_ROOTS];
-    walk state = {.set = set, .packed = &scratch, .tracing = true, .blame = problem};
-    *(is_object ? &state.blamed_object : &state.blamed_slot) = address;
-    const ferry_status status = run_walk(state, offsets);
+    uint32_t blocks[MAX_ROOTS];
+    const ferry_status status =
+        run_walk((walk){.set = set, .packed = &scratch, .tracing = true, .blamed = blamed}, blocks);
     image_destroy(&scratch);
-    if (status != FERRY_OK) return status;
-    return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a pointer %s", problem);
+    return status;
 }
 
-ferry_status walk_pack(root_set *set, image *packed, size_t offsets[MAX_ROOTS]) {
+ferry_status walk_blame(const root_set *set, const culprit *blamed) {
+    FERRY_TRY(trace(set, blamed));
+    return FERRY_FAIL(FERRY_ERR_ARGUMENT, "%s that the roots no longer reach %s",
+                      blamed->address ? "a value" : "a pointer", blamed->problem);
+}
+
+ferry_status walk_survey(root_set *set, image *packed, uint32_t blocks[MAX_ROOTS]) {
     for (bool joined = true; joined;) {
         image_destroy(packed);
-        const ferry_status status = run_walk((walk){.set = set, .packed = packed}, offsets);
+        const ferry_status status = run_walk((walk){.set = set, .packed = packed}, blocks);
         if (status == FERRY_ERR_ARGUMENT) {
             image_destroy(packed);
-            return walk_blame(set, 0, false, "changed while another thread was migrating it");
+            FERRY_TRY(trace(set, NULL));
+            return FERRY_FAIL(status, "another thread changed a pointer during the migration");
         }
         FERRY_TRY(status);
         FERRY_TRY(roots_join_neighbours(set, packed, &joined));

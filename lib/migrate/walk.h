@@ -1,15 +1,23 @@
-// Finds everything that some roots reach, and packs it. Callers hold the migration lock.
+// Finds everything that some roots reach. Callers hold the migration lock.
 #ifndef FERRY_LIB_MIGRATE_WALK_H
 #define FERRY_LIB_MIGRATE_WALK_H
 
 #include "migrate/roots.h"
 
-// Fills an empty image, and gives each root's offset in it; 0 stands for NULL.
-ferry_status walk_pack(root_set *set, image *packed, size_t offsets[MAX_ROOTS]);
+// Fills an empty image, and gives the block of each root that is not NULL. A failure's message
+// lists every field that is refused.
+ferry_status walk_survey(root_set *set, image *packed, uint32_t blocks[MAX_ROOTS]);
 
-// Fails with `problem`, after the path to the pointer that is stored at `address`, or else to the
-// first pointer into the object that starts there.
-ferry_status walk_blame(const root_set *set, uintptr_t address, bool is_object,
-                        const char *problem);
+// What a message is about: a pointer (`address` alone), an object (`start` and `size`), or a value
+// in an object (all three).
+typedef struct {
+    const char *problem;
+    uintptr_t address, start;
+    size_t size;
+    c_type *type; // What the object is an array of, if that is known.
+} culprit;
+
+// Fails with the problem, after the path to the culprit.
+ferry_status walk_blame(const root_set *set, const culprit *blamed);
 
 #endif

@@ -15,6 +15,7 @@ ferry_add_test(test_structures.c LIBRARIES migrate_fixtures)
 ferry_add_test(test_containers.c LIBRARIES migrate_fixtures)
 ferry_add_test(test_refusals.c LIBRARIES migrate_fixtures)
 ferry_add_test(test_forms.c LIBRARIES migrate_fixtures)
+ferry_add_test(test_changes.c LIBRARIES migrate_fixtures)
 ferry_add_test(test_tracking.c ONCE LIBRARIES migrate_fixtures)
 
 if(TARGET ferry-nbody)

@@ -61,10 +61,29 @@ static void freed_and_untracked_memory_is_named(void **state) {
     assert_refused(mesh, "untracked");
     munmap(mapped, 4096);
 
-    int local[4] = {0}, *numbers = local;
-    assert_refused(numbers, "'numbers' points to untracked memory on the stack");
+    int local[4] = {0};
+    mesh->border.sides[1][0] = local;
+    assert_refused(mesh, "'mesh->border.sides[1][0]' points to untracked memory on the stack");
     free(mesh->cells);
     free(mesh);
+}
+
+static void every_refused_field_is_listed_once(void **state) {
+    (void)state;
+    struct {
+        cell *cells;
+        void (*on_start)(void), (*on_end)(void);
+    } *solver = calloc(1, sizeof *solver);
+    solver->on_start = solver->on_end = abort;
+    solver->cells = calloc(100, sizeof(cell));
+    int *freed = dangling();
+    for (int c = 0; c < 100; c++) solver->cells[c].owner = freed;
+    assert_refused(solver, "'solver->on_start' is a function pointer");
+    assert_contains(ferry_last_error(), "The same holds for 'solver->on_end'");
+    assert_contains(ferry_last_error(), "'solver->cells[0].owner' points to freed memory");
+    assert_null(strstr(ferry_last_error(), "cells[1]"));
+    free(solver->cells);
+    free(solver);
 }
 
 static void a_long_path_is_shortened(void **state) {
@@ -187,7 +206,7 @@ static void a_bad_change_leaves_the_originals_as_they_were(void **state) {
     FERRY_MIGRATE(space, data) {
         free(local.cells);
     }
-    assert_launch_failed(FERRY_ERR_ARGUMENT, "'data->cells' points to freed memory");
+    assert_launch_failed(FERRY_ERR_ARGUMENT, "'data->cells' points to memory that was freed");
 }
 
 static void a_refused_block_is_skipped(void **state) {
@@ -219,6 +238,7 @@ static void a_view_must_be_in_reach_of_the_space(void **state) {
 }
 
 SUITE_MAIN(cmocka_unit_test(freed_and_untracked_memory_is_named),
+           cmocka_unit_test(every_refused_field_is_listed_once),
            cmocka_unit_test(a_long_path_is_shortened),
            cmocka_unit_test(a_function_pointer_needs_a_mark_unless_it_is_null),
            cmocka_unit_test(a_union_follows_its_tag_both_ways),

@@ -220,7 +220,7 @@ static void roots_on_the_stack_and_globals_arrive(void **state) {
     node nodes[2] = {{1, &sentinel, &nodes[1]}, {2, NULL, NULL}};
     anchor local = {nodes, colours, touching.first + 4, 0}, *root = &local;
     FERRY_MIGRATE(space, root, nodes) {
-        local.result = sentinel.key = -1; // The kernel must not see these.
+        sentinel.key = -1; // The kernel must not see this, and the fetch must not undo it.
         IN_KERNEL {
             root->result += root->head->left->left->key + root->names[1][0];
             root->first_end[-1] = root->first_end[0] = 8;
@@ -230,7 +230,7 @@ static void roots_on_the_stack_and_globals_arrive(void **state) {
     assert_int_equal(local.result, 42 + 'g');
     assert_true(touching.first[3] == 8 && touching.second[0] == 8);
     assert_ptr_equal(nodes[1].left, &nodes[0]);
-    assert_int_equal(sentinel.key, 42);
+    assert_int_equal(sentinel.key, -1);
 }
 
 static void the_end_of_an_array_survives_a_neighbour(void **state) {

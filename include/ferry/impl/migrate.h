@@ -24,6 +24,7 @@ typedef struct {
     const void *address;
     const void *witness;
     size_t array_bytes; // 0 unless the root is an array.
+    size_t object_bytes; // From the address to its object's end, if the compiler knows; else 0.
 } ferry_impl_root;
 
 enum { FERRY_IMPL_POINTER_CLASS = 5 }; // Of __builtin_classify_type.
@@ -35,7 +36,10 @@ enum { FERRY_IMPL_POINTER_CLASS = 5 }; // Of __builtin_classify_type.
      (root), FERRY_IMPL_POINTER_WITNESS(FERRY_IMPL_DECAYED(root)),                             \
      __builtin_types_compatible_p(__typeof__(root), FERRY_IMPL_DECAYED(root))                  \
          ? 0                                                                                   \
-         : sizeof(__typeof__(root))},
+         : sizeof(__typeof__(root)),                                                           \
+     __builtin_object_size(root, 0) == __builtin_object_size(root, 2)                          \
+         ? __builtin_object_size(root, 2)                                                      \
+         : 0},
 
 // Two arguments: an array of roots and its length.
 #define FERRY_IMPL_ROOTS(...)                                                    \
@@ -47,6 +51,11 @@ FERRY_IMPL_API ferry_status ferry_impl_migration_create(struct ferry_impl_migrat
                                                         const ferry_impl_root *roots, int count);
 FERRY_IMPL_API void *ferry_impl_migrated(struct ferry_impl_migration *migration,
                                          const void *pointer);
+
+FERRY_IMPL_API ferry_status ferry_impl_migration_push_one(struct ferry_impl_migration *migration,
+                                                          const void *pointer, const char *name);
+FERRY_IMPL_API ferry_status ferry_impl_migration_fetch_one(struct ferry_impl_migration *migration,
+                                                           const void *pointer, const char *name);
 
 // The state of one FERRY_MIGRATE block.
 typedef struct {
