@@ -5,6 +5,8 @@
 #   FERRY_PLUGIN_DIGEST   of the sources that decide a kernel's code
 #   FERRY_PLUGIN_SUMMARY  for the user
 
+include(${CMAKE_CURRENT_LIST_DIR}/DeviceLibrary.cmake)
+
 set(FERRY_PLUGIN_FILE "")
 set(FERRY_PLUGIN_DIGEST none)
 
@@ -47,7 +49,8 @@ function(ferry_build_plugin)
     ferry_compile_for_plugin("${precompiled}" "${from}/checks/precompiled.h"
                              -x c++-header -fpch-instantiate-templates)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp")
-    set(objects "")
+    set(objects "${to}/device/library.o")
+    ferry_build_device_library(${objects})
     foreach(source IN LISTS sources)
         set(options "")
         if(source MATCHES "^checks/")
@@ -63,7 +66,8 @@ function(ferry_build_plugin)
     add_custom_target(ferry_plugin DEPENDS "${library}")
     install(FILES "${library}" TYPE LIB)
 
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp" "${from}/*.h")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp" "${from}/*.h"
+         "${from}/*.c" "${from}/*.inc")
     list(FILTER files EXCLUDE REGEX "^checks/")
     set(digests "")
     foreach(name IN LISTS files)

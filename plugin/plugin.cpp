@@ -1,4 +1,5 @@
 // Registers the passes with Clang, which loads this file for -fpass-plugin.
+#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 
@@ -11,9 +12,28 @@ PreservedAnalyses preserved_unless(bool changed) {
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
-struct naming_pass : PassInfoMixin<naming_pass> {
+bool is_for_device(const Module &module) { return module.getModuleFlag("openmp-device"); }
+
+struct preparation_pass : PassInfoMixin<preparation_pass> {
     static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-        return preserved_unless(ferry::separate_header_kernels(module));
+        const ferry::unit_record unit = ferry::unit_record::take_from(module);
+        if (!is_for_device(module)) return preserved_unless(ferry::separate_kernels(module, unit));
+        ferry::declare_alignments(module, unit);
+        ferry::follow_host_order(module, unit);
+        ferry::separate_kernels(module, unit);
+        ferry::link_device_library(module, unit);
+        ferry::repair_before_optimising(module);
+        return PreservedAnalyses::none();
+    }
+    static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
+};
+
+struct repair_pass : PassInfoMixin<repair_pass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        if (!is_for_device(module)) return PreservedAnalyses::all();
+        for (Function &function : module) ferry::align_captures(function);
+        ferry::repair_after_optimising(module);
+        return PreservedAnalyses::none();
     }
     static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
 };
@@ -39,13 +59,14 @@ struct parameter_pass : PassInfoMixin<parameter_pass> {
 
 void register_passes(PassBuilder &builder) {
     builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(naming_pass()); });
+        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(preparation_pass()); });
     builder.registerPeepholeEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
     builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(overlap_pass()); });
     builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
         if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
+        passes.addPass(repair_pass());
     });
 }
 } // namespace

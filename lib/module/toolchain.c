@@ -73,8 +73,10 @@ static void find_ferry_headers(ferry_impl_toolchain *toolchain) {
 // Its digest reaches the cache's key through a header.
 static void find_plugin(ferry_impl_toolchain *toolchain) {
     char path[PATH_MAX];
-    if (ferry_build.plugin[0] && resolve_beside(ferry_library_path, ferry_build.plugin, path))
+    if (ferry_build.plugin[0] && resolve_beside(ferry_library_path, ferry_build.plugin, path)) {
         ferry_impl_words_add(&toolchain->local_flags, "-fplugin=%s", path);
+        ferry_impl_words_add(&toolchain->local_flags, "-fpass-plugin=%s", path);
+    }
 }
 
 static bool is_ferrys_compiler(const char *compiler) {

@@ -42,6 +42,14 @@ bool is_mark(const Instruction &instruction) {
            getConstantStringInfo(call->getArgOperand(1), text) && text == "ferry_impl_kernel";
 }
 
+// Until it is inlined, the body is in a function that Clang names after the kernel.
+bool leads_to_mark(const Instruction &instruction) {
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return is_mark(instruction) || (callee && callee->getName().starts_with(ferry::kernel_prefix) &&
+                                    any_of(instructions(callee), leads_to_mark));
+}
+
 using word = std::pair<unsigned, int64_t>; // A parameter of the kernel, and a word of its struct.
 
 using word_types = MapVector<word, Type *>;
@@ -87,28 +95,11 @@ word_types choose_words(const Function &kernel, ArrayRef<fixed_load> loads) {
     return words;
 }
 
-// Moves the kernel's body, name and properties to a function with more parameters.
 Function &add_parameters(Function &kernel, const word_types &words) {
-    SmallVector<Type *> types(kernel.getFunctionType()->params());
-    types.push_back(Type::getInt64Ty(kernel.getContext()));
-    for (const auto &[place, type] : words) types.push_back(type);
-    Function *wider = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
-                                       kernel.getLinkage(), "", kernel.getParent());
-    wider->copyAttributesFrom(&kernel);
-    // LLVM 19 caches by address which functions are NVIDIA kernels, and may know this address as
-    // one that is not. It then goes by the calling convention.
-    if (Triple(kernel.getParent()->getTargetTriple()).isNVPTX())
-        wider->setCallingConv(CallingConv::PTX_Kernel);
-    wider->setComdat(kernel.getComdat());
-    wider->copyMetadata(&kernel, 0);
-    wider->setIsNewDbgInfoFormat(kernel.IsNewDbgInfoFormat);
-    wider->takeName(&kernel);
-    wider->splice(wider->begin(), &kernel);
-    for (Argument &argument : kernel.args())
-        argument.replaceAllUsesWith(wider->getArg(argument.getArgNo()));
-    kernel.replaceAllUsesWith(wider);
-    kernel.eraseFromParent();
-    return *wider;
+    SmallVector<ferry::parameter> parameters(kernel.args());
+    parameters.push_back(Type::getInt64Ty(kernel.getContext()));
+    for (const auto &[place, type] : words) parameters.push_back(type);
+    return ferry::change_parameters(kernel, parameters);
 }
 
 void read_from_parameter(const fixed_load &use, Value *value) {
@@ -189,7 +180,7 @@ bool ferry::is_captured_struct(const Argument &argument) {
 
 bool ferry::is_marked_kernel(const Function &function) {
     return function.getName().starts_with(kernel_prefix) && !function.hasLocalLinkage() &&
-           any_of(instructions(function), is_mark);
+           any_of(instructions(function), leads_to_mark);
 }
 
 // Each struct is the launch's own copy, so no store of the body can reach it.

@@ -25,7 +25,8 @@
 #endif
 
 #if FERRY_IMPL_GPU_PASS && !__has_attribute(ferry_impl_plugin)
-#error "ferry: GPU code needs Ferry's Clang plug-in; add -fplugin=LIBDIR/ferry-plugin.so, or use the flags from `pkg-config --cflags ferry`"
+#error \
+    "ferry: GPU code needs Ferry's Clang plug-in; add -fplugin=LIBDIR/ferry-plugin.so -fpass-plugin=LIBDIR/ferry-plugin.so, or use the flags from `pkg-config --cflags ferry`"
 #endif
 
 // Clang's <math.h> for GPUs declares functions named min and max, so it cannot follow a user's

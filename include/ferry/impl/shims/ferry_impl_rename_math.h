@@ -41,6 +41,14 @@
 #include_next FERRY_IMPL_CLANG_MATH
 #undef FERRY_IMPL_CLANG_MATH
 
+// C declares the second argument of these as a long double, which no GPU has.
+static inline __attribute__((unused)) float ferry_impl_nexttowardf(float from, double toward) {
+    if (__builtin_isnan(toward) || from == toward) return (float)toward;
+    return nextafterf(from, from < toward ? __FLT_MAX__ * 2 : -__FLT_MAX__ * 2);
+}
+#define nexttowardf(from, toward) ferry_impl_nexttowardf(from, toward)
+#define nexttoward(from, toward) nextafter(from, toward)
+
 #pragma pop_macro("min")
 #pragma pop_macro("max")
 #pragma pop_macro("umin")

@@ -1,0 +1,80 @@
+// Gives a device's kernel its arguments as the host sends them.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include "passes.h"
+
+using namespace llvm;
+
+namespace {
+// A kernel's name is the prefix, two fields that identify its file, and the name in the record.
+Function *find_kernel(Module &module, StringRef name) {
+    for (Function &function : module)
+        if (StringRef rest = function.getName(); rest.consume_front(ferry::kernel_prefix) &&
+                                                 rest.split('_').second.split('_').second == name)
+            return &function;
+    return nullptr;
+}
+} // namespace
+
+Function &ferry::change_parameters(Function &kernel, ArrayRef<parameter> parameters) {
+    const AttributeList old = kernel.getAttributes();
+    SmallVector<Type *> types;
+    SmallVector<AttributeSet> attributes;
+    for (const parameter &each : parameters) {
+        types.push_back(each.type);
+        attributes.push_back(each.was ? old.getParamAttrs(each.was->getArgNo()) : AttributeSet());
+    }
+    Function *changed = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
+                                         kernel.getLinkage(), "", kernel.getParent());
+    changed->copyAttributesFrom(&kernel);
+    changed->setAttributes(
+        AttributeList::get(kernel.getContext(), old.getFnAttrs(), old.getRetAttrs(), attributes));
+    // LLVM 19 caches by address which functions are NVIDIA kernels, and may know this address as
+    // one that is not. It then goes by the calling convention.
+    if (Triple(kernel.getParent()->getTargetTriple()).isNVPTX())
+        changed->setCallingConv(CallingConv::PTX_Kernel);
+    changed->setComdat(kernel.getComdat());
+    changed->copyMetadata(&kernel, 0);
+    changed->setIsNewDbgInfoFormat(kernel.IsNewDbgInfoFormat);
+    changed->takeName(&kernel);
+    changed->splice(changed->begin(), &kernel);
+    for (Argument &argument : changed->args())
+        if (Argument *was = parameters[argument.getArgNo()].was) was->replaceAllUsesWith(&argument);
+    kernel.replaceAllUsesWith(changed);
+    kernel.eraseFromParent();
+    return *changed;
+}
+
+// Clang gives a parameter only the alignment of its type.
+void ferry::declare_alignments(Module &module, const unit_record &unit) {
+    for (const StringRef line : unit.lines("align")) {
+        const auto [name, numbers] = line.split(' ');
+        Function *kernel = find_kernel(module, name);
+        unsigned index = 0, bytes = 0;
+        if (!kernel || !to_integer(numbers.split(' ').first, index) ||
+            !to_integer(numbers.split(' ').second, bytes) || !is_marked_kernel(*kernel))
+            continue;
+        kernel->addParamAttr(1 + index,
+                             Attribute::getWithAlignment(module.getContext(), Align(bytes)));
+    }
+}
+
+// Each argument is a word, whether it is a number or a pointer. The first is libomptarget's own.
+void ferry::follow_host_order(Module &module, const unit_record &unit) {
+    for (const StringRef line : unit.lines("order")) {
+        const auto [name, indices] = line.split(' ');
+        Function *kernel = find_kernel(module, name);
+        if (!kernel) continue; // Its function is never called.
+        SmallVector<parameter> parameters{*kernel->getArg(0)};
+        for (const StringRef text : split(indices, ' ')) {
+            unsigned index = 0;
+            if (to_integer(text, index))
+                parameters.push_back(*kernel->getArg(1 + index));
+            else
+                parameters.push_back(Type::getInt64Ty(module.getContext()));
+        }
+        change_parameters(*kernel, parameters);
+    }
+}

@@ -1,0 +1,184 @@
+// Keeps LLVM 19 and the GPUs from changing the meaning of ordinary C.
+//
+// Portable IR and -foffload-lto are optimised again without the plug-in, so each repair leaves a
+// form that LLVM does not turn back. tests/codegen/test_repairs.c has the C that needs each one.
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "passes.h"
+
+using namespace llvm;
+
+namespace {
+constexpr unsigned shared_memory = 3;
+
+template <typename kind> SmallVector<kind *> find_all(Module &module) {
+    SmallVector<kind *> found;
+    for (Function &function : module)
+        for (Instruction &instruction : instructions(function))
+            if (auto *match = dyn_cast<kind>(&instruction)) found.push_back(match);
+    return found;
+}
+
+void replace(Instruction &instruction, Value *value) {
+    instruction.replaceAllUsesWith(value);
+    instruction.eraseFromParent();
+}
+
+bool allows_approximation(const Function &function) {
+    return function.getFnAttribute("approx-func-fp-math").getValueAsBool() ||
+           function.getFnAttribute("unsafe-fp-math").getValueAsBool();
+}
+
+// Clang 19 never asks libdevice for its correctly rounded square root.
+void round_square_roots(Module &module) {
+    Function *approximate = module.getFunction("__nv_sqrtf");
+    if (!approximate) return;
+    for (User *user : make_early_inc_range(approximate->users()))
+        if (auto *call = dyn_cast<CallInst>(user);
+            call && !allows_approximation(*call->getFunction()))
+            replace(*call, IRBuilder<>(call).CreateUnaryIntrinsic(Intrinsic::sqrt,
+                                                                  call->getArgOperand(0)));
+}
+
+// For AMD, Clang 19 passes a large struct by casting its address to private memory, without moving
+// it there. That is wrong for one in global memory, as a const capture or a view's element is.
+void copy_struct_arguments(Module &module) {
+    const DataLayout &layout = module.getDataLayout();
+    for (CallBase *call : find_all<CallBase>(module)) {
+        for (Use &argument : call->args()) {
+            const unsigned number = call->getArgOperandNo(&argument);
+            Type *type = call->getAttributes().getParamByRefType(number);
+            auto *cast = dyn_cast<AddrSpaceCastOperator>(argument.get());
+            if (!type || !cast || cast->getDestAddressSpace() != layout.getAllocaAddrSpace() ||
+                isa<AllocaInst>(cast->stripPointerCasts()))
+                continue;
+            const Align alignment = call->getParamAlign(number).valueOrOne();
+            AllocaInst *copy =
+                IRBuilder<>(&call->getFunction()->getEntryBlock().front()).CreateAlloca(type);
+            copy->setAlignment(std::max(alignment, copy->getAlign()));
+            IRBuilder<>(call).CreateMemCpy(copy, alignment, cast->getPointerOperand(), alignment,
+                                           layout.getTypeAllocSize(type));
+            argument.set(copy);
+        }
+    }
+}
+
+Value *convert_to_real(IRBuilder<> &builder, Value *integer, Type *type, bool is_signed) {
+    const unsigned bits = integer->getType()->getIntegerBitWidth();
+    if (bits == 1)
+        return builder.CreateSelect(integer, ConstantFP::get(type, is_signed ? -1 : 1),
+                                    ConstantFP::get(type, 0));
+    // By the result's width, the operand's width and the operand's sign.
+    constexpr Intrinsic::ID conversions[2][2][2] = {
+        {{Intrinsic::nvvm_ui2f_rn, Intrinsic::nvvm_i2f_rn},
+         {Intrinsic::nvvm_ull2f_rn, Intrinsic::nvvm_ll2f_rn}},
+        {{Intrinsic::nvvm_ui2d_rn, Intrinsic::nvvm_i2d_rn},
+         {Intrinsic::nvvm_ull2d_rn, Intrinsic::nvvm_ll2d_rn}}};
+    integer = builder.CreateIntCast(integer, builder.getIntNTy(bits > 32 ? 64 : 32), is_signed);
+    // A half overflows before a float needs rounding.
+    return builder.CreateFPTrunc(
+        builder.CreateIntrinsic(conversions[type->isDoubleTy()][bits > 32][is_signed], {}, integer),
+        type);
+}
+
+// NVIDIA's back end converts a one-bit -1 to +1.0 (LLVM's pull request 110866), and converts to one
+// bit by comparing with 0 (200718). Later optimisation can narrow any integer to one bit, and can
+// make an unsigned conversion signed, so all become the instructions that they stand for.
+Value *repair_conversion(CastInst &cast) {
+    IRBuilder<> builder(&cast);
+    Value *from = cast.getOperand(0);
+    Type *type = cast.getType(), *element = type->getScalarType();
+    if (isa<FPToSIInst, FPToUIInst>(cast) && element->isIntegerTy(1))
+        return builder.CreateTrunc(builder.CreateFPToSI(from, type->getWithNewBitWidth(32)), type);
+    if (!isa<SIToFPInst, UIToFPInst>(cast) || from->getType()->getScalarSizeInBits() > 64 ||
+        !(element->isHalfTy() || element->isFloatTy() || element->isDoubleTy()))
+        return nullptr;
+    const bool is_signed = isa<SIToFPInst>(cast);
+    const auto *vector = dyn_cast<FixedVectorType>(type);
+    if (!vector) return convert_to_real(builder, from, type, is_signed);
+    Value *result = PoisonValue::get(type);
+    for (unsigned lane = 0; lane < vector->getNumElements(); lane++)
+        result = builder.CreateInsertElement(
+            result,
+            convert_to_real(builder, builder.CreateExtractElement(from, lane), element, is_signed),
+            lane);
+    return result;
+}
+
+// Adds by compare and exchange before `place`, and returns the old value. It stores nothing if the
+// sum is unchanged, so adding 0 costs only a load.
+Value *add_by_exchange(const AtomicRMWInst &add, Instruction *place) {
+    Value *address = add.getOperand(0);
+    BasicBlock *before = place->getParent(), *done = before->splitBasicBlock(place);
+    BasicBlock *retry = BasicBlock::Create(add.getContext(), "", done->getParent(), done);
+    BasicBlock *exchange = BasicBlock::Create(add.getContext(), "", done->getParent(), done);
+    before->getTerminator()->setSuccessor(0, retry);
+
+    IRBuilder<> builder(before->getTerminator());
+    LoadInst *first = builder.CreateAlignedLoad(builder.getInt32Ty(), address, add.getAlign());
+    first->setAtomic(AtomicOrdering::Monotonic, add.getSyncScopeID());
+    builder.SetInsertPoint(retry);
+    PHINode *seen = builder.CreatePHI(builder.getInt32Ty(), 2);
+    Value *old = builder.CreateBitCast(seen, add.getType());
+    Value *sum = builder.CreateBitCast(builder.CreateFAdd(old, add.getOperand(1)), seen->getType());
+    const bool is_relaxed = add.getOrdering() == AtomicOrdering::Monotonic;
+    builder.CreateCondBr(is_relaxed ? builder.CreateICmpEQ(sum, seen) : builder.getFalse(), done,
+                         exchange);
+
+    builder.SetInsertPoint(exchange);
+    Value *outcome =
+        builder.CreateAtomicCmpXchg(address, seen, sum, add.getAlign(), add.getOrdering(),
+                                    AtomicOrdering::Monotonic, add.getSyncScopeID());
+    seen->addIncoming(first, before);
+    seen->addIncoming(builder.CreateExtractValue(outcome, 0), exchange);
+    builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), done, retry);
+    return old;
+}
+
+// A GPU's atomic addition of floats in main memory takes a subnormal operand or sum for 0. With an
+// addend of at least 2^-101 neither matters: a subnormal is then less than half a unit in the last
+// place, and a sum that cancels is 0 or normal.
+void keep_subnormals(AtomicRMWInst &add) {
+    if (add.getOperation() != AtomicRMWInst::FAdd || !add.getType()->isFloatTy() ||
+        add.getPointerAddressSpace() == shared_memory || allows_approximation(*add.getFunction()))
+        return;
+    constexpr float least_safe_addend = 0x1p-101f;
+    if (const auto *addend = dyn_cast<ConstantFP>(add.getValOperand());
+        addend && std::abs(addend->getValue().convertToFloat()) >= least_safe_addend)
+        return;
+    IRBuilder<> builder(&add);
+    Value *is_tiny =
+        builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, add.getValOperand()),
+                              ConstantFP::get(add.getType(), least_safe_addend));
+    Instruction *slow = nullptr, *fast = nullptr;
+    SplitBlockAndInsertIfThenElse(is_tiny, &add, &slow, &fast,
+                                  MDBuilder(add.getContext()).createUnlikelyBranchWeights());
+    Value *old = add_by_exchange(add, slow);
+    PHINode *result = IRBuilder<>(&add).CreatePHI(add.getType(), 2);
+    add.replaceAllUsesWith(result);
+    add.moveBefore(fast);
+    result->addIncoming(old, slow->getParent());
+    result->addIncoming(&add, fast->getParent());
+    if (result->use_empty()) result->eraseFromParent();
+}
+} // namespace
+
+void ferry::repair_before_optimising(Module &module) {
+    const Triple triple(module.getTargetTriple());
+    if (triple.isNVPTX()) round_square_roots(module);
+    if (triple.isAMDGCN()) copy_struct_arguments(module);
+}
+
+// The emulator needs neither, and takes the second so that the tests run it without a GPU.
+void ferry::repair_after_optimising(Module &module) {
+    if (Triple(module.getTargetTriple()).isNVPTX())
+        for (CastInst *cast : find_all<CastInst>(module))
+            if (Value *repaired = repair_conversion(*cast)) replace(*cast, repaired);
+    for (AtomicRMWInst *add : find_all<AtomicRMWInst>(module)) keep_subnormals(*add);
+}

@@ -1,0 +1,93 @@
+// C that LLVM 19 or a GPU gets wrong without the plug-in, or that LLVM has had a fault with since.
+// The numbers are those of LLVM's pull requests.
+#include <math.h>
+
+#include "codegen/exact.h"
+
+EXACT_TEST(minus_one_keeps_its_sign) { // 110866
+    const double x = a == b + 1 || b == a + 1 ? -1 : 0;
+    const float y = (float)-(a < b);
+    const struct {
+        signed bit : 1;
+    } field = {a % 2 ? -1 : 0};
+    return mix(mix(bits_of(x), bits_of(y)), bits_of(field.bit));
+}
+
+EXACT_TEST(a_masked_shift_keeps_its_sign) { // 130862
+    const int32_t x = (int32_t)a & -65536;
+    return mix(mix((uint64_t)x, (uint64_t)(x >> 20)), (uint64_t)(((int64_t)b & -256) >> 12));
+}
+
+EXACT_TEST(rotations_take_any_count) { // 107655
+    return mix(a << b % 64 | a >> -b % 64, a >> b % 64 | a << -b % 64);
+}
+
+EXACT_TEST(widened_shifts_keep_their_bits) { // 200924, 201165
+    const int64_t top = (int32_t)((uint32_t)-(a % 2) << 31);
+    return mix((uint64_t)top, b < 64 ? a << b : 0);
+}
+
+typedef struct {
+    int32_t value[12];
+} dozen;
+
+__attribute__((noinline)) static int32_t pick(dozen first, dozen second, uint64_t n) {
+    return (n % 5 ? &first : &second)->value[n % 12] ^ first.value[n % 7];
+}
+
+EXACT_TEST(struct_arguments_can_be_indexed) { // 129188
+    dozen first, second;
+    for (int n = 0; n < 12; n++)
+        first.value[n] = (int32_t)(a >> n), second.value[n] = (int32_t)(b >> n);
+    return (uint64_t)pick(first, second, a ^ b);
+}
+
+static void square_roots_and_quotients_are_correctly_rounded(void **state) {
+    (void)state;
+    int64_t misrounded;
+    // A double has enough digits for its result to round again to the right float.
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 1 << 16), FERRY_SUM(misrounded)) {
+        const float x = 1 + (float)i * 0x1.7ffp-15f;
+        const volatile double root = sqrt((double)x), quotient = 3 / (double)x;
+        misrounded += (sqrtf(x) != (float)root) + (3 / x != (float)quotient);
+    }
+    assert_int_equal(misrounded, 0);
+}
+
+static void atomic_addition_keeps_subnormals(void **state) {
+    (void)state;
+    // A subnormal addend, a subnormal total to which 0 is added, a sum that cancels to one, and
+    // none.
+    enum { CASES = 4, ADDITIONS = 1024 };
+    const float start[CASES] = {0, 0x1p-140f, 0x1.000002p-115f, 0};
+    const float addend[CASES] = {0x1p-130f, 0, -0x1p-125f, 0.5f};
+    const float right[CASES] = {0x1p-120f, 0x1p-140f, 0x1p-138f, 512};
+    FERRY_VIEW(float, 2) here, totals;
+    assert_ok(FERRY_VIEW_CREATE(&here, ferry_host_space(), "here", CASES, 2));
+    assert_ok(FERRY_VIEW_CREATE_LIKE(&totals, space, "totals", here));
+    for (int c = 0; c < CASES; c++) FERRY_AT(here, c, 0) = FERRY_AT(here, c, 1) = start[c];
+    assert_ok(FERRY_COPY(totals, here));
+    double olds;
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(c, 0, CASES), FERRY_RANGE(i, 0, ADDITIONS),
+                          FERRY_SUM(olds)) {
+        const float old = FERRY_ATOMIC_ADD(&FERRY_AT(totals, c, 0), addend[c]);
+        if (c == 0) olds += old;
+        float *total = &FERRY_AT(totals, c, 1);
+#pragma omp atomic
+        *total += addend[c];
+    }
+    assert_ok(FERRY_COPY(here, totals));
+    for (int c = 0; c < CASES; c++)
+        assert_true(FERRY_AT(here, c, 0) == right[c] && FERRY_AT(here, c, 1) == right[c]);
+    assert_true(olds == 0x1p-131 * ADDITIONS * (ADDITIONS - 1));
+    assert_ok(FERRY_VIEW_DESTROY(&totals));
+    assert_ok(FERRY_VIEW_DESTROY(&here));
+}
+
+SUITE_MAIN(cmocka_unit_test(minus_one_keeps_its_sign),
+           cmocka_unit_test(a_masked_shift_keeps_its_sign),
+           cmocka_unit_test(rotations_take_any_count),
+           cmocka_unit_test(widened_shifts_keep_their_bits),
+           cmocka_unit_test(struct_arguments_can_be_indexed),
+           cmocka_unit_test(square_roots_and_quotients_are_correctly_rounded),
+           cmocka_unit_test(atomic_addition_keeps_subnormals))
