@@ -9,6 +9,9 @@ include(${CMAKE_CURRENT_LIST_DIR}/DeviceLibrary.cmake)
 
 set(FERRY_PLUGIN_FILE "")
 set(FERRY_PLUGIN_DIGEST none)
+# CMake reads this from the environment only in projects that enable C++.
+set(CMAKE_CXX_COMPILER_LAUNCHER "$ENV{CMAKE_CXX_COMPILER_LAUNCHER}" CACHE STRING
+    "A program such as ccache that runs the compiler of Ferry's plug-in")
 
 # Sets `command` to the C compiler as a C++ compiler for LLVM's headers, so that no project needs to
 # enable another language. Sets `missing` if that does not work.
@@ -38,7 +41,8 @@ function(ferry_compile_for_plugin output source)
         list(APPEND flags -include-pch "${arg_PRECOMPILED}")
     endif()
     add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${arg_PRECOMPILED} DEPFILE "${output}.d"
-                       COMMAND ${command} ${flags} -MMD -MF "${output}.d" -c "${source}" -o "${output}"
+                       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${command} ${flags}
+                               -MMD -MF "${output}.d" -c "${source}" -o "${output}"
                        VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
 
@@ -47,7 +51,7 @@ function(ferry_build_plugin)
     set(to "${PROJECT_BINARY_DIR}/plugin")
     set(precompiled "${to}/checks/precompiled.pch")
     ferry_compile_for_plugin("${precompiled}" "${from}/checks/precompiled.h"
-                             -x c++-header -fpch-instantiate-templates)
+                             -x c++-header -fpch-instantiate-templates -Xclang -fno-pch-timestamp)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp")
     set(objects "${to}/device/library.o")
     ferry_build_device_library(${objects})
