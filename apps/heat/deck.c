@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,9 +21,10 @@ static const char *const ignored_keys[] = {"use_cg",
                                            "profiler_on",
                                            "use_c_kernels",
                                            "use_fortran_kernels",
+                                           "use_cuda_kernels",
+                                           "use_opencl_kernels",
                                            "halo_depth",
                                            "check_result",
-                                           "preconditioner_type",
                                            "preconditioner_on",
                                            "visit_frequency",
                                            "verbose_on",
@@ -34,7 +36,15 @@ static const char *const ignored_keys[] = {"use_cg",
                                            "errswitch",
                                            "ch_cg_errswitch",
                                            "num_chunks_per_rank",
+                                           "tiles_per_task",
+                                           "tiles_per_problem",
+                                           "sub_tiles_per_tile",
+                                           "reflective_boundary",
                                            NULL};
+
+// These are ignored too, and their value is a word.
+static const char *const ignored_choices[] = {"preconditioner_type", "opencl_vendor", "opencl_type",
+                                              NULL};
 
 // A key that takes a number. Tables of them end with `{0}`.
 typedef struct {
@@ -97,25 +107,51 @@ static bool read_value(reader *in, setting *entry) {
     return true;
 }
 
-// Passes over the value of a key that is not used, if it has one.
+static bool is_listed(const char *word, const char *const *list) {
+    while (*list && !is(word, *list)) list++;
+    return *list;
+}
+
+// Passes over the value of a key that is not used, if it has one. Any other word is the next key.
 static void skip_value(reader *in) {
-    const char *next = in->rest + strspn(in->rest, " \t");
-    size_t length = strcspn(next, " \t");
-    for (const setting *entry = in->settings; entry->key; entry++)
-        if (length == strlen(entry->key) && strncmp(next, entry->key, length) == 0) return;
-    if (strncmp(next, "tl_", 3) != 0 && strncmp(next, "coefficient_", 12) != 0)
+    static const char *const values[] = {"true", "false", ".true.", ".false.", "on", "off", NULL};
+    char word[64];
+    double number = 0;
+    if (sscanf(in->rest, "%63s", word) == 1 &&
+        (app_parse_real(word, &number) || is_listed(word, values)))
         app_next_word(&in->rest);
 }
 
-static bool skip_unknown(reader *in, const char *key) {
+// The number of letters to insert, delete or replace.
+static size_t edit_distance(const char *word, const char *key) {
+    size_t row[64], length = strnlen(key, 63);
+    for (size_t k = 0; k <= length; k++) row[k] = k;
+    for (; *word; word++) {
+        size_t diagonal = row[0]++;
+        for (size_t k = 1; k <= length; k++) {
+            const size_t by_gap = 1 + (row[k] < row[k - 1] ? row[k] : row[k - 1]);
+            const size_t by_letter = diagonal + (*word != key[k - 1]);
+            diagonal = row[k];
+            row[k] = by_gap < by_letter ? by_gap : by_letter;
+        }
+    }
+    return row[length];
+}
+
+static bool refuse_unknown(reader *in, const char *key, const setting *known) {
     // It may be the rest of a number, as in "1 000" or "1.0 e-15".
     if (isdigit((unsigned char)*key) || strchr("+-.", *key) ||
         (strchr("de", *key) && strspn(key + 1, "+-0123456789") == strlen(key + 1)))
         return app_lines_fail(in->lines, "'%.40s' follows no key; write numbers without blanks",
                               key);
-    WARN(in, "ignoring the unknown key '%.40s'", key);
-    skip_value(in);
-    return true;
+    const setting *nearest = known;
+    for (const setting *entry = known; entry->key; entry++)
+        if (edit_distance(key, entry->key) < edit_distance(key, nearest->key)) nearest = entry;
+    if (edit_distance(key, nearest->key) <= 2)
+        return app_lines_fail(in->lines, "there is no key '%.40s'; did you mean %s?", key,
+                              nearest->key);
+    return app_lines_fail(in->lines,
+                          "there is no key '%.40s'; correct it, or put '!' before a comment", key);
 }
 
 static bool read_geometry(reader *in, heat_geometry *geometry) {
@@ -178,7 +214,7 @@ static bool read_state(reader *in) {
         setting *entry = find(keys, key);
         ok = entry                 ? read_value(in, entry)
              : is(key, "geometry") ? read_geometry(in, &state.geometry)
-                                   : skip_unknown(in, key);
+                                   : refuse_unknown(in, key, keys);
     }
     if (ok && state.number == 1 && state.geometry != HEAT_EVERYWHERE) {
         WARN(in, "ignoring the geometry of %s, which fills the domain", "state 1");
@@ -191,17 +227,20 @@ static bool read_setting(reader *in, const char *key) {
     setting *entry = find(in->settings, key);
     if (entry) return read_value(in, entry);
     if (is(key, "state")) return read_state(in);
-    if (is(key, "coefficient_density") || is(key, "coefficient_inverse_density")) {
-        in->deck->inverse_density = is(key, "coefficient_inverse_density");
+    // The second spelling is the one that TeaLeaf's Fortran version reads.
+    const bool is_inverse =
+        is(key, "coefficient_inverse_density") || is(key, "coefficient_inverrse_density");
+    if (is_inverse || is(key, "coefficient_density")) {
+        in->deck->inverse_density = is_inverse;
         return true;
     }
     // Taken for the domain's, the extents on the second half of a wrapped state would do harm.
     if (is(key, "geometry") || is(key, "density") || is(key, "energy") || is(key, "radius"))
         return app_lines_fail(in->lines, "%s belongs on a line that starts with 'state NUMBER'",
                               key);
-    for (const char *const *ignored = ignored_keys; *ignored; ignored++)
-        if (is(key, *ignored)) return skip_value(in), true;
-    return skip_unknown(in, key);
+    if (is_listed(key, ignored_choices)) return app_next_word(&in->rest), true;
+    if (is_listed(key, ignored_keys)) return skip_value(in), true;
+    return refuse_unknown(in, key, in->settings);
 }
 
 // Reads the first block from *tea to *endtea. Any other text may surround it.
@@ -220,7 +259,9 @@ static bool read_block(reader *in) {
                 return false;
     }
     if (app_lines_error(in->lines)) return false;
-    if (place == INSIDE) WARN(in, "the deck ends without %s; is it whole?", "*endtea");
+    if (place == INSIDE)
+        return app_lines_fail(
+            in->lines, "the deck ends without *endtea; add that line if nothing else is missing");
     return place != BEFORE ||
            app_lines_fail_at(
                in->lines, 0,

@@ -54,6 +54,8 @@ static void the_earlier_of_end_step_and_end_time_counts(void **state) {
     assert_int_equal(steps_of(DECK("end_step=2\nend_time=1e40")), 2);
     assert_int_equal(steps_of(DECK("initial_timestep=0.01\nend_time=0.07")), 7);
     assert_int_equal(steps_of(DECK("end_time=0")), 0);
+    assert_int_equal(steps_of(START "tiles_per_task=4 end_step=3 use_cg *endtea"), 3);
+    assert_int_equal(steps_of(DECK("tl_preconditioner_type jac_diag end_step=4")), 4);
 }
 
 static void impossible_decks_are_refused_with_their_line(void **state) {
@@ -61,6 +63,11 @@ static void impossible_decks_are_refused_with_their_line(void **state) {
     static const char *const cases[][2] = {
         {"", "there is no *tea"},
         {"*tea\n*endtea", "there is no background"},
+        {START "x_cells=2", "line 3: the deck ends without *endtea"},
+        {DECK("initial_timstep=1"),
+         "line 3: there is no key 'initial_timstep'; did you mean initial_timestep?"},
+        {DECK("use_cg coeficient_inverse_density"), "there is no key 'coeficient_inverse_density'"},
+        {DECK(SECOND_STATE "radious=1"), "there is no key 'radious'; did you mean radius?"},
         {DECK("x_cells=0"), "line 3: x_cells is '0'"},
         {DECK("y_cells=2.5"), "line 3: y_cells is '2.5'; it must be a whole number"},
         {DECK("x_cells=99999999999999999999"), "line 3: x_cells"},
