@@ -22,13 +22,13 @@ typedef struct {
     bool verified;
 } report;
 
-static void read_deck(paths files, heat_deck *deck) {
+static void read_deck(paths files, bool prints_json, heat_deck *deck) {
     app_lines *lines = app_lines_open(files.deck);
     if (!heat_deck_read(lines, files.deck, deck)) app_fail("%s", app_lines_error(lines));
     app_lines_close(lines);
-    if (files.png) app_check_destination(files.png, files.deck);
-    if (files.vtk) app_check_destination(files.vtk, files.deck);
-    if (files.vtk) app_check_destination(files.vtk, files.png);
+    app_claim_input(files.deck);
+    if (files.png) app_claim_output(files.png, prints_json);
+    if (files.vtk) app_claim_output(files.vtk, prints_json);
 }
 
 // Iterates in stretches, and shows progress between them.
@@ -149,7 +149,7 @@ int main(int argc, char **argv) {
     job_start(&app);
 
     static heat_deck deck;
-    if (job_rank() == 0) read_deck(files, &deck);
+    if (job_rank() == 0) read_deck(files, app.json, &deck);
     job_broadcast(&deck, sizeof deck);
     heat_mesh mesh = heat_mesh_create(app.space, job_split(deck.nx, deck.ny));
     mesh.exact = exact;

@@ -127,7 +127,7 @@ int main(int argc, char **argv) {
     app_context app = app_parse(&command, argc, argv);
     problem.recipe = (md_recipe)recipe;
     app_start(&app);
-    if (xyz_path) app_check_destination(xyz_path, NULL); // Fails now, not after a long run.
+    if (xyz_path) app_claim_output(xyz_path, app.json); // Fails now, not after a long run.
 
     md_system md = md_create(app.space, (int)problem.cells, problem.temperature, problem.recipe);
     outcome result = run(&md, problem);

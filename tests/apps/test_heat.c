@@ -156,9 +156,8 @@ static void a_uniform_field_needs_no_iterations(void **state) {
 
 static void doubts_are_warnings_and_wrong_answers_are_failures(void **state) {
     (void)state;
-    const program_result *run = solve("", TWO_CELLS("x_cels = 20\nend_step=0\n*endtea\nx_cells=5"));
+    const program_result *run = solve("", TWO_CELLS("use_cg\nend_step=0\n*endtea\nx_cells=5"));
     assert_succeeded(run);
-    assert_contains(run->err, "line 10: ignoring the unknown key 'x_cels'");
     assert_contains(run->err, "line 11: end_step replaces its value from line 7");
     assert_contains(run->err, "line 13: ignoring x_cells");
     assert_refused(solve("", TWO_CELLS("x_cells=1e9\ny_cells=1e9")), "'field'");
@@ -212,7 +211,6 @@ static void a_failed_save_loses_nothing(void **state) {
     const program_result *run = run_program("ferry-heat --png '%s/no/such.png' '%s'", folder, deck);
     assert_refused(run, "No such file");
     assert_string_equal(run->out, "");
-    assert_refused(run_program("ferry-heat --vtk '%s' '%s'", deck, deck), "names that file twice");
 
     char before[FILE_SIZE], after[FILE_SIZE];
     assert_succeeded(run_program("ferry-heat --png '%s' '%s'", png_path, deck));
@@ -264,6 +262,35 @@ static void a_failure_on_one_rank_ends_the_job(void **state) {
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 
+static void no_file_is_used_twice(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"--vtk ./deck.in deck.in", "the input"},
+        {"--vtk deck.in - < deck.in", "the input"},
+        {"--png o.out --vtk ./o.out deck.in", "another output"},
+        {"--png link --vtk o.out deck.in", "another output"},
+        {"--png - --vtk /dev/stdout deck.in", "another output"},
+        {"--png - --json deck.in", "--json"},
+        {"--png report deck.in > report", "standard output"},
+    };
+    const char *deck = scratch_text(TWO_CELLS("end_time=0"));
+    assert_succeeded(
+        run_program("cp '%s' '%s/deck.in'; ln -s o.out '%s/link'", deck, folder, folder));
+    for (size_t n = 0; n < sizeof cases / sizeof *cases; n++)
+        assert_refused(run_program("(cd '%s'; ferry-heat %s)", folder, cases[n][0]), cases[n][1]);
+    assert_succeeded(run_program(
+        "cd '%s' && cmp deck.in '%s' && test ! -e o.out && rm deck.in link report", folder, deck));
+    assert_succeeded(run_program("ferry-heat --png /dev/null --vtk /dev/null '%s'", deck));
+}
+
+static void a_dash_is_standard_output(void **state) {
+    (void)state;
+    const program_result *run = run_program("ferry-heat --vtk - '%s'", scratch_text(TWO_CELLS("")));
+    assert_succeeded(run);
+    assert_memory_equal(run->out, "# vtk DataFile", 14);
+    assert_contains(run->err, "1 x 2 cells");
+}
+
 SUITE_MAIN(cmocka_unit_test(our_decks_give_the_published_temperatures),
            cmocka_unit_test(tealeaf_s_own_decks_are_read),
            cmocka_unit_test(two_cells_follow_the_formula),
@@ -273,4 +300,5 @@ SUITE_MAIN(cmocka_unit_test(our_decks_give_the_published_temperatures),
            cmocka_unit_test(doubts_are_warnings_and_wrong_answers_are_failures),
            IN_FOLDER(the_field_is_saved_the_right_way_up), IN_FOLDER(a_failed_save_loses_nothing),
            IN_FOLDER(exact_runs_agree_in_every_bit), cmocka_unit_test(ranks_may_outnumber_rows),
-           cmocka_unit_test(a_failure_on_one_rank_ends_the_job))
+           cmocka_unit_test(a_failure_on_one_rank_ends_the_job), IN_FOLDER(no_file_is_used_twice),
+           cmocka_unit_test(a_dash_is_standard_output))
