@@ -74,12 +74,13 @@
 
 /** @}
  *  @name Running a pipeline
- *  Elements are written in no set order, so none may overwrite one that another reads. A launch
- *  reports shapes that do not fit to the error handler; inside a team they stop the program.
+ *  A launch reports shapes that do not fit to the error handler. Inside a team, such shapes stop
+ *  the program.
  *  @{ */
 
 /** `FERRY_PARALLEL_STORE(space, destination, pipeline...);` is one launch. @p destination has the
- *  pipeline's shape. It is a view or, for a pull array, a FERRY_PIPE that only picks from one. */
+ *  pipeline's shape. It is a view or, for a pull array, a FERRY_PIPE that only picks from one. The
+ *  pipeline may read the destination: it sees the old elements, at the cost of a temporary view. */
 #define FERRY_PARALLEL_STORE(space, destination, ...)                                        \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_LAUNCH, space, FERRY_IMPL_PIPE_OPERAND(destination), \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
@@ -90,7 +91,8 @@
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_FOLD, space, x, FERRY_IMPL_PIPE_OPERAND(array), __VA_ARGS__)
 
 /** `FERRY_TEAM_STORE(team, destination, pipeline...);` is FERRY_PARALLEL_STORE within a team. No
- *  barrier follows it. */
+ *  barrier follows it. Its elements are written in no set order, so like the indices of a loop,
+ *  none may overwrite what another reads. */
 #define FERRY_TEAM_STORE(team, destination, ...)                                                \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_TEAM_STORE, team, FERRY_IMPL_PIPE_OPERAND(destination), \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))

@@ -207,8 +207,54 @@ static void a_team_stops_when_its_storage_is_too_small(void **state) {
     assert_contains(message, "FERRY_TEAM_FORCE has storage for 4 x 1 elements, and needs 5 x 1");
 }
 
+static void a_store_may_read_its_own_destination(void **state) {
+    (void)state;
+    vector x = counting(N, 0);
+    FERRY_PARALLEL_STORE(space, x, x, FERRY_PULL_REVERSE);
+    ASSERT_EACH(x, i, N - 1 - i);
+
+    x = counting(N, 0);
+    FERRY_PARALLEL_STORE(space, FERRY_PIPE(x, FERRY_PULL_SLICE(1, N)), x,
+                         FERRY_PULL_SLICE(0, N - 1));
+    ASSERT_EACH(x, i, i ? i - 1 : 0);
+
+    x = counting(N, 0);
+    FERRY_PARALLEL_STORE(space, FERRY_PIPE(x, FERRY_PULL_REVERSE), x, FERRY_PULL_MAP(v, 2 * v));
+    ASSERT_EACH(x, i, 2 * (N - 1 - i));
+
+    x = counting(N, 0);
+    FERRY_PARALLEL_STORE(space, x, x, FERRY_PULL_SPLIT(COLUMNS), FERRY_PULL_TRANSPOSE,
+                         FERRY_PUSH_CONCAT);
+    ASSERT_EACH(x, i, i % ROWS * COLUMNS + i / ROWS);
+
+    x = counting(N, 0);
+    vector earlier, later;
+    assert_ok(FERRY_SUBVIEW(&earlier, x, FERRY_SLICE(0, N - 1)));
+    assert_ok(FERRY_SUBVIEW(&later, x, FERRY_SLICE(1, N)));
+    FERRY_PARALLEL_STORE(space, later, earlier, FERRY_PULL_ZIP(later, a, b, a + b));
+    ASSERT_EACH(x, i, i ? 2 * i - 1 : 0);
+}
+
+static void only_a_store_that_moves_its_elements_needs_a_temporary(void **state) {
+    (void)state;
+    vector x = counting(100 * N, 0), y = counting(100 * N, 0);
+    ferry_memory_usage before, after;
+    assert_ok(ferry_space_memory_usage(space, &before));
+    FERRY_PARALLEL_STORE(space, x, x,
+                         FERRY_PULL_ZIP(FERRY_PIPE(y, FERRY_PULL_REVERSE), a, b, a + b));
+    assert_ok(ferry_space_memory_usage(space, &after));
+    assert_int_equal(after.peak, before.peak);
+    FERRY_PARALLEL_STORE(space, x, x, FERRY_PULL_REVERSE);
+    assert_ok(ferry_space_memory_usage(space, &after));
+    assert_true(after.peak > before.peak && after.in_use == before.in_use);
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+    assert_ok(FERRY_VIEW_DESTROY(&y));
+}
+
 SUITE_MAIN(cmocka_unit_test(pull_stages_compose), cmocka_unit_test(arrays_and_stages_can_be_named),
            cmocka_unit_test(rows_and_columns_move), cmocka_unit_test(push_arrays_join),
            cmocka_unit_test(forces_at_every_level), cmocka_unit_test(forced_views_count_from_zero),
            cmocka_unit_test(shapes_that_do_not_fit_write_nothing),
-           cmocka_unit_test(a_team_stops_when_its_storage_is_too_small))
+           cmocka_unit_test(a_team_stops_when_its_storage_is_too_small),
+           cmocka_unit_test(a_store_may_read_its_own_destination),
+           cmocka_unit_test(only_a_store_that_moves_its_elements_needs_a_temporary))

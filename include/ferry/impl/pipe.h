@@ -79,7 +79,8 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
 #define FERRY_IMPL_PIPE_VIEW_OF(id) ferry_impl_pipe_view_##id
 #define FERRY_IMPL_PIPE_VIEW_(id, own, view)                                                   \
     FERRY_IMPL_WHOLE, id, FERRY_IMPL_RANK(own),                                                \
-    (FERRY_IMPL_LET(const __auto_type own = view)                                              \
+    (FERRY_IMPL_LET(__auto_type own = view)                                                    \
+     FERRY_IMPL_LET(ferry_impl_store_meet(ferry_impl_store_, &own, FERRY_IMPL_TYPE_OF(own)))   \
      FERRY_IMPL_PIPE_NEEDS(FERRY_IMPL_RANK(own) <= 2, "a pipeline takes views of rank 1 or 2") \
      FERRY_IMPL_PIPE_SHAPE(id, ferry_impl_plane_of_view(own.ferry_impl_axes, FERRY_IMPL_RANK(own)))),     \
     (own.data + ferry_impl_pipe_offset(own.ferry_impl_axes, FERRY_IMPL_RANK(own), ferry_impl_row_,        \
@@ -114,7 +115,11 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
 #define FERRY_IMPL_PIPE_MOVE(name, wanted, rank2, shape, row, column, \
                              fresh, kind, rank, setup, rule)          \
     (~, kind##_MOVED, fresh, rank2,                                   \
-     (FERRY_IMPL_UNPACK setup                                         \
+     (FERRY_IMPL_LET(const int ferry_impl_aliases_##fresh =           \
+                         ferry_impl_store_aliases(ferry_impl_store_)) \
+      FERRY_IMPL_UNPACK setup                                         \
+      FERRY_IMPL_LET(ferry_impl_store_move(ferry_impl_store_,         \
+                                           ferry_impl_aliases_##fresh)) \
       FERRY_IMPL_PIPE_PULLS(name, kind, rank, wanted)                 \
       FERRY_IMPL_PIPE_SHAPE(fresh, shape)),                           \
      FERRY_IMPL_PIPE_AT(row, column, rule))

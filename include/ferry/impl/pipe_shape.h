@@ -3,6 +3,7 @@
 #define FERRY_IMPL_PIPE_SHAPE_H
 
 #include <ferry/impl/launch.h>
+#include <ferry/view.h>
 
 #if defined(__NVPTX__)
 #include <stdio.h>
@@ -23,6 +24,43 @@ typedef struct {
 
 FERRY_IMPL_API void ferry_impl_launch_misfit(ferry_impl_launch *launch,
                                              const ferry_impl_misfit *misfit);
+
+// What a FERRY_PARALLEL_STORE has learnt of whether its pipeline reads its destination.
+typedef struct {
+    bool is_whole; // Every element of the destination's view is written.
+    bool is_aligned; // And element i of the pipeline goes to its element i.
+    bool needs_temporary;
+    int aliases; // How many of the pipeline's views so far overlap it.
+    void *variable; // Through which the launch writes. The first view that is noted sets it.
+    ferry_impl_view_type type;
+    ferry_impl_any_view destination, temporary;
+    ferry_status status;
+} ferry_impl_store;
+
+FERRY_IMPL_API void ferry_impl_store_note_view(ferry_impl_store *store, void *view,
+                                               ferry_impl_view_type type);
+FERRY_IMPL_API void ferry_impl_store_begin(ferry_impl_store *store, ferry_impl_launch *launch);
+FERRY_IMPL_API void ferry_impl_store_end(ferry_impl_store *store, const char *file, int line);
+
+// These take NULL in a team or a fold.
+FERRY_IMPL_INLINE void ferry_impl_store_meet(ferry_impl_store *store, void *view,
+                                             ferry_impl_view_type type) {
+#if FERRY_IMPL_GPU_PASS
+    (void)store, (void)view, (void)type;
+#else
+    if (store) ferry_impl_store_note_view(store, view, type);
+#endif
+}
+
+FERRY_IMPL_INLINE int ferry_impl_store_aliases(const ferry_impl_store *store) {
+    return store ? store->aliases : 0;
+}
+
+// For a stage that moves the elements of the views that were met since there were `earlier`
+// aliases.
+FERRY_IMPL_INLINE void ferry_impl_store_move(ferry_impl_store *store, int earlier) {
+    if (store && store->aliases > earlier) store->needs_temporary = true;
+}
 
 // Into how many shares a launch cuts loops over `count` elements.
 FERRY_IMPL_API int ferry_impl_pipe_writers(ferry_space space, int64_t count);

@@ -13,9 +13,11 @@
 #define FERRY_IMPL_PIPE_ALLOW_AUTO
 #endif
 
-#define FERRY_IMPL_PIPE_OPEN                                                            \
+#define FERRY_IMPL_PIPE_OPEN_FOR(store)                                                 \
     FERRY_IMPL_BEGIN_LAYERS FERRY_IMPL_PIPE_ALLOW_AUTO FERRY_IMPL_SCOPE FERRY_IMPL_LET( \
-        ferry_impl_misfit ferry_impl_misfit_ = {NULL, {0}, NULL})
+        ferry_impl_misfit ferry_impl_misfit_ = {NULL, {0}, NULL})                       \
+        FERRY_IMPL_LET(FERRY_IMPL_UNUSED ferry_impl_store *const ferry_impl_store_ = store)
+#define FERRY_IMPL_PIPE_OPEN FERRY_IMPL_PIPE_OPEN_FOR(NULL)
 
 // The clause that hands any misfit to a launch.
 #define FERRY_IMPL_PIPE_REPORT \
@@ -78,17 +80,23 @@
 #define FERRY_IMPL_PIPE_LAUNCH(space, kind, id, rank, setup, rule, kind2, id2, rank2, setup2,    \
                                rule2)                                                            \
     do {                                                                                         \
-        FERRY_IMPL_PIPE_OPEN                                                                     \
+        FERRY_IMPL_PIPE_OPEN_FOR(FERRY_IMPL_PIPE_NEW_STORE(kind, kind2))                         \
         FERRY_IMPL_LET(const ferry_space ferry_impl_space_ = (space))                            \
         FERRY_IMPL_PIPE_MATCH(kind, id, rank, setup, kind2, id2, rank2, setup2)                  \
         FERRY_IMPL_LET(const int64_t ferry_impl_shares_ =                                        \
                            FERRY_IMPL_PIPE_SHARES(kind2, id2, rank2))                            \
+        FERRY_IMPL_AFTERWARDS(ferry_impl_store_end(ferry_impl_store_, __FILE__, __LINE__))       \
         FERRY_PARALLEL_FOR(ferry_impl_space_, FERRY_RANGE(ferry_impl_n_, 0, ferry_impl_shares_), \
-                           FERRY_IMPL_PIPE_REPORT) {                                             \
+                           FERRY_IMPL_PIPE_REPORT, FERRY_IMPL_PIPE_PROTECT_INPUT) {              \
             FERRY_IMPL_PIPE_LAUNCH_BODY(id, rule, kind2, id2, rank2, rule2)                      \
         }                                                                                        \
         FERRY_IMPL_END_LAYERS                                                                    \
     } while (0)
+#define FERRY_IMPL_PIPE_NEW_STORE(kind, kind2)                \
+    (&(ferry_impl_store){.is_whole = kind == FERRY_IMPL_WHOLE, \
+                         .is_aligned = kind == FERRY_IMPL_WHOLE && kind2 != FERRY_IMPL_PUSH})
+#define FERRY_IMPL_PIPE_PROTECT_INPUT \
+    (ferry_option, ferry_impl_store_begin(ferry_impl_store_, &ferry_impl_launch_))
 #define FERRY_IMPL_PIPE_SHARES(kind, id, rank)       \
     FERRY_IMPL_PIPE_IS_FLAT(kind, rank)              \
         ? FERRY_IMPL_PLANE(id).rows                  \
