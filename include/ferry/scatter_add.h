@@ -9,8 +9,8 @@
 
 /** `FERRY_SCATTERING(space, views...)` is followed by a block, whose launches on @p space may use
  *  FERRY_SCATTER_ADD on the views. Name each by its identifier. Their elements are 32-bit or 64-bit
- *  integers, floats or doubles, and have the sums once the block is left; do not otherwise use them
- *  inside it. Its launches come from one host thread, and finish inside it. */
+ *  integers, floats or doubles, and have a launch's sums once it has finished. The block's launches
+ *  come from the host thread that opened it. */
 #define FERRY_SCATTERING(space, ...)                           \
     FERRY_IMPL_BEGIN_LAYERS FERRY_IMPL_SCOPE FERRY_IMPL_LET(   \
         const ferry_space ferry_impl_scatter_space_ = (space)) \

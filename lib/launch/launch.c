@@ -5,6 +5,7 @@
 #include "base/space.h"
 #include "launch/kernel.h"
 #include "launch/plan.h"
+#include "launch/scatter_copies.h"
 #include "profile/launches.h"
 #include "stream/queue.h"
 
@@ -143,6 +144,7 @@ static ferry_status conclude_launch(const ferry_impl_launch *launch) {
 }
 
 void ferry_impl_launch_end(ferry_impl_launch *launch) {
+    if (!launch->on_device && ferry_impl_open_scatterings) ferry_impl_scatter_copies_merge();
     if (!is_deferred(launch)) ferry_impl_profile_launch_end(launch);
     close_launch(launch, conclude_launch(launch));
 }

@@ -73,5 +73,34 @@ static void takes_an_empty_view(void **state) {
     assert_int_equal(add_indices(space, (FERRY_VIEW(int64_t, 1)){0}), 1);
 }
 
+static void whatever_follows_a_launch_sees_its_sums(void **state) {
+    (void)state;
+    enum { LENGTH = 5000 };
+    static int64_t seen[LENGTH];
+    FERRY_VIEW(int64_t, 1) x, mine;
+    assert_ok(FERRY_VIEW_CREATE(&x, space, "x", LENGTH));
+    assert_ok(FERRY_VIEW_WRAP(&mine, ferry_host_space(), seen, LENGTH));
+    int64_t total = 0;
+    FERRY_SCATTERING(space, x) {
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 3 * LENGTH)) {
+            FERRY_SCATTER_ADD(x, 1, i % LENGTH);
+        }
+        assert_ok(FERRY_COPY(mine, x));
+        assert_true(seen[0] == 3 && seen[LENGTH - 1] == 3);
+        FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, LENGTH), FERRY_SUM(total)) {
+            total += FERRY_AT(x, i);
+        }
+        assert_ok(FERRY_FILL(x, 10));
+        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, LENGTH)) {
+            FERRY_SCATTER_ADD(x, 1, 4097);
+        }
+    }
+    assert_int_equal(total, 3 * LENGTH);
+    assert_ok(FERRY_COPY(mine, x));
+    for (int i = 0; i < LENGTH; i++) assert_int_equal(seen[i], i == 4097 ? 10 + LENGTH : 10);
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+}
+
 SUITE_MAIN(cmocka_unit_test(adds_to_what_is_there), cmocka_unit_test(follows_strides),
-           cmocka_unit_test(is_atomic_without_copies), cmocka_unit_test(takes_an_empty_view))
+           cmocka_unit_test(is_atomic_without_copies), cmocka_unit_test(takes_an_empty_view),
+           cmocka_unit_test(whatever_follows_a_launch_sees_its_sums))

@@ -6,14 +6,15 @@
 #include <ferry/atomic.h>
 #include <ferry/impl/launch.h>
 
+enum { FERRY_IMPL_SCATTER_PAGE = 2048 }; // Elements.
+
 // A copy has the view's strides, and covers all the memory between its lowest and highest elements.
+// A uint16_t follows for each page, which says whether that has been added to.
 typedef struct {
     unsigned char *copies;
     int64_t count, stride; // Of the copies; the stride is in bytes.
-    int64_t lowest, length; // In elements, from the view's `data`.
-    void *target; // The view's lowest element.
-    ferry_impl_view_type type;
-    struct ferry_impl_workspace *workspace;
+    int64_t lowest; // In elements, from the view's `data`.
+    int64_t marks; // In bytes, from a copy's start.
 } ferry_impl_scattering;
 
 FERRY_IMPL_API ferry_impl_scattering ferry_impl_scattering_begin(ferry_space space,
@@ -29,8 +30,11 @@ FERRY_IMPL_INLINE void *ferry_impl_own_element(const ferry_impl_scattering *scat
     if (FERRY_IMPL_GPU_PASS || FERRY_IMPL_IS_CHECKED) return NULL;
     if (turn.parts == 1) return (unsigned char *)data + offset * size;
     if (turn.part >= scattering->count) return NULL;
-    return scattering->copies + turn.part * scattering->stride +
-           (offset - scattering->lowest) * size;
+    unsigned char *own = scattering->copies + turn.part * scattering->stride;
+    const int64_t index = offset - scattering->lowest;
+    ((uint16_t *)(void *)(own + scattering->marks))[(uint64_t)index / FERRY_IMPL_SCATTER_PAGE] =
+        true;
+    return own + index * size;
 }
 
 #define FERRY_IMPL_SCATTERING_OF(unused, remaining, view)                         \
