@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/temporary.h"
+#include "module/linked.h"
 
 // The compiler is of the family that built this file. Clang's Makefile rules cover only the host's
 // pass, so it is asked for a plain list, to which each pass appends.
@@ -68,6 +69,7 @@ static ferry_impl_words compiler_command(const ferry_impl_request *request,
     // The user's options come last, so that they win.
     ferry_impl_words_add_all(&command, (const char *const *)request->options.items);
     ferry_impl_words_add(&command, "-lm");
+    ferry_impl_ask_for_linked_files(request, files->folder, &command);
     return command;
 }
 
@@ -141,7 +143,8 @@ static ferry_status compile_in_folder(const ferry_impl_request *request,
                                        files->input, strerror(errno));
     result->start = facts.st_ctim;
     FERRY_TRY(run_compiler(request, files, header_list, &result->library));
-    return list_input_files(request, files->input, header_list, &result->files);
+    FERRY_TRY(list_input_files(request, files->input, header_list, &result->files));
+    return ferry_impl_list_linked_files(request, files->folder, result);
 }
 
 ferry_status ferry_impl_compile(const ferry_impl_request *request, ferry_impl_compilation *result) {

@@ -8,6 +8,7 @@
 
 typedef struct {
     ferry_impl_bytes library;
+    ferry_impl_words libraries; // Linked files that go by size and time. Some may not exist.
     ferry_impl_words files; // Those that it read, apart from the source.
     struct timespec start; // By the file system's clock.
 } ferry_impl_compilation;

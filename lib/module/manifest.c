@@ -18,6 +18,7 @@ enum {
     RECORD_SEARCHED = 'h', // Named from one of the request's folders, which may move.
     RECORD_SYSTEM = 's',
     RECORD_PATH = 'p',
+    RECORD_LIBRARY = 'l', // Known by its size and time, since it may be very large.
 };
 
 // Without allocating: an edited header that seemed missing could bring back the old module.
@@ -46,6 +47,13 @@ static bool hash_searched_files(ferry_impl_hash *hash, const ferry_impl_words *f
     return is_found;
 }
 
+static void hash_file_stamp(ferry_impl_hash *hash, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0) return;
+    const int64_t stamp[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+    ferry_impl_hash_bytes(hash, stamp, sizeof stamp);
+}
+
 static void refresh_record(const ferry_impl_request *request, manifest_record *record,
                            const char *name) {
     const bool can_compile = !request->toolchain.problem;
@@ -58,6 +66,8 @@ static void refresh_record(const ferry_impl_request *request, manifest_record *r
         is_known = can_compile && hash_file_content(&hash, name);
         if (is_known && include)
             hash_searched_files(&hash, &request->folders, include + strlen("/include/"));
+    } else if (record->kind == RECORD_LIBRARY) {
+        hash_file_stamp(&hash, name);
     } else if (record->kind == RECORD_SEARCHED) {
         is_known |= hash_searched_files(&hash, &request->folders, name);
     } else {
@@ -94,13 +104,17 @@ static void write_file_record(FILE *stream, const ferry_impl_words *folders, con
 }
 
 ferry_status ferry_impl_manifest_make(const ferry_impl_request *request,
-                                      const ferry_impl_words *files, ferry_impl_bytes *manifest) {
+                                      const ferry_impl_compilation *compilation,
+                                      ferry_impl_bytes *manifest) {
+    const ferry_impl_words *files = &compilation->files, *libraries = &compilation->libraries;
     FILE *stream = open_memstream(&manifest->data, &manifest->size);
     bool is_whole = stream;
     if (stream) {
         write_record(stream, RECORD_TOOLCHAIN, "");
         for (int f = 0; f < files->count; f++)
             write_file_record(stream, &request->folders, files->items[f]);
+        for (int l = 0; l < libraries->count; l++)
+            write_record(stream, RECORD_LIBRARY, libraries->items[l]);
         is_whole = !ferror(stream);
         is_whole &= fclose(stream) == 0;
     }

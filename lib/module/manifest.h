@@ -5,10 +5,11 @@
 #ifndef FERRY_LIB_MANIFEST_H
 #define FERRY_LIB_MANIFEST_H
 
-#include "module/request.h"
+#include "module/compile.h"
 
 ferry_status ferry_impl_manifest_make(const ferry_impl_request *request,
-                                      const ferry_impl_words *files, ferry_impl_bytes *manifest);
+                                      const ferry_impl_compilation *compilation,
+                                      ferry_impl_bytes *manifest);
 
 // Brings the manifest's hashes up to date with this machine. One that cannot compile is not asked
 // about its compiler or its system's headers, and may lack any of the files.

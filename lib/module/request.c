@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 // Part of each cache key. Raise it when the entries' form changes.
-static const char module_recipe[] = "1 " FERRY_IMPL_VERSION;
+static const char module_recipe[] = "2 " FERRY_IMPL_VERSION;
 
 static ferry_status read_module_source(const ferry_source *source, ferry_impl_bytes *text) {
     if (source->text) {

@@ -118,6 +118,7 @@ static void find_compiler(ferry_impl_toolchain *toolchain) {
         identify_tool(toolchain, "", toolchain->compiler);
     ferry_impl_hash_string(&toolchain->identity, getenv("CPATH"));
     ferry_impl_hash_string(&toolchain->identity, getenv("C_INCLUDE_PATH"));
+    ferry_impl_hash_string(&toolchain->identity, getenv("LIBRARY_PATH"));
 }
 
 // The build's own toolkit comes first, because its major version decides the form of the code.

@@ -241,6 +241,30 @@ static void the_command_fills_the_cache(void **state) {
     assert_cached(((ferry_source){.path = "k.c", .options = OPTIONS("-DN=6")}), 6);
 }
 
+static void make_archive(const char *path, int value) {
+    char text[64];
+    snprintf(text, sizeof text, "int b(void) { return %d; }\n", value);
+    write_text("b.c", text);
+    assert_succeeded(
+        run_program("cd '%s' && '" COMPILER "' -fPIC -c b.c && ar rcs '%s' b.o", workshop, path));
+}
+
+static void a_changed_library_is_linked_again(void **state) {
+    (void)state;
+    const ferry_source source = {.text = "int b(void); int value(void) { return b(); }",
+                                 .options = OPTIONS("-Lfirst", "-L", "the second", "-lb")};
+    assert_int_equal(mkdir("first", 0700) | mkdir("the second", 0700), 0);
+    make_archive("the second/libb.a", 1);
+    assert_compiled(source, 1);
+    assert_cached(source, 1);
+    make_archive("the second/libb.a", 2);
+    assert_compiled(source, 2);
+    make_archive("first/libb.a", 3);
+    assert_compiled(source, 3);
+    hide_compiler();
+    assert_cached(source, 3);
+}
+
 WORKSHOP_MAIN(
     workshop_test(an_edit_is_compiled_again), workshop_test(options_and_the_files_they_name_count),
     workshop_test(a_header_that_hides_another_is_noticed),
@@ -251,4 +275,4 @@ WORKSHOP_MAIN(
     workshop_test(threads_get_one_module), workshop_test(a_cache_that_others_can_write_is_refused),
     workshop_test(the_cache_is_bounded), workshop_test(the_log_is_whole_and_names_the_users_lines),
     workshop_test(no_shell_reads_the_arguments), workshop_test(bad_requests_are_explained),
-    workshop_test(the_command_fills_the_cache))
+    workshop_test(the_command_fills_the_cache), workshop_test(a_changed_library_is_linked_again))
