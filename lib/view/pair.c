@@ -27,18 +27,11 @@ static bool is_one_allocation(const any_pair *pair) {
     return (uint32_t)pair->sides[FERRY_HOST_SIDE].id == (uint32_t)pair->sides[FERRY_DEVICE_SIDE].id;
 }
 
-static ferry_status make_pair(any_pair *pair, ferry_impl_view_type type, ferry_space space,
-                              const char *label, const ferry_impl_shape_item *items,
-                              ferry_impl_layout layout) {
+// Destroys the host side if it fails.
+static ferry_status add_device_side(any_pair *pair, ferry_impl_view_type type, ferry_space space,
+                                    const char *label, ferry_impl_shape shape) {
     ferry_impl_any_view *host = &pair->sides[FERRY_HOST_SIDE];
     ferry_impl_any_view *device = &pair->sides[FERRY_DEVICE_SIDE];
-    FERRY_TRY(ferry_impl_space_check(space));
-    ferry_impl_shape shape;
-    FERRY_TRY(ferry_impl_shape_resolve(items, layout, type, space, label, &shape));
-    // Pinned memory is the host's even when a device allocates it.
-    const bool from_host = ferry_impl_is_device(space) && !shape.layout.pinned;
-    FERRY_TRY(ferry_impl_view_allocate(host, type, from_host ? ferry_host_space() : space, label,
-                                       &shape));
     *device = *host;
     shape.layout.pinned = false;
     const ferry_status status = ferry_impl_is_device(space)
@@ -48,6 +41,19 @@ static ferry_status make_pair(any_pair *pair, ferry_impl_view_type type, ferry_s
     if (!is_one_allocation(pair)) ferry_impl_registry_pair(host->id, device->id);
     device->id |= FERRY_IMPL_ID_DEVICE_SIDE;
     return FERRY_OK;
+}
+
+static ferry_status make_pair(any_pair *pair, ferry_impl_view_type type, ferry_space space,
+                              const char *label, const ferry_impl_shape_item *items,
+                              ferry_impl_layout layout) {
+    FERRY_TRY(ferry_impl_space_check(space));
+    ferry_impl_shape shape;
+    FERRY_TRY(ferry_impl_shape_resolve(items, layout, type, space, label, &shape));
+    // Pinned memory is the host's even when a device allocates it.
+    const bool from_host = ferry_impl_is_device(space) && !shape.layout.pinned;
+    FERRY_TRY(ferry_impl_view_allocate(&pair->sides[FERRY_HOST_SIDE], type,
+                                       from_host ? ferry_host_space() : space, label, &shape));
+    return add_device_side(pair, type, space, label, shape);
 }
 
 static ferry_status destroy_pair(any_pair pair, ferry_impl_view_type type) {
@@ -62,6 +68,28 @@ ferry_status ferry_impl_pair_create(void *pair, ferry_impl_view_type type, ferry
     any_pair made;
     FERRY_TRY(make_pair(&made, type, space, label ? label : FERRY_IMPL_NO_LABEL, shape,
                         FERRY_IMPL_DEFAULT_LAYOUT));
+    write_pair(pair, type.rank, &made);
+    return FERRY_OK;
+}
+
+ferry_status ferry_impl_pair_wrap(void *pair, ferry_impl_view_type type, ferry_space space,
+                                  const char *label, const void *data,
+                                  const ferry_impl_shape_item *items) {
+    FERRY_TRY(ferry_impl_require_address(pair));
+    FERRY_TRY(ferry_impl_space_check(space));
+    const ferry_space home = ferry_impl_is_device(space) ? ferry_host_space() : space;
+    any_pair made = {0};
+    ferry_impl_any_view *host = &made.sides[FERRY_HOST_SIDE];
+    ferry_impl_shape shape;
+    FERRY_TRY(
+        ferry_impl_shape_resolve(items, FERRY_IMPL_DEFAULT_LAYOUT, type, home, label, &shape));
+    FERRY_TRY(ferry_impl_view_wrap(host, type, home, data, items));
+    const ferry_impl_allocation borrowed = {.block.space = home,
+                                            .layout = shape.layout,
+                                            .is_borrowed = true,
+                                            .changed_sides = 1U << FERRY_HOST_SIDE};
+    FERRY_TRY(ferry_impl_registry_add(&borrowed, label, &host->id));
+    FERRY_TRY(add_device_side(&made, type, space, label, shape));
     write_pair(pair, type.rank, &made);
     return FERRY_OK;
 }

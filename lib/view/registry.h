@@ -11,6 +11,7 @@
 typedef struct {
     ferry_impl_memory_block block; // Its memory is NULL for an empty view.
     ferry_impl_layout layout; // For resizing.
+    bool is_borrowed; // The host side of a pair that wraps the caller's memory. It has no block.
     unsigned changed_sides; // On a pair's host view: a bit for each ferry_side.
 } ferry_impl_allocation;
 

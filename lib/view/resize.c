@@ -30,6 +30,11 @@ ferry_status ferry_impl_view_heritage(const ferry_impl_any_view *old, ferry_impl
                           ferry_impl_view_label(old->id));
     ferry_impl_allocation allocation;
     FERRY_TRY(ferry_impl_registry_find(old->id, &allocation));
+    if (allocation.is_borrowed)
+        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
+                          "pair '%s' wraps the caller's memory, which Ferry cannot resize; destroy "
+                          "the pair, and wrap the new array",
+                          ferry_impl_view_label(old->id));
     *layout = allocation.layout;
     layout->uninitialized = false;
     if (layout->order == FERRY_IMPL_SHAPE_STRIDES) layout->order = FERRY_IMPL_SHAPE_ROW_MAJOR;

@@ -81,7 +81,27 @@ static void both_sides_share_a_layout(void **state) {
     assert_ok(FERRY_PAIR_DESTROY(&pair));
 }
 
+static void a_pair_can_wrap_the_callers_array(void **state) {
+    (void)state;
+    double grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    FERRY_PAIR(double, 2) u;
+    assert_fails(FERRY_PAIR_WRAP(&u, space, (double *)NULL, 2, 3), FERRY_ERR_ARGUMENT, "NULL");
+    assert_ok(FERRY_PAIR_WRAP(&u, space, grid[0], 2, 3));
+    assert_ptr_equal(u.host.data, grid);
+    assert_true(FERRY_PAIR_IS_STALE(u, FERRY_DEVICE_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(u, FERRY_DEVICE_SIDE));
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(j, 0, 3)) {
+        FERRY_AT(u.device, 1, j) += FERRY_AT(u.device, 0, j);
+    }
+    assert_ok(FERRY_PAIR_CHANGED(u, FERRY_DEVICE_SIDE));
+    assert_ok(FERRY_PAIR_SYNC(u, FERRY_HOST_SIDE));
+    assert_fails(FERRY_PAIR_RESIZE(&u, 4, 3), FERRY_ERR_ARGUMENT, "pair 'grid[0]' wraps");
+    assert_ok(FERRY_PAIR_DESTROY(&u));
+    assert_memory_equal(grid, ((double[]){1, 2, 3, 5, 7, 9}), sizeof grid);
+}
+
 SUITE_MAIN(cmocka_unit_test(a_sync_copies_only_after_a_change),
            cmocka_unit_test(changing_both_sides_is_an_error_until_one_is_kept),
            cmocka_unit_test(resizing_keeps_a_pending_change),
-           cmocka_unit_test(both_sides_share_a_layout))
+           cmocka_unit_test(both_sides_share_a_layout),
+           cmocka_unit_test(a_pair_can_wrap_the_callers_array))

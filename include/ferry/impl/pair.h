@@ -11,6 +11,10 @@
 FERRY_IMPL_API ferry_status ferry_impl_pair_create(void *pair, ferry_impl_view_type type,
                                                    ferry_space space, const char *label,
                                                    const ferry_impl_shape_item *shape);
+FERRY_IMPL_API ferry_status ferry_impl_pair_wrap(void *pair, ferry_impl_view_type type,
+                                                 ferry_space space, const char *label,
+                                                 const void *data,
+                                                 const ferry_impl_shape_item *shape);
 FERRY_IMPL_API ferry_status ferry_impl_pair_resize(void *pair, ferry_impl_view_type type,
                                                    const ferry_impl_shape_item *shape);
 FERRY_IMPL_API ferry_status ferry_impl_pair_destroy(void *pair, ferry_impl_view_type type);
