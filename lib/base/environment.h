@@ -1,4 +1,5 @@
-// Settings from environment variables. An empty variable counts as unset.
+// Settings from environment variables. An empty variable counts as unset. Blanks, line ends and
+// quotes around a value are dropped, since env files and scripts from Windows leave them in.
 #ifndef FERRY_LIB_ENVIRONMENT_H
 #define FERRY_LIB_ENVIRONMENT_H
 

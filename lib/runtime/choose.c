@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "abi/binary.h"
 #include "base/error.h"
@@ -207,15 +208,15 @@ ferry_status ferry_impl_choose_space(const ferry_impl_session *session, const ch
     const ferry_impl_gpu_choices no_gpus = {0};
     *choice = (ferry_impl_choice){
         .cpus = ferry_impl_place(ferry_impl_this_machine(), &no_gpus, &session->process).cpus};
-    if (strcmp(name, "auto") == 0) choose_automatically(session, choice);
-    if (strcmp(name, "host") == 0) choice->space = &ferry_impl_host_space;
-    if (strcmp(name, "serial") == 0) choice->space = &ferry_impl_serial_space;
+    if (strcasecmp(name, "auto") == 0) choose_automatically(session, choice);
+    if (strcasecmp(name, "host") == 0) choice->space = &ferry_impl_host_space;
+    if (strcasecmp(name, "serial") == 0) choice->space = &ferry_impl_serial_space;
     if (choice->space) return FERRY_OK;
 
     for (size_t f = 0; f < sizeof device_families / sizeof device_families[0]; f++) {
         const size_t length = strlen(device_families[f].name);
         long ordinal = -1;
-        if (strncmp(name, device_families[f].name, length) != 0 ||
+        if (strncasecmp(name, device_families[f].name, length) != 0 ||
             !parse_ordinal(name + length, &ordinal))
             continue;
         const ferry_status status = choose_device(session, f, ordinal, choice);

@@ -88,7 +88,24 @@ static void a_program_may_end_while_ferry_runs(void **state) {
     }
 }
 
+static void settings_are_read_as_people_type_them(void **state) {
+    (void)state;
+    static const char *const spaces[] = {"HOST", "\"host\"", "Host\r", " host "};
+    static const char *const counts[] = {"\"5\"", "5\r", "'5,2'", " 5 "};
+    for (int n = 0; n < 4; n++) {
+        setenv("FERRY_SPACE", spaces[n], 1);
+        setenv("OMP_NUM_THREADS", counts[n], 1);
+        assert_client_prints("", "threads 5.");
+    }
+    setenv("OMP_NUM_THREADS", "-1", 1);
+    const program_result *result = run_program("../test/space/client");
+    assert_succeeded(result);
+    assert_contains(result->err, "ignoring OMP_NUM_THREADS, which is '-1'");
+    assert_null(strstr(result->out, "threads -"));
+}
+
 SUITE_MAIN(scene_test(a_program_may_end_while_ferry_runs),
            scene_test(workers_are_bound_to_nodes_and_main_is_not),
            scene_test(the_users_settings_win), scene_test(unbound_ranks_divide_the_cores),
-           scene_test(a_launchers_binding_stands))
+           scene_test(a_launchers_binding_stands),
+           scene_test(settings_are_read_as_people_type_them))

@@ -1,11 +1,15 @@
 #include "runtime/topology/threads.h"
 
+#include <ctype.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/error.h"
+#include "base/integers.h"
 
 static pid_t *bound_threads;
 static int bound_thread_count;
@@ -35,9 +39,45 @@ ferry_impl_cpuset ferry_impl_process_cpus(const ferry_impl_topology *topology) {
     return ferry_impl_cpuset_count(&cpus) ? cpus : topology->allowed;
 }
 
-// A maximum that differs from the processor count was set by omp_set_num_threads().
+static bool is_list_of_counts(const char *text) {
+    for (char *end = NULL;; text = end + 1) {
+        text += strspn(text, " \t");
+        if (!isdigit((unsigned char)*text)) return false;
+        (void)strtol(text, &end, 10);
+        end += strspn(end, " \t");
+        if (*end != ',') return *end == '\0';
+    }
+}
+
+static int repaired_thread_count;
+
+// Given an OMP_NUM_THREADS that it cannot parse, libomp 19 takes its count from uninitialised
+// memory. It reads the variable when kernels are registered, which Clang 19 does at priority 101.
+#ifdef __clang__
+__attribute__((constructor(100)))
+#endif
+static void
+repair_thread_setting(void) {
+    const char *given = getenv("OMP_NUM_THREADS"), *meant = ferry_impl_setting("OMP_NUM_THREADS");
+    if (!given || is_list_of_counts(given)) return;
+    if (meant && is_list_of_counts(meant)) {
+        repaired_thread_count = (int)ferry_impl_least(strtol(meant, NULL, 10), FERRY_IMPL_MAX_CPUS);
+        setenv("OMP_NUM_THREADS", meant, 1);
+        return;
+    }
+    if (meant)
+        ferry_impl_warn("ignoring OMP_NUM_THREADS, which is '%s'; set it to a number", meant);
+    unsetenv("OMP_NUM_THREADS");
+}
+
+// A maximum that differs from the processor count was set by omp_set_num_threads(). An OpenMP
+// runtime that started before the repair has not seen its result.
 int ferry_impl_threads_asked_of_openmp(void) {
+    repair_thread_setting();
+    if (repaired_thread_count) omp_set_num_threads(repaired_thread_count);
+    repaired_thread_count = 0;
     const int threads = omp_get_max_threads();
+    if (threads < 1) return 0;
     return ferry_impl_setting("OMP_NUM_THREADS") || threads != omp_get_num_procs() ? threads : 0;
 }
 
