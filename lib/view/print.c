@@ -3,6 +3,7 @@
 #include <ferry/print.h>
 #include <float.h>
 #include <inttypes.h>
+#include <langinfo.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -34,7 +35,12 @@ static void print_real(FILE *stream, const char *address, size_t size, bool with
     char text[64];
     do snprintf(text, sizeof text, with_sign ? "%+.*Lg" : "%.*Lg", digits, value);
     while (digits++ < DECIMAL_DIG && parse_real(text, size) != value);
-    fputs(text, stream);
+    // A comma separates elements, so the locale's decimal mark is replaced.
+    const char *radix = nl_langinfo(RADIXCHAR), *mark = *radix ? strstr(text, radix) : NULL;
+    if (mark)
+        fprintf(stream, "%.*s.%s", (int)(mark - text), text, mark + strlen(radix));
+    else
+        fputs(text, stream);
 }
 
 static void print_plain_element(FILE *stream, const char *element, ferry_impl_view_type type) {

@@ -1,5 +1,7 @@
 #include <complex.h>
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/support.h"
@@ -86,6 +88,22 @@ static void a_large_view_is_abridged_unless_asked(void **state) {
     assert_ok(FERRY_VIEW_DESTROY(&view));
 }
 
+static void the_locale_does_not_change_numbers(void **state) {
+    (void)state;
+    char folder[] = "/tmp/ferry-test-XXXXXX", command[128];
+    assert_non_null(mkdtemp(folder));
+    snprintf(command, sizeof command, "localedef -i de_DE -f ISO-8859-1 %s/comma", folder);
+    setenv("LOCPATH", folder, 1);
+    const bool has_locale = system(command) == 0 && setlocale(LC_NUMERIC, "comma");
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    assert_int_equal(system(command), 0);
+    if (!has_locale) skip(); // It needs the package `locales`.
+    assert_string_equal(localeconv()->decimal_point, ",");
+    ASSERT_PRINTS(double, "[0.1, -2.5e-30]", NULL, 0.1, -2.5e-30);
+    setlocale(LC_NUMERIC, "C");
+}
+
 SUITE_MAIN(cmocka_unit_test(every_kind_of_element_prints),
            cmocka_unit_test(axes_nest_and_the_heading_gives_the_bounds),
-           cmocka_unit_test(a_large_view_is_abridged_unless_asked))
+           cmocka_unit_test(a_large_view_is_abridged_unless_asked),
+           cmocka_unit_test(the_locale_does_not_change_numbers))
