@@ -25,7 +25,10 @@ typedef struct {
     uint64_t least, last_offset; // The samples that count, after that flip.
     uint64_t skipped; // The offset of `least` from the lower bound.
     uint64_t width_less_one, whole, fraction;
-    double lower, upper, width, scale;
+    double lower, upper;
+    double unit; // A power of two that keeps the next three within a double's range.
+    double origin, width, scale;
+    int64_t last_negative_bin;
 } binning;
 
 FERRY_IMPL_INLINE bool bin_narrow_integer(const binning *rule, uint64_t bits, int64_t *bin) {
@@ -50,9 +53,12 @@ FERRY_IMPL_INLINE bool bin_wide_integer(const binning *rule, uint64_t bits, int6
 // The scale is rounded up too, so a sample on an edge is never put in the bin below.
 FERRY_IMPL_INLINE bool bin_real_number(const binning *rule, double sample, int64_t *bin) {
     const bool is_inside = sample >= rule->lower && sample < rule->upper;
-    const double offset = is_inside ? sample - rule->lower : 0, bins = (double)rule->bins;
+    const double offset = is_inside ? sample * rule->unit - rule->origin : 0,
+                 bins = (double)rule->bins;
     const double guess = __builtin_floor(offset * rule->scale);
-    *bin = ferry_impl_least((int64_t)guess - (guess * rule->width > offset * bins), rule->bins - 1);
+    // Between wide bounds, a small negative sample's offset is rounded to that of zero.
+    const int64_t last = sample < 0 ? rule->last_negative_bin : rule->bins - 1;
+    *bin = ferry_impl_least((int64_t)guess - (guess * rule->width > offset * bins), last);
     return is_inside;
 }
 
@@ -158,6 +164,16 @@ static bool plan_integer_bins(binning *rule, int size, long double lower, long d
     return true;
 }
 
+static void plan_real_bins(binning *rule) {
+    const double span = rule->upper - rule->lower, bins = (double)rule->bins;
+    rule->unit = span > 0x1p900 ? 0x1p-200 : span < 0x1p-900 ? 0x1p200 : 1;
+    rule->origin = rule->lower * rule->unit;
+    rule->width = rule->upper * rule->unit - rule->origin;
+    rule->scale = bins / rule->width * (1 + 0x1p-50);
+    const long double zero_edge = ceill(-(long double)rule->origin * bins / rule->width);
+    rule->last_negative_bin = (int64_t)fminl(fmaxl(zero_edge, 1), bins) - 1;
+}
+
 // Returns false if no sample can be counted.
 static bool plan_bins(ferry_impl_call *call, histogram_job *job, long double lower,
                       long double upper) {
@@ -172,13 +188,13 @@ static bool plan_bins(ferry_impl_call *call, histogram_job *job, long double low
                                   fmaxl(-lower, upper) <= 0x1p64L && upper - 1 - lower < 0x1p64L;
     if (samples.kind != 'f' && has_whole_bounds && lower < upper)
         return plan_integer_bins(rule, (int)samples.size, lower, upper);
-    rule->width = rule->upper - rule->lower;
-    rule->scale = (double)rule->bins / rule->width * (1 + 0x1p-50);
-    if (!(rule->width > 0) || !isfinite(rule->width * (double)rule->bins) || !isfinite(rule->scale))
+    if (!(rule->lower < rule->upper) || !isfinite(rule->lower) || !isfinite(rule->upper))
         ferry_impl_call_fail(
             call, FERRY_ERR_ARGUMENT,
             "cannot divide [%Lg, %Lg) into bins; give finite bounds, the lower first", lower,
             upper);
+    else
+        plan_real_bins(rule);
     return call->status == FERRY_OK;
 }
 

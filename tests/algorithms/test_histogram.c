@@ -1,4 +1,5 @@
 // Histograms, against a count in exact arithmetic.
+#include <float.h>
 #include <math.h>
 
 #include "mirror.h"
@@ -93,7 +94,7 @@ static void bounds_need_not_be_whole(void **state) {
 
 static void bad_bounds_change_nothing(void **state) {
     (void)state;
-    static const double bounds[][2] = {{1, 1}, {2, 1}, {0, INFINITY}, {NAN, 1}, {-1e308, 1e308}};
+    static const double bounds[][2] = {{1, 1}, {2, 1}, {0, INFINITY}, {NAN, 1}, {-INFINITY, 0}};
     trial round = {.random = {4}};
     const mirror samples = mirror_create(&round, sizeof(int), 5),
                  counts = mirror_create(&round, sizeof(int), 4);
@@ -106,6 +107,32 @@ static void bad_bounds_change_nothing(void **state) {
     assert_mirrored(samples), assert_mirrored(counts);
 }
 
+static void assert_counts(double *values, double lower, double upper, const int *expected) {
+    int counted[4];
+    FERRY_VIEW(double, 1) given, samples;
+    FERRY_VIEW(int, 1) counts, result;
+    assert_ok(FERRY_VIEW_WRAP(&given, ferry_host_space(), values, 6));
+    assert_ok(FERRY_VIEW_WRAP(&result, ferry_host_space(), counted, 4));
+    assert_ok(FERRY_VIEW_CREATE(&samples, space, "samples", 6));
+    assert_ok(FERRY_VIEW_CREATE(&counts, space, "counts", 4));
+    assert_ok(FERRY_COPY(samples, given));
+    assert_ok(FERRY_HISTOGRAM(counts, samples, lower, upper));
+    assert_ok(FERRY_COPY(result, counts));
+    assert_memory_equal(counted, expected, sizeof counted);
+    assert_ok(FERRY_VIEW_DESTROY(&samples));
+    assert_ok(FERRY_VIEW_DESTROY(&counts));
+}
+
+static void any_finite_bounds_serve(void **state) {
+    (void)state;
+    assert_counts((double[]){-DBL_MAX, -1, -1e-300, 0, 1.7e308, DBL_MAX}, -DBL_MAX, DBL_MAX,
+                  (int[]){1, 2, 1, 1});
+    const double least = DBL_TRUE_MIN;
+    assert_counts((double[]){0, least, least, 3 * least, 4 * least, -least}, 0, 4 * least,
+                  (int[]){1, 2, 0, 1});
+}
+
 SUITE_MAIN(cmocka_unit_test(integers_are_binned_exactly),
            cmocka_unit_test(a_sample_on_an_edge_goes_to_the_bin_above),
-           cmocka_unit_test(bounds_need_not_be_whole), cmocka_unit_test(bad_bounds_change_nothing))
+           cmocka_unit_test(bounds_need_not_be_whole), cmocka_unit_test(bad_bounds_change_nothing),
+           cmocka_unit_test(any_finite_bounds_serve))
