@@ -19,7 +19,14 @@ typedef struct {
 
 typedef void kokkos_memory_callback(kokkos_space, const char *, const void *, uint64_t);
 
+// What a tool may ask of the program. Kokkos passes it by value, padded to 32 functions.
 typedef struct {
+    void (*fence)(uint32_t device);
+    void (*padding[31])(void);
+} kokkos_actions;
+
+typedef struct {
+    void (*provide_actions)(uint32_t count, kokkos_actions actions);
     void (*init)(int sequence, uint64_t version, uint32_t devices, void *device_list);
     void (*finalize)(void);
     // By kind, for kernels and waits.
@@ -50,6 +57,7 @@ static struct {
 
 static void bind_kokkos_callbacks(void *library, kokkos_callbacks *call) {
     FERRY_BIND(library, "kokkosp_init_library", call->init);
+    FERRY_BIND(library, "kokkosp_provide_tool_programming_interface", call->provide_actions);
     FERRY_BIND(library, "kokkosp_finalize_library", call->finalize);
     FERRY_BIND(library, "kokkosp_begin_parallel_for", call->begin[FERRY_IMPL_EVENT_FOR]);
     FERRY_BIND(library, "kokkosp_end_parallel_for", call->end[FERRY_IMPL_EVENT_FOR]);
@@ -67,6 +75,10 @@ static void bind_kokkos_callbacks(void *library, kokkos_callbacks *call) {
     FERRY_BIND(library, "kokkosp_deallocate_data", call->deallocate);
 }
 
+// A tool is told that a kernel has ended only once it has finished, so there is nothing to wait
+// for.
+static void fence_for_kokkos_tool(uint32_t device) { (void)device; }
+
 ferry_status ferry_impl_kokkos_start(bool *is_loaded) {
     const char *list = ferry_impl_setting("KOKKOS_TOOLS_LIBS");
     char path[PATH_MAX] = "";
@@ -81,6 +93,8 @@ ferry_status ferry_impl_kokkos_start(bool *is_loaded) {
     pthread_mutex_lock(&kokkos_tool.lock);
     bind_kokkos_callbacks(library, &kokkos_tool.call);
     if (kokkos_tool.call.init) kokkos_tool.call.init(0, KOKKOS_INTERFACE, 0, NULL);
+    if (kokkos_tool.call.provide_actions)
+        kokkos_tool.call.provide_actions(1, (kokkos_actions){.fence = fence_for_kokkos_tool});
     kokkos_tool.is_running = true;
     pthread_mutex_unlock(&kokkos_tool.lock);
     return FERRY_OK;

@@ -38,6 +38,17 @@ void kokkosp_init_library(int sequence, uint64_t version, uint32_t devices, void
     printf("init %d %" PRIu64 " %u\n", sequence, version, devices);
 }
 
+typedef struct {
+    void (*fence)(uint32_t device);
+    void (*padding[31])(void);
+} programming_interface;
+
+static programming_interface program;
+
+void kokkosp_provide_tool_programming_interface(uint32_t count, programming_interface given) {
+    if (count > 0) program = given;
+}
+
 void kokkosp_finalize_library(void) {
     if (depth != 0) abort();
     puts("finalize");
@@ -45,6 +56,8 @@ void kokkosp_finalize_library(void) {
 
 #define DEFINE_PAIR(kind)                                                        \
     void kokkosp_begin_##kind(const char *name, uint32_t device, uint64_t *id) { \
+        if (!program.fence) abort();                                             \
+        program.fence(device);                                                   \
         *id = begin(#kind, name);                                                \
         printf(#kind " %s %u\n", name, device >> 24);                            \
     }                                                                            \
