@@ -1,7 +1,8 @@
 /** @file
  *  Sorts, scans, selections and rearrangements of views.
  *
- *  Each macro is an expression for host code. It returns a ferry_status when the work has finished.
+ *  Except for the team sorts, each macro is an expression for host code, which returns a
+ *  ferry_status when the work has finished.
  *  - Outputs come first. Views have rank 1, except in FERRY_TRANSPOSE, and may have any strides.
  *    They must share one space, where the work runs. Each is evaluated once.
  *  - An output may overlap an input. Two outputs must not overlap.
@@ -20,6 +21,7 @@
 #include <ferry/impl/algorithms/search.h>
 #include <ferry/impl/algorithms/segments.h>
 #include <ferry/impl/algorithms/select.h>
+#include <ferry/impl/algorithms/team_sort.h>
 
 /** @name Sorting
  *  Every sort is stable, and needs scratch for one copy of what it sorts.
@@ -173,6 +175,23 @@
                         "FERRY_TRANSPOSE needs views of rank 2"),              \
      FERRY_IMPL_REQUIRE_ALIKE(out, in), FERRY_IMPL_REQUIRE_WRITABLE(out),      \
      ferry_impl_transpose(FERRY_IMPL_PASS(out), FERRY_IMPL_PASS(in)))
+
+/** @} */
+
+/** @name Inside a team
+ *  Unlike the macros above, these belong in a kernel, and return nothing. All the threads of the
+ *  team call them with the same views. They begin and end with a barrier, and need no scratch.
+ *  @{ */
+
+/** Sorts a short view in place, in the order of FERRY_SORT. The team may be of any size, or be
+ *  ferry_thread_team(). */
+#define FERRY_TEAM_SORT(team, keys) FERRY_IMPL_TEAM_SORT(team, keys, (ferry_impl_items){0})
+
+/** FERRY_TEAM_SORT, with each of @p values, of any type, following its key. It is not stable, but
+ *  equal keys end in the same order for every team and space. Views of different lengths stop the
+ *  program with a message. */
+#define FERRY_TEAM_SORT_BY_KEY(team, keys, values) \
+    FERRY_IMPL_TEAM_SORT(team, keys, FERRY_IMPL_ITEMS(values))
 
 /** @} */
 

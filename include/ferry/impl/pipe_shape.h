@@ -3,11 +3,8 @@
 #define FERRY_IMPL_PIPE_SHAPE_H
 
 #include <ferry/impl/launch.h>
+#include <ferry/impl/stop.h>
 #include <ferry/view.h>
-
-#if defined(__NVPTX__)
-#include <stdio.h>
-#endif
 
 // An array of rank 1 has one column. A piece of another array starts at (top, left) in it.
 typedef struct {
@@ -64,29 +61,6 @@ FERRY_IMPL_INLINE void ferry_impl_store_move(ferry_impl_store *store, int earlie
 
 // Into how many shares a launch cuts loops over `count` elements.
 FERRY_IMPL_API int ferry_impl_pipe_writers(ferry_space space, int64_t count);
-
-FERRY_IMPL_API __attribute__((noreturn)) void ferry_impl_stop_for_misfit(const char *place,
-                                                                         const char *format,
-                                                                         long long a, long long b,
-                                                                         long long c, long long d);
-
-#if defined(__NVPTX__) || defined(__AMDGCN__)
-static __attribute__((noinline, noreturn, unused)) void
-ferry_impl_trap_for_misfit(const char *place, const char *format, long long a, long long b,
-                           long long c, long long d) {
-#if defined(__NVPTX__)
-    printf("ferry: %s: ", place);
-    printf(format, a, b, c, d);
-    printf("\n");
-#else
-    (void)place, (void)format, (void)a, (void)b, (void)c, (void)d; // Clang 19 has no printf there.
-#endif
-    __builtin_trap();
-}
-#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_trap_for_misfit
-#else
-#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_stop_for_misfit
-#endif
 
 // A team stops at once, so that a GPU need not keep the numbers in registers.
 FERRY_IMPL_INLINE bool ferry_impl_insist(ferry_impl_misfit *first, bool condition,

@@ -29,9 +29,7 @@
     FERRY_IMPL_PIPE_OPEN                                          \
     FERRY_IMPL_LET(const ferry_team ferry_impl_writers_ = (team)) \
     FERRY_IMPL_LET(ferry_impl_misfit_.place =                     \
-        ferry_team_rank(ferry_impl_writers_) == 0 ? __FILE__ ":" FERRY_IMPL_PIPE_TEXT(__LINE__) : NULL)
-#define FERRY_IMPL_PIPE_TEXT(x) FERRY_IMPL_PIPE_TEXT_(x)
-#define FERRY_IMPL_PIPE_TEXT_(x) #x
+        ferry_team_rank(ferry_impl_writers_) == 0 ? FERRY_IMPL_PLACE : NULL)
 #define FERRY_IMPL_PIPE_IF_IT_FITS FERRY_IMPL_SCOPE_IF(!ferry_impl_misfit_.format)
 
 // Layers that check the array in the second set of fields against its destination in the first.

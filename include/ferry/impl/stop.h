@@ -1,0 +1,39 @@
+// Stopping the program from inside a team, which has no way to return an error.
+#ifndef FERRY_IMPL_STOP_H
+#define FERRY_IMPL_STOP_H
+
+#include <ferry/impl/compiler.h>
+
+#if defined(__NVPTX__)
+#include <stdio.h>
+#endif
+
+#define FERRY_IMPL_PLACE __FILE__ ":" FERRY_IMPL_LINE_TEXT(__LINE__)
+#define FERRY_IMPL_LINE_TEXT(x) FERRY_IMPL_LINE_TEXT_(x)
+#define FERRY_IMPL_LINE_TEXT_(x) #x
+
+// `place` is a FERRY_IMPL_PLACE, and `format` takes up to four numbers.
+FERRY_IMPL_API __attribute__((noreturn)) void ferry_impl_stop_for_misfit(const char *place,
+                                                                         const char *format,
+                                                                         long long a, long long b,
+                                                                         long long c, long long d);
+
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+static __attribute__((noinline, noreturn, unused)) void
+ferry_impl_trap_for_misfit(const char *place, const char *format, long long a, long long b,
+                           long long c, long long d) {
+#if defined(__NVPTX__)
+    printf("ferry: %s: ", place);
+    printf(format, a, b, c, d);
+    printf("\n");
+#else
+    (void)place, (void)format, (void)a, (void)b, (void)c, (void)d; // Clang 19 has no printf there.
+#endif
+    __builtin_trap();
+}
+#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_trap_for_misfit
+#else
+#define FERRY_IMPL_STOP_FOR_MISFIT ferry_impl_stop_for_misfit
+#endif
+
+#endif
