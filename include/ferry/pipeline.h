@@ -42,7 +42,8 @@
 /** The elements from @p begin up to, but not including, @p end. */
 #define FERRY_PULL_SLICE(begin, end) (FERRY_IMPL_PIPE_SLICE, begin, end)
 
-/** `FERRY_PULL_PERMUTE(i, from)`: element `i` is the old element `from`, which is not checked. */
+/** `FERRY_PULL_PERMUTE(i, from)`: element `i` is the old element `from`. Like any index, that is
+ *  checked under -DFERRY_CHECKED. */
 #define FERRY_PULL_PERMUTE(i, ...) (FERRY_IMPL_PIPE_PERMUTE, i, (__VA_ARGS__))
 
 /** From rank 1 to rank 2: rows of @p columns elements, which must divide the length. */

@@ -45,6 +45,18 @@ static void an_index_out_of_bounds_is_named_and_not_used(void **state) {
     assert_ok(FERRY_VIEW_DESTROY(&grid));
 }
 
+static void a_permutation_is_checked(void **state) {
+    (void)state;
+    integers in, out;
+    assert_ok(FERRY_VIEW_CREATE(&in, space, "in", 4));
+    assert_ok(FERRY_VIEW_CREATE(&out, space, "out", 4));
+    record_launch_errors();
+    FERRY_PARALLEL_STORE(space, out, in, FERRY_PULL_PERMUTE(i, i + 1));
+    assert_launch_failed(FERRY_ERR_CHECK, "index 4 is outside [0, 4)");
+    assert_ok(FERRY_VIEW_DESTROY(&in));
+    assert_ok(FERRY_VIEW_DESTROY(&out));
+}
+
 static void host_code_is_checked_at_once(void **state) {
     (void)state;
     int storage[3] = {1, 2, 3}, index = 1;
@@ -206,6 +218,7 @@ static void views_alive_at_the_last_finalize_are_named(void **state) {
 
 SUITE_MAIN(cmocka_unit_test(functions_in_other_files_are_checked),
            cmocka_unit_test(an_index_out_of_bounds_is_named_and_not_used),
+           cmocka_unit_test(a_permutation_is_checked),
            cmocka_unit_test(host_code_is_checked_at_once), cmocka_unit_test(scratch_is_checked),
            cmocka_unit_test(scattered_additions_are_checked),
            cmocka_unit_test(a_view_of_another_space_is_refused),

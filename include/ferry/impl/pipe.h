@@ -11,6 +11,7 @@
 #ifndef FERRY_IMPL_PIPE_H
 #define FERRY_IMPL_PIPE_H
 
+#include <ferry/impl/debug.h>
 #include <ferry/impl/pipe_shape.h>
 #include <ferry/team.h>
 
@@ -137,9 +138,26 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
                          FERRY_IMPL_PLANE(fresh).top + ferry_impl_row_, ferry_impl_column_, fresh, \
                          kind, rank, setup, rule)
 
+// After a fault the checked mode reads row 0, which exists whenever this is evaluated.
+#if FERRY_IMPL_IS_CHECKED
+#define FERRY_IMPL_PIPE_CHECK_ROW(id, row)                                                      \
+    (__extension__({                                                                            \
+        const long long ferry_impl_from_ = row, ferry_impl_length_ = FERRY_IMPL_PLANE(id).rows; \
+        const bool ferry_impl_fits_ = ferry_impl_from_ >= 0 &&                                  \
+                                      ferry_impl_from_ < ferry_impl_length_;                    \
+        FERRY_IMPL_ASSERT("FERRY_PULL_PERMUTE stays in its array", ferry_impl_fits_,            \
+                          "index %lld is outside [0, %lld)", ferry_impl_from_,                  \
+                          ferry_impl_length_);                                                  \
+        ferry_impl_fits_ ? ferry_impl_from_ : 0;                                                \
+    }))
+#else
+#define FERRY_IMPL_PIPE_CHECK_ROW(id, row) row
+#endif
+
 #define FERRY_IMPL_PIPE_PERMUTE(fresh, kind, id, rank, setup, rule, i, from)                      \
     FERRY_IMPL_PIPE_MOVE("FERRY_PULL_PERMUTE", 0, rank, FERRY_IMPL_PLANE(id),                     \
-                         FERRY_IMPL_PIPE_WITH(i, ferry_impl_row_, FERRY_IMPL_PIPE_INTEGER(from)), \
+                         FERRY_IMPL_PIPE_CHECK_ROW(id, FERRY_IMPL_PIPE_WITH(                      \
+                             i, ferry_impl_row_, FERRY_IMPL_PIPE_INTEGER(from))),                 \
                          ferry_impl_column_, fresh, kind, rank, setup, rule)
 
 #define FERRY_IMPL_PIPE_SPLIT(fresh, kind, id, rank, setup, rule, width)                         \
