@@ -26,8 +26,8 @@ typedef enum {
                            FERRY_IMPL_SHAPE(&(pair)->host, __VA_ARGS__))
 
 /** As FERRY_VIEW_WRAP: makes a pair whose host side is the caller's memory at @p pointer, with
- *  `device` in @p space. The host side starts as the changed one. FERRY_PAIR_DESTROY leaves that
- *  memory to the caller, and the pair cannot be resized. */
+ *  `device` in @p space. The host side starts as the changed one. FERRY_PAIR_DESTROY syncs
+ *  that memory and leaves it to the caller, so free it afterwards. The pair cannot be resized. */
 #define FERRY_PAIR_WRAP(pair, space, pointer, ...)                                \
     ferry_impl_pair_wrap(pair, FERRY_IMPL_TYPE_OF((pair)->host), space, #pointer, \
                          FERRY_IMPL_ELEMENTS((pair)->host, pointer),              \

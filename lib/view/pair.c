@@ -94,8 +94,19 @@ ferry_status ferry_impl_pair_wrap(void *pair, ferry_impl_view_type type, ferry_s
     return FERRY_OK;
 }
 
+// The caller's array outlives the pair. On the host it has the device side's changes already.
+static ferry_status update_wrapped_array(const void *pair, ferry_impl_view_type type) {
+    const uint64_t host_id = read_pair(pair, type.rank).sides[FERRY_HOST_SIDE].id;
+    ferry_impl_allocation host;
+    if (!ferry_impl_is_registered(host_id) ||
+        ferry_impl_registry_find(host_id, &host) != FERRY_OK || !host.is_borrowed)
+        return FERRY_OK;
+    return ferry_impl_pair_sync(pair, type, FERRY_HOST_SIDE);
+}
+
 ferry_status ferry_impl_pair_destroy(void *pair, ferry_impl_view_type type) {
     FERRY_TRY(ferry_impl_require_address(pair));
+    FERRY_TRY(update_wrapped_array(pair, type));
     FERRY_TRY(destroy_pair(read_pair(pair, type.rank), type));
     write_pair(pair, type.rank, &(any_pair){0});
     return FERRY_OK;

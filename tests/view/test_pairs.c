@@ -94,7 +94,6 @@ static void a_pair_can_wrap_the_callers_array(void **state) {
         FERRY_AT(u.device, 1, j) += FERRY_AT(u.device, 0, j);
     }
     assert_ok(FERRY_PAIR_CHANGED(u, FERRY_DEVICE_SIDE));
-    assert_ok(FERRY_PAIR_SYNC(u, FERRY_HOST_SIDE));
     assert_fails(FERRY_PAIR_RESIZE(&u, 4, 3), FERRY_ERR_ARGUMENT, "pair 'grid[0]' wraps");
     assert_ok(FERRY_PAIR_DESTROY(&u));
     assert_memory_equal(grid, ((double[]){1, 2, 3, 5, 7, 9}), sizeof grid);
