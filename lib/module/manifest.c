@@ -1,5 +1,6 @@
 #include "module/manifest.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -103,6 +104,36 @@ static void write_file_record(FILE *stream, const ferry_impl_words *folders, con
         write_record(stream, strncmp(path, "/usr/", 5) == 0 ? RECORD_SYSTEM : RECORD_PATH, path);
 }
 
+// The compiler does not list a file that `__has_include` only asked about. `folder` is that of the
+// header that asks, with its slash, or "".
+static void write_asked_records(FILE *stream, const ferry_impl_words *folders, const char *text,
+                                const char *folder) {
+    static const char question[] = "__has_include";
+    while ((text = strstr(text, question))) {
+        text += strlen(question);
+        text += strspn(text, "_next \t(");
+        const size_t length = *text == '"' || *text == '<' ? strcspn(text + 1, "\">\n") : 0;
+        char name[PATH_MAX], beside[2 * PATH_MAX];
+        if (length == 0 || length >= sizeof name) continue;
+        snprintf(name, sizeof name, "%.*s", (int)length, text + 1);
+        write_record(stream, *name == '/' ? RECORD_PATH : RECORD_SEARCHED, name);
+        snprintf(beside, sizeof beside, "%s%s", *text == '<' ? "/usr/include/" : folder, name);
+        if (*text == '<' || *folder) write_file_record(stream, folders, beside);
+    }
+}
+
+static bool write_header_records(FILE *stream, const ferry_impl_words *folders, const char *path) {
+    write_file_record(stream, folders, path);
+    if (strncmp(path, "/usr/", 5) == 0) return true;
+    ferry_impl_bytes text = {0};
+    if (!ferry_impl_read_file(path, &text)) return errno != ENOMEM;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(basename(path) - path), path);
+    write_asked_records(stream, folders, text.data, folder);
+    free(text.data);
+    return true;
+}
+
 ferry_status ferry_impl_manifest_make(const ferry_impl_request *request,
                                       const ferry_impl_compilation *compilation,
                                       ferry_impl_bytes *manifest) {
@@ -111,11 +142,12 @@ ferry_status ferry_impl_manifest_make(const ferry_impl_request *request,
     bool is_whole = stream;
     if (stream) {
         write_record(stream, RECORD_TOOLCHAIN, "");
+        write_asked_records(stream, &request->folders, request->text.data, "");
         for (int f = 0; f < files->count; f++)
-            write_file_record(stream, &request->folders, files->items[f]);
+            is_whole &= write_header_records(stream, &request->folders, files->items[f]);
         for (int l = 0; l < libraries->count; l++)
             write_record(stream, RECORD_LIBRARY, libraries->items[l]);
-        is_whole = !ferror(stream);
+        is_whole &= !ferror(stream);
         is_whole &= fclose(stream) == 0;
     }
     if (!is_whole)

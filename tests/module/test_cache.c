@@ -78,6 +78,20 @@ static void a_header_that_hides_another_is_noticed(void **state) {
     assert_compiled(source, 2);
 }
 
+static void a_file_that_was_only_asked_about_is_noticed(void **state) {
+    (void)state;
+    const ferry_source source = {.text =
+                                     "#include \"sub/value.h\"\nint value(void) { return VALUE; }",
+                                 .options = OPTIONS("-I.")};
+    assert_int_equal(mkdir("sub", 0700), 0);
+    write_text("sub/value.h",
+               "#if __has_include(\"local.h\")\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n");
+    assert_compiled(source, 1);
+    assert_cached(source, 1);
+    write_text("sub/local.h", "");
+    assert_compiled(source, 2);
+}
+
 static void another_compiler_compiles_again(void **state) {
     (void)state;
     assert_compiled(seven, 7);
@@ -268,6 +282,7 @@ static void a_changed_library_is_linked_again(void **state) {
 WORKSHOP_MAIN(
     workshop_test(an_edit_is_compiled_again), workshop_test(options_and_the_files_they_name_count),
     workshop_test(a_header_that_hides_another_is_noticed),
+    workshop_test(a_file_that_was_only_asked_about_is_noticed),
     workshop_test(another_compiler_compiles_again),
     workshop_test(a_header_edited_during_compilation_is_not_missed),
     workshop_test(a_warm_start_needs_no_compiler_and_no_paths),
