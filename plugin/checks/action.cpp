@@ -1,7 +1,8 @@
 // Registers the checks with Clang's front end, which loads this file for -fplugin.
 #include <dlfcn.h>
 
-#include "precompiled.h"
+#include "checks.h"
+#include "syntax.h"
 
 using namespace clang;
 
@@ -16,7 +17,34 @@ struct presence_attribute : ParsedAttrInfo {
     }
 };
 
-class checker : public ASTConsumer {};
+class checker : public ASTConsumer {
+  public:
+    bool HandleTopLevelDecl(DeclGroupRef declarations) override {
+        for (const Decl *declaration : declarations) {
+            const auto *function = dyn_cast<FunctionDecl>(declaration);
+            if (function && function->doesThisDeclarationHaveABody() &&
+                !ferry::is_internal(function) &&
+                !function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
+                functions.push_back(function);
+        }
+        return true;
+    }
+
+    // A helper may be defined after the loop that calls it, so the checks wait for the whole file.
+    void HandleTranslationUnit(ASTContext &context) override {
+        const bool uses_ferry = context.Idents.find("ferry_impl_launch") != context.Idents.end();
+        if (!uses_ferry || context.getDiagnostics().hasUncompilableErrorOccurred()) return;
+        ferry::reporter errors(context);
+        ferry::check_device_code(functions, errors);
+        // The host's pass comes first, and has read the same bodies.
+        if (context.getLangOpts().OpenMPIsTargetDevice) return;
+        for (const FunctionDecl *function : functions) ferry::check_jumps(*function, errors);
+        ferry::check_writes(functions, errors);
+    }
+
+  private:
+    std::vector<const FunctionDecl *> functions;
+};
 
 // GPU code needs the passes too, so -fplugin alone must not leave them out.
 void load_passes(CodeGenOptions &options) {
@@ -32,6 +60,7 @@ class check_action : public PluginASTAction {
         const LangOptions &language = compiler.getLangOpts();
         if (language.OpenMPIsTargetDevice || !language.OMPTargetTriples.empty())
             load_passes(compiler.getCodeGenOpts());
+        ferry::tidy_macro_errors(compiler);
         return std::make_unique<checker>();
     }
     bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {

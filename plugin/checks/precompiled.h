@@ -16,10 +16,12 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Lexer.h>
-#include <llvm/ADT/MapVector.h>
+#include <clang/Lex/MacroArgs.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSwitch.h>
 
+#include <deque>
 #include <map>
 #include <set>
 

@@ -114,17 +114,18 @@ FERRY_IMPL_DEFINE_FLOATING_ATOMICS(double, double, long long, llong, ullong)
 #define FERRY_IMPL_ATOMIC_CASE_TRUE(unused, type, name) type: 1,
 // clang-format on
 
-// The function for `*pointer`'s type. __typeof__ keeps `p++` from drawing a warning.
-#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer)                                            \
+// The function for `*pointer`'s type. __typeof__ keeps `p++` from drawing a warning. `text`
+// is the pointer as the user wrote it, before its macros were expanded.
+#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                                          \
     (FERRY_IMPL_REQUIRE(                                                                          \
          _Generic(*(__typeof__(&*(pointer)))0, types(FERRY_IMPL_ATOMIC_CASE_TRUE, ~) default: 0), \
-         "'" #pointer "' must point to " needs),                                                  \
+         "'" text "' must point to " needs),                                                  \
      _Generic(*(__typeof__(&*(pointer)))0,                                                        \
          types(FERRY_IMPL_ATOMIC_CASE, stem) default: stem##_int))
-#define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer)        \
+#define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer, text)        \
     FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_NUMBERS, \
-                      "a 32-bit or 64-bit integer, a float or a double", pointer)
-#define FERRY_IMPL_INTEGER_ATOMIC(stem, pointer) \
-    FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_INTEGERS, "a 32-bit or 64-bit integer", pointer)
+                      "a 32-bit or 64-bit integer, a float or a double", pointer, text)
+#define FERRY_IMPL_INTEGER_ATOMIC(stem, pointer, text) \
+    FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_INTEGERS, "a 32-bit or 64-bit integer", pointer, text)
 
 #endif

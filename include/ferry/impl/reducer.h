@@ -115,6 +115,15 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
         *outputs.location[axis] = ferry_impl_location(state, span, outputs.locations, axis);
 }
 
+// Refuses a member or an element as a reducer's variable. With Clang, the plug-in watches this macro.
+#if defined(__clang__)
+#define FERRY_IMPL_CHECK_NAME(x)
+#else
+#define FERRY_IMPL_CHECK_NAME(x) \
+    FERRY_IMPL_REQUIRE(__builtin_strcspn(#x, ".-[*(") == sizeof #x - 1, \
+                       "a reducer needs a plain variable, and '" #x "' is not one"),
+#endif
+
 // A reducer clause has the fields (kind, variable, operation, extra). A kind gives these macros,
 // each of which takes (slot, variable, operation, extra):
 //   _CHECK     compile-time checks, each followed by a comma
@@ -128,7 +137,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 // Its _HINT is empty, or `~, pragma,` to replace the hint of that loop.
 // Its _STEP(name) is the function that does `deposit`, `conclude` or `team_conclude` for it.
 #define FERRY_IMPL_REDUCER_CHECK(slot, kind, x, operation, extra, ...) \
-    kind##_CHECK(slot, x, operation, extra)
+    FERRY_IMPL_CHECK_NAME(x) kind##_CHECK(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_ENTER(slot, kind, x, operation, extra, ...) \
     kind##_ENTER(slot, x, operation, extra)
 #define FERRY_IMPL_REDUCER_TRIP(slot, kind, x, operation, extra, ...) \
