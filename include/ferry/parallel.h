@@ -2,8 +2,9 @@
  *  Parallel loops.
  *
  *  Each macro takes a space and then clauses, in any order, and is followed by its body.
- *  - The body captures outer variables by value. It must not capture a variable-length array.
- *  - `continue` and `break` both end the current index. `return` does not compile.
+ *  - The body captures outer variables by value. It may use them as temporaries, but with Clang a
+ *    write that would be lost is a compile error.
+ *  - `continue` ends the current index. `break` and `return` cannot leave the loop.
  *  - The loop has finished when its statement ends.
  *  - Errors go to the handler of ferry_set_error_handler(). */
 #ifndef FERRY_IMPL_PUBLIC_PARALLEL_H

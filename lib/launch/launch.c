@@ -31,6 +31,18 @@ static void name_launch_in_error(const ferry_impl_launch *launch) {
                              ferry_last_error());
 }
 
+static _Thread_local int running_bodies;
+
+void ferry_impl_count_bodies(int change) { running_bodies += change; }
+
+// The compiler refuses the nested launches that it can see, and a device cannot link the others.
+// A function of the library, which reports by its status, may launch from a body on the host.
+static ferry_status check_not_nested(const ferry_impl_launch *launch) {
+    if (running_bodies == 0 || launch->outcome) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_STATE, "this launch is inside another loop's body; nest with "
+                                       "FERRY_PARALLEL_TEAMS and a team loop, or use a plain 'for'");
+}
+
 static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *spans, int rank) {
     bool overflows = false, is_empty = false;
     work->count = 1;
@@ -81,6 +93,7 @@ static bool is_deferred(const ferry_impl_launch *launch) {
 static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span *spans,
                                 bool *has_work) {
     FERRY_TRY(launch->status);
+    FERRY_TRY(check_not_nested(launch));
     FERRY_TRY(ferry_impl_space_check(launch->space));
     if (launch->indices_per_thread < 0)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,

@@ -129,7 +129,7 @@ static void locates_in_several_ranges(void **state) {
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, -20, 90), FERRY_RANGE(j, 5, 300),
                           FERRY_MIN_LOC(least, row, column)) {
         least = fmin(least, noise(i * 300 + j) % 5000);
-        if (j % 2) break;
+        if (j % 2) continue;
     }
     assert_true(least == expected);
     assert_int_equal(row, expected_row);

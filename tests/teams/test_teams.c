@@ -27,7 +27,7 @@ static int check_reductions(ferry_team team, int64_t length) {
                       FERRY_MAX_LOC(peak, where_i, where_j), FERRY_ARRAY(FERRY_SUM(parity), 2)) {
         sum += i * j;
         parity[i % 2]++;
-        if (j % 50 > 40) break;
+        if (j % 50 > 40) continue;
         if ((double)(j % 50) > peak) peak = (double)(j % 50);
     }
     const int64_t last = length > 40 ? 40 : length - 1;

@@ -83,6 +83,8 @@ typedef struct {
 FERRY_IMPL_API bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
                                             const ferry_impl_span *spans);
 FERRY_IMPL_API void ferry_impl_launch_end(ferry_impl_launch *launch);
+// Counts the bodies that the calling thread is running on the host.
+FERRY_IMPL_API void ferry_impl_count_bodies(int change);
 FERRY_IMPL_API void ferry_impl_launch_into(ferry_impl_launch *launch,
                                            ferry_impl_destination destination);
 
@@ -102,6 +104,7 @@ FERRY_IMPL_INLINE void ferry_impl_launch_reduces(ferry_impl_launch *launch, int 
 #if defined(_OPENMP)
 FERRY_IMPL_INLINE ferry_impl_turn ferry_impl_first_turn(const ferry_impl_launch *launch) {
     const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
+    if (!launch->on_device) ferry_impl_count_bodies(1);
     return (ferry_impl_turn){
         .part = thread,
         // The threads of a fused launch wait for each other, so none can take two parts.
@@ -114,9 +117,11 @@ FERRY_IMPL_INLINE ferry_impl_turn ferry_impl_first_turn(const ferry_impl_launch 
 
 static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_pattern pattern) {
     turn->part += turn->threads;
-    if (pattern != FERRY_IMPL_PATTERN_SCAN || turn->part < turn->parts || turn->pass == 1 ||
-        !turn->on_host)
+    if (turn->part < turn->parts || !turn->on_host) return;
+    if (pattern != FERRY_IMPL_PATTERN_SCAN || turn->pass == 1) {
+        ferry_impl_count_bodies(-1);
         return;
+    }
 #pragma omp barrier
     turn->part = turn->thread;
     turn->pass = 1;

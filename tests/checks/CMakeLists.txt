@@ -1,0 +1,30 @@
+# What the plug-in refuses, and what it must accept. expect.py gives the files' form.
+ferry_add_test(test_accepted.c)
+ferry_add_test(test_nesting.c)
+if(NOT FERRY_TEST_TOOLCHAIN OR NOT FERRY_PLUGIN_FILE)
+    return()
+endif()
+
+set(compile "${CMAKE_C_COMPILER}" -std=gnu11 -fopenmp -Wno-unused-value
+            "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/include/${FERRY_SHIMS}"
+            "-fplugin=${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")
+function(ferry_add_expectations test name)
+    ferry_add_run(checks_${test} toolchain "${Python3_EXECUTABLE}"
+                  "${CMAKE_CURRENT_SOURCE_DIR}/expect.py" "${CMAKE_CURRENT_SOURCE_DIR}/${name}.c"
+                  ${compile} ${ARGN})
+endfunction()
+
+foreach(name writes temporaries jumps scans macros)
+    ferry_add_expectations(${name} ${name})
+endforeach()
+foreach(name writes temporaries scans)
+    ferry_add_expectations(${name}_checked ${name} -DFERRY_CHECKED)
+endforeach()
+
+if(FERRY_HAS_OFFLOAD)
+    list(JOIN FERRY_COMPILE_FLAGS " " flags)
+    separate_arguments(flags UNIX_COMMAND "${flags}")
+    ferry_add_expectations(launches launches ${flags})
+    ferry_add_expectations(devices devices ${flags})
+    ferry_add_expectations(fortified devices ${flags} -O2 -D_FORTIFY_SOURCE=2)
+endif()
