@@ -43,9 +43,9 @@
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_exchange, pointer, #pointer)(pointer, value)
 
 /** Stores @p desired if `*pointer` has the bits of @p expected. It did so if it returns those. */
-#define FERRY_ATOMIC_COMPARE_EXCHANGE(pointer, expected, desired)                            \
-    FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_compare_exchange, pointer, #pointer)(pointer, expected, \
-                                                                          desired)
+#define FERRY_ATOMIC_COMPARE_EXCHANGE(pointer, expected, desired)         \
+    FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_compare_exchange, pointer, \
+                             #pointer)(pointer, expected, desired)
 
 /** Reads a value that other threads may be changing. */
 #define FERRY_ATOMIC_LOAD(pointer) \

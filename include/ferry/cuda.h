@@ -138,9 +138,9 @@ typedef dim3 uint3;
     ferry_impl_cuda_count_round(FERRY_IMPL_CUDA_PLAIN(address), limit, true)
 #define atomicDec(address, limit) \
     ferry_impl_cuda_count_round(FERRY_IMPL_CUDA_PLAIN(address), limit, false)
-#define atomicCAS(address, expected, value)                                          \
-    FERRY_IMPL_INTEGER_ATOMIC(ferry_impl_cuda_swap, FERRY_IMPL_CUDA_PLAIN(address), #address)( \
-        FERRY_IMPL_CUDA_PLAIN(address), expected, value)
+#define atomicCAS(address, expected, value)                                         \
+    FERRY_IMPL_INTEGER_ATOMIC(ferry_impl_cuda_swap, FERRY_IMPL_CUDA_PLAIN(address), \
+                              #address)(FERRY_IMPL_CUDA_PLAIN(address), expected, value)
 /** @} */
 
 /** @name Arithmetic

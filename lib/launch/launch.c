@@ -39,8 +39,9 @@ void ferry_impl_count_bodies(int change) { running_bodies += change; }
 // A function of the library, which reports by its status, may launch from a body on the host.
 static ferry_status check_not_nested(const ferry_impl_launch *launch) {
     if (running_bodies == 0 || launch->outcome) return FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_STATE, "this launch is inside another loop's body; nest with "
-                                       "FERRY_PARALLEL_TEAMS and a team loop, or use a plain 'for'");
+    return FERRY_FAIL(FERRY_ERR_STATE,
+                      "this launch is inside another loop's body; nest with "
+                      "FERRY_PARALLEL_TEAMS and a team loop, or use a plain 'for'");
 }
 
 static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *spans, int rank) {

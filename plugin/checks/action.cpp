@@ -24,7 +24,8 @@ class checker : public ASTConsumer {
             const auto *function = dyn_cast<FunctionDecl>(declaration);
             if (function && function->doesThisDeclarationHaveABody() &&
                 !ferry::is_internal(function) &&
-                !function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
+                !function->getASTContext().getSourceManager().isInSystemHeader(
+                    function->getLocation()))
                 functions.push_back(function);
         }
         return true;

@@ -12,7 +12,8 @@ bool only_writes(StringRef name) {
         name.ends_with("_overflow"))
         return true;
     for (const StringRef stem : {"frexp", "modf", "remquo", "sincos", "sincospi"})
-        if (name == stem || (name.drop_back() == stem && (name.back() == 'f' || name.back() == 'l')))
+        if (name == stem ||
+            (name.drop_back() == stem && (name.back() == 'f' || name.back() == 'l')))
             return true;
     return llvm::is_contained<std::initializer_list<StringRef>>(
         {"bzero", "strcpy", "strncpy", "fread", "fgets", "read", "lgamma_r", "lgammaf_r"}, name);
@@ -133,8 +134,8 @@ void interpreter::give_to_unseen(const place &given, const CallExpr *call, bool 
     const target &one = given.where[0];
     site where = site_at(call->getExprLoc());
     const auto lost = now.lost.lower_bound({one.bounds.base, 0, 0});
-    const bool was_temporary = lost != now.lost.end() && lost->first.base == one.bounds.base &&
-                               lost->second.is_temporary;
+    const bool was_temporary =
+        lost != now.lost.end() && lost->first.base == one.bounds.base && lost->second.is_temporary;
     if (!may_write || (regions.empty() && !was_temporary)) note_read(given, one, where);
     if (!may_write || one.is_original) return;
 
@@ -223,7 +224,8 @@ bool interpreter::apply_known(const CallExpr *call, StringRef name,
             if (!type->isPointerType()) continue;
             const bool is_text = type->getPointeeType()->isCharType() || type->isVoidPointerType();
             const place given = is_text ? bytes(n, nullptr) : pointee(n);
-            if (may_write(call, n) || (n > 1 - name.starts_with("scanf") && name.ends_with("scanf")))
+            if (may_write(call, n) ||
+                (n > 1 - name.starts_with("scanf") && name.ends_with("scanf")))
                 store(given, {terms.unknown()}, at);
             else
                 load(given, at);
@@ -266,19 +268,22 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
     if (name == "expect" || name == "assume_aligned") return arguments.at(0);
     if (name == "prefetch") return {terms.unknown()};
     if (name == "malloc" || name == "calloc" || name == "alloca") {
-        place block = whole(create(call, context.getIncompleteArrayType(context.CharTy, ArraySizeModifier::Normal, 0)));
+        place block = whole(create(
+            call, context.getIncompleteArrayType(context.CharTy, ArraySizeModifier::Normal, 0)));
         if (!regions.empty()) return {terms.unknown(), {{0, std::move(block.where)}}};
     }
     const FunctionDecl *definition = nullptr;
     const bool is_defined = callee && callee->hasBody(definition);
-    const bool is_library = callee && (!is_defined || is_internal(callee) || callee->getBuiltinID());
+    const bool is_library =
+        callee && (!is_defined || is_internal(callee) || callee->getBuiltinID());
     if (is_library && apply_known(call, name, arguments)) return {terms.unknown()};
     // A layer passes variables to the library only to describe them.
     if (in_layer_header && is_internal(callee)) return {terms.unknown()};
 
     const bool is_followed =
         is_defined && steps < most_steps && frames.size() < most_frames &&
-        llvm::none_of(frames, [&](const frame &active) { return active.function == definition; }) &&
+        llvm::none_of(
+            frames, [&](const frame &active) { return active.function == definition; }) &&
         needs_following(definition, arguments);
     const bool is_unseen = !is_defined && !(is_internal(callee) && !regions.empty());
     const value result = is_followed ? follow_call(call, definition, arguments)

@@ -38,7 +38,8 @@ bool is_host_only(const FunctionDecl &function, const ASTContext &context) {
         });
     // A library's header may say that it has device code.
     const auto marked = OMPDeclareTargetDeclAttr::getActiveAttr(&function);
-    const bool has_device_code = marked && (*marked)->getRange().isValid() && !function.getBuiltinID();
+    const bool has_device_code =
+        marked && (*marked)->getRange().isValid() && !function.getBuiltinID();
     return is_systems && !has_device_code && !is_gpu_builtin(function, context);
 }
 
@@ -48,7 +49,8 @@ const VarDecl *variable_in(const Stmt *expression) {
     if (reference && !is_internal(reference->getDecl()))
         return dyn_cast<VarDecl>(reference->getDecl());
     const VarDecl *found = nullptr;
-    for_each_child(expression, [&](const Stmt *child) { found = found ? found : variable_in(child); });
+    for_each_child(expression,
+                   [&](const Stmt *child) { found = found ? found : variable_in(child); });
     return found;
 }
 
@@ -92,7 +94,9 @@ class device_check {
     // Reports at the innermost line that is the user's.
     void refuse(SourceLocation place, const Twine &message) {
         size_t depth = calls.size();
-        for (; depth > 0 && !is_users(calls[depth - 1].function) && calls[depth - 1].place.isValid(); depth--)
+        for (;
+             depth > 0 && !is_users(calls[depth - 1].function) && calls[depth - 1].place.isValid();
+             depth--)
             place = calls[depth - 1].place;
         errors.error(place, message);
         if (depth > 0) errors.note(calls[0].place, "the body reaches it through this call");
@@ -107,20 +111,24 @@ class device_check {
         condition = condition->IgnoreParenImpCasts();
         if (const auto *variant = dyn_cast<PseudoObjectExpr>(condition))
             condition = variant->getSyntacticForm();
-        if (const auto *unary = dyn_cast<UnaryOperator>(condition); unary && unary->getOpcode() == UO_LNot) {
+        if (const auto *unary = dyn_cast<UnaryOperator>(condition);
+            unary && unary->getOpcode() == UO_LNot) {
             const std::optional<bool> truth = known_truth(unary->getSubExpr());
             return truth ? std::optional(!*truth) : truth;
         }
-        if (const auto *binary = dyn_cast<BinaryOperator>(condition); binary && binary->isLogicalOp()) {
+        if (const auto *binary = dyn_cast<BinaryOperator>(condition);
+            binary && binary->isLogicalOp()) {
             const bool decides = binary->getOpcode() == BO_LOr;
-            if (known_truth(binary->getLHS()) == decides || known_truth(binary->getRHS()) == decides)
+            if (known_truth(binary->getLHS()) == decides ||
+                known_truth(binary->getRHS()) == decides)
                 return decides;
         }
         const auto *call = dyn_cast<CallExpr>(condition);
         if (call && is_device_pass && name_of(callee_of(call)).starts_with("omp_is_initial_device"))
             return false;
         bool truth = false;
-        return condition->EvaluateAsBooleanCondition(truth, context) ? std::optional(truth) : std::nullopt;
+        return condition->EvaluateAsBooleanCondition(truth, context) ? std::optional(truth)
+                                                                     : std::nullopt;
     }
 
     void visit(const Stmt *statement) {
@@ -142,7 +150,8 @@ class device_check {
         } else if (const auto *call = dyn_cast<CallExpr>(statement)) {
             if (call->getBuiltinCallee() && call->isEvaluatable(context)) return;
         } else if (isa<IndirectGotoStmt>(statement) && is_device_pass) {
-            refuse(statement->getBeginLoc(), "a GPU cannot jump to a computed label; use a 'switch'");
+            refuse(statement->getBeginLoc(),
+                   "a GPU cannot jump to a computed label; use a 'switch'");
         } else {
             check_atomic(statement);
         }
@@ -154,8 +163,7 @@ class device_check {
     }
 
     void refuse_launch(const Stmt *statement) {
-        refuse(statement->getBeginLoc(),
-               nested_launch_message);
+        refuse(statement->getBeginLoc(), nested_launch_message);
         nested_launches++;
     }
 
@@ -192,10 +200,12 @@ class device_check {
         const bool is_defined = function->hasBody(definition);
         // Ferry's own device code needs no check, and the host's pass has code that no device runs.
         if (is_defined && is_internal(definition)) return;
-        if (is_defined && (is_users(definition) || is_ferrys(definition))) return enter(*definition, place);
+        if (is_defined && (is_users(definition) || is_ferrys(definition)))
+            return enter(*definition, place);
         if (!is_device_pass || (is_defined && !definition->hasAttr<GNUInlineAttr>())) return;
         if (name_of(function).contains("alloca") && function->getBuiltinID())
-            refuse(place, "a GPU cannot run 'alloca'; use an array of a constant size, or FERRY_SCRATCH");
+            refuse(place,
+                   "a GPU cannot run 'alloca'; use an array of a constant size, or FERRY_SCRATCH");
         else if (is_host_only(*function, context))
             refuse(place, host_only_message(*function, place));
     }
@@ -208,18 +218,21 @@ class device_check {
             const CharSourceRange token = CharSourceRange::getTokenRange(sources.getFileLoc(place));
             name = "'" + Lexer::getSourceText(token, sources, context.getLangOpts()).str() + "'";
         }
-        const bool prints = name_of(&function).contains("print") || name_of(&function).contains("put");
+        const bool prints =
+            name_of(&function).contains("print") || name_of(&function).contains("put");
         const bool stops = function.isNoReturn();
         return name + " exists only on the host, and cannot run inside a body; " +
                (prints  ? "print with FERRY_PRINTF"
                 : stops ? "stop with FERRY_ASSERT, or report through a reducer"
-                : is_ferrys(&function) ? "call it outside the loop"
-                                       : "call it outside the loop, or write your own in this file");
+                : is_ferrys(&function)
+                    ? "call it outside the loop"
+                    : "call it outside the loop, or write your own in this file");
     }
 
     void check_variable(const VarDecl &variable, SourceLocation place) {
         if (is_internal(&variable)) return;
-        const bool is_captured = calls.empty() && body && !body->Encloses(variable.getDeclContext());
+        const bool is_captured =
+            calls.empty() && body && !body->Encloses(variable.getDeclContext());
         const bool is_per_thread = variable.getTLSKind() != VarDecl::TLS_None ||
                                    variable.hasAttr<OMPThreadPrivateDeclAttr>();
         // The emulator keeps a block's shared memory in thread-local variables.
@@ -228,7 +241,8 @@ class device_check {
                         " is thread-local, and a loop runs on other threads; copy it to a local "
                         "variable before the loop");
         } else if (is_captured && variable.getType()->isArrayType() &&
-                   !variable.getType()->isIncompleteType() && !variable.getType()->isConstantSizeType()) {
+                   !variable.getType()->isIncompleteType() &&
+                   !variable.getType()->isConstantSizeType()) {
             refuse_once(variable, place,
                         " is a variable-length array, which a body cannot capture; give it a "
                         "constant size, or make it a view");
@@ -248,7 +262,8 @@ class device_check {
     }
 
     void refuse_once(const VarDecl &variable, SourceLocation place, StringRef cause) {
-        if (refused.insert({&variable, launch_place}).second) refuse(place, quoted(&variable) + cause);
+        if (refused.insert({&variable, launch_place}).second)
+            refuse(place, quoted(&variable) + cause);
     }
 
     void check_atomic(const Stmt *statement) {
@@ -265,14 +280,16 @@ class device_check {
         } else if (const auto *unary = dyn_cast<UnaryOperator>(statement)) {
             if (unary->isIncrementDecrementOp()) operand = unary->getSubExpr();
         }
-        if (operand && type.isNull() && operand->getType()->isAtomicType()) type = operand->getType();
+        if (operand && type.isNull() && operand->getType()->isAtomicType())
+            type = operand->getType();
         if (type.isNull() || type->isIncompleteType()) return;
         // Anything else needs libatomic's locks.
         const TypeInfo layout = context.getTypeInfo(type);
         if (layout.Width <= 64 && layout.Align >= layout.Width) return;
         const VarDecl *variable = variable_in(operand);
         refuse(operand->getExprLoc(),
-               "no GPU has an atomic operation on the type '" + type.getUnqualifiedType().getAsString() + "'" +
+               "no GPU has an atomic operation on the type '" +
+                   type.getUnqualifiedType().getAsString() + "'" +
                    (variable ? " of " + quoted(variable) : "") +
                    "; update each part of up to 8 bytes by itself, or use a reducer");
     }

@@ -18,7 +18,8 @@ void report(DiagnosticsEngine &engine, DiagnosticsEngine::Level level, SourceLoc
 class macro_error_filter : public DiagnosticConsumer {
   public:
     explicit macro_error_filter(CompilerInstance &compiler)
-        : compiler(compiler), engine(compiler.getDiagnostics()), printer(engine.getClient()), owned_printer(engine.takeClient()),
+        : compiler(compiler), engine(compiler.getDiagnostics()), printer(engine.getClient()),
+          owned_printer(engine.takeClient()),
           direct(new DiagnosticIDs, &engine.getDiagnosticOptions(), printer, false),
           limit(engine.getDiagnosticOptions().ErrorLimit) {
         direct.setSourceManager(&engine.getSourceManager());

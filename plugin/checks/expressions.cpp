@@ -93,9 +93,9 @@ interpreter::place interpreter::locate(const Expr *expression) {
         const Expr *base = element->getBase(), *index = element->getIdx();
         if (base->getType()->isVectorType()) return locate(base);
         value pointer = evaluate(base);
-        place found = follow(combine(BO_Add, std::move(pointer), base->getType(), evaluate(index),
-                                     index->getType()),
-                             bits);
+        place found = follow(
+            combine(BO_Add, std::move(pointer), base->getType(), evaluate(index), index->getType()),
+            bits);
         found.appends = steps_a_counter(index);
         return found;
     }
@@ -126,9 +126,9 @@ interpreter::place interpreter::locate(const Expr *expression) {
 const term *interpreter::convert(const term *number, QualType type) {
     if (type->isBooleanType()) return terms.truth(number);
     if (!number->is_constant() || !type->isIntegerType()) return number;
-    const llvm::APSInt converted(
-        llvm::APInt(64, static_cast<uint64_t>(number->number)).sextOrTrunc(context.getIntWidth(type)),
-        type->isUnsignedIntegerOrEnumerationType());
+    const llvm::APSInt converted(llvm::APInt(64, static_cast<uint64_t>(number->number))
+                                     .sextOrTrunc(context.getIntWidth(type)),
+                                 type->isUnsignedIntegerOrEnumerationType());
     if (!converted.isRepresentableByInt64()) return terms.opaque(0, number);
     return terms.constant(converted.getExtValue());
 }
@@ -159,10 +159,13 @@ interpreter::value interpreter::combine(BinaryOperatorKind operation, value left
 interpreter::value interpreter::evaluate_cast(const CastExpr *cast) {
     const Expr *operand = cast->getSubExpr();
     switch (cast->getCastKind()) {
-    case CK_LValueToRValue: return load(locate(operand), operand->getExprLoc());
+    case CK_LValueToRValue:
+        return load(locate(operand), operand->getExprLoc());
     case CK_FunctionToPointerDecay:
-    case CK_BuiltinFnToFnPtr: return {terms.unknown()};
-    case CK_NullToPointer: return {terms.constant(0), {{0, {}}}};
+    case CK_BuiltinFnToFnPtr:
+        return {terms.unknown()};
+    case CK_NullToPointer:
+        return {terms.constant(0), {{0, {}}}};
     case CK_ArrayToPointerDecay: {
         place array = locate(operand);
         for (target &element : array.where) element.is_element = true;
@@ -171,7 +174,8 @@ interpreter::value interpreter::evaluate_cast(const CastExpr *cast) {
     case CK_ToVoid: // `(void)x` only silences a warning.
         if (isa<DeclRefExpr>(operand->IgnoreParenImpCasts())) return {terms.constant(0)};
         break;
-    default: break;
+    default:
+        break;
     }
     value result = evaluate(operand);
     if (operand->getType()->isFloatingType() || cast->getType()->isFloatingType())
@@ -299,7 +303,8 @@ interpreter::value interpreter::evaluate_list(const InitListExpr *list) {
             add_targets(result.pointers[offset < 0 ? offset : start + offset], pointees);
         }
     }
-    if (record && in_layer_header && name_of(record->getTypedefNameForAnonDecl()) == "ferry_impl_outputs")
+    if (record && in_layer_header &&
+        name_of(record->getTypedefNameForAnonDecl()) == "ferry_impl_outputs")
         note_reducer(result, list->getBeginLoc());
     return result;
 }
@@ -316,15 +321,18 @@ interpreter::value interpreter::evaluate(const Expr *expression) {
     if (const auto *unary = dyn_cast<UnaryOperator>(expression)) return evaluate_unary(unary);
     if (isa<IntegerLiteral, CharacterLiteral, DeclRefExpr, UnaryExprOrTypeTraitExpr>(expression)) {
         Expr::EvalResult known;
-        if (expression->EvaluateAsInt(known, context) && known.Val.getInt().isRepresentableByInt64())
+        if (expression->EvaluateAsInt(known, context) &&
+            known.Val.getInt().isRepresentableByInt64())
             return {terms.constant(known.Val.getInt().getExtValue())};
         return {terms.unknown()};
     }
     if (const auto *literal = dyn_cast<FloatingLiteral>(expression))
-        return {terms.opaque(llvm::bit_cast<int64_t>(literal->getValueAsApproximateDouble()), nullptr)};
+        return {
+            terms.opaque(llvm::bit_cast<int64_t>(literal->getValueAsApproximateDouble()), nullptr)};
     if (const auto *conditional = dyn_cast<AbstractConditionalOperator>(expression))
         return evaluate_conditional(conditional);
-    if (const auto *common = dyn_cast<OpaqueValueExpr>(expression); common && common->getSourceExpr())
+    if (const auto *common = dyn_cast<OpaqueValueExpr>(expression);
+        common && common->getSourceExpr())
         return evaluate(common->getSourceExpr());
     if (const auto *block = dyn_cast<StmtExpr>(expression)) {
         follows_layer = false;

@@ -55,9 +55,9 @@ class jump_check {
         if (!around.follows_layer) {
             const jump_target &outer = around.of_continue;
             const bool skips_more = outer.exists && (!around.is_last || outer.hides_another);
-            const bool ends_more = around.of_break.exists &&
-                                   (!around.of_break.layer || around.of_break.is_loop ||
-                                    around.of_break.hides_another);
+            const bool ends_more =
+                around.of_break.exists && (!around.of_break.layer || around.of_break.is_loop ||
+                                           around.of_break.hides_another);
             around.of_break = {layer, true, false, ends_more};
             around.of_continue = {layer, true, false, skips_more};
         }

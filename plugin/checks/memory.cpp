@@ -50,7 +50,8 @@ bool interpreter::is_uniform(const term *condition) const {
 site interpreter::site_at(SourceLocation at) const {
     if (regions.empty() || frames.size() == regions.back().frames) return {at, {}};
     site found = {frames[regions.back().frames].call, at};
-    for (size_t n = frames.size() - 1; n >= regions.back().frames && is_ferrys(frames[n].function); n--)
+    for (size_t n = frames.size() - 1; n >= regions.back().frames && is_ferrys(frames[n].function);
+         n--)
         found.within_helper = frames[n].call;
     return found;
 }
@@ -67,7 +68,8 @@ void interpreter::note_read(const place &from, const target &one, site where) {
         return;
     }
     const bool is_exact = one.offset != unknown_offset;
-    const auto unset = unset_parts(now, bits, is_exact, from.address, definition::by_all_indices_or_none);
+    const auto unset =
+        unset_parts(now, bits, is_exact, from.address, definition::by_all_indices_or_none);
     for (const range &part : unset) {
         body.exposed_reads.push_back({part, where, false, one.is_element});
         if (body.is_launch) check_not_lost(body.outside, part, where.place);
@@ -161,7 +163,8 @@ void interpreter::store_pointers(const place &to, const target &one, const value
                            now.pointers.lower_bound({base, one.offset + to.bits}));
     for (const auto &[offset, pointees] : stored.pointers) {
         const bool is_placed = is_exact && offset != unknown_offset;
-        add_targets(now.pointers[{base, is_placed ? one.offset + offset : unknown_offset}], pointees);
+        add_targets(now.pointers[{base, is_placed ? one.offset + offset : unknown_offset}],
+                    pointees);
     }
 }
 

@@ -86,7 +86,8 @@ definition join_definitions(const range &bits, const state &first, const state &
                             const std::vector<merged_value> &values, divergence why) {
     const std::optional<definition> known[2] = {definition_on(first, bits),
                                                 definition_on(second, bits)};
-    const bool first_knows_more = known[0] && (!known[1] || known[0]->certainty >= known[1]->certainty);
+    const bool first_knows_more =
+        known[0] && (!known[1] || known[0]->certainty >= known[1]->certainty);
     definition joined = *known[first_knows_more ? 0 : 1];
     const std::optional<definition> &lesser = known[first_knows_more ? 1 : 0];
     if (is_set(lesser)) {
@@ -94,8 +95,9 @@ definition join_definitions(const range &bits, const state &first, const state &
         return joined;
     }
     if (joined.certainty != definition::on_some_paths) {
-        const bool loop_ran = first_knows_more && (why == divergence::uniform_loop ||
-                                                   (why == divergence::varying_loop && joined.is_array));
+        const bool loop_ran =
+            first_knows_more && (why == divergence::uniform_loop ||
+                                 (why == divergence::varying_loop && joined.is_array));
         if (loop_ran || joined.is_presumed != definition::never) return joined;
     }
     if (lesser)

@@ -248,7 +248,9 @@ void interpreter::execute_loop(const Expr *condition, const Stmt *body, const Ex
         test(ended);
         ended.join(std::move(finished), terms, divergence::varying_loop);
         finished = std::move(ended);
-        if (!now.is_reachable || !widen_changes(before, widened) || trip == most_trips || steps >= most_steps) break;
+        if (!now.is_reachable || !widen_changes(before, widened) || trip == most_trips ||
+            steps >= most_steps)
+            break;
         if (trip == most_trips - 1) widen_all();
     }
     loops -= is_loop;

@@ -106,14 +106,17 @@ const FunctionDecl *ferry::callee_of(const CallExpr *call) {
 
 void ferry::for_each_child(const Stmt *statement, llvm::function_ref<void(const Stmt *)> visit) {
     switch (statement->getStmtClass()) {
-    case Stmt::UnaryExprOrTypeTraitExprClass: return;
+    case Stmt::UnaryExprOrTypeTraitExprClass:
+        return;
     case Stmt::GenericSelectionExprClass:
         return visit(cast<GenericSelectionExpr>(statement)->getResultExpr());
-    case Stmt::ChooseExprClass: return visit(cast<ChooseExpr>(statement)->getChosenSubExpr());
+    case Stmt::ChooseExprClass:
+        return visit(cast<ChooseExpr>(statement)->getChosenSubExpr());
     case Stmt::PseudoObjectExprClass: // A call that `omp declare variant` has redirected.
         if (const Expr *result = cast<PseudoObjectExpr>(statement)->getResultExpr()) visit(result);
         return;
-    default: break;
+    default:
+        break;
     }
     if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
         if (directive->hasAssociatedStmt()) visit(directive->getRawStmt());

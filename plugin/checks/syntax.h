@@ -1,4 +1,5 @@
-// Recognises the expansions of Ferry's macros in Clang's syntax tree, by the names that they declare.
+// Recognises the expansions of Ferry's macros in Clang's syntax tree, by the names that they
+// declare.
 #ifndef FERRY_PLUGIN_CHECKS_SYNTAX_H
 #define FERRY_PLUGIN_CHECKS_SYNTAX_H
 

@@ -21,19 +21,32 @@ std::optional<int64_t> fold(BinaryOperatorKind operation, int64_t left, int64_t 
     const auto a = static_cast<uint64_t>(left), b = static_cast<uint64_t>(right);
     const bool are_positive = left >= 0 && right > 0; // Signed and unsigned operations then agree.
     switch (operation) {
-    case BO_Add: return a + b;
-    case BO_Sub: return a - b;
-    case BO_Mul: return a * b;
-    case BO_And: return a & b;
-    case BO_Or: return a | b;
-    case BO_Xor: return a ^ b;
-    case BO_LAnd: return a && b;
-    case BO_LOr: return a || b;
-    case BO_Div: return are_positive ? std::optional<int64_t>(a / b) : std::nullopt;
-    case BO_Rem: return are_positive ? std::optional<int64_t>(a % b) : std::nullopt;
-    case BO_Shl: return b < 64 ? std::optional<int64_t>(a << b) : std::nullopt;
-    case BO_Shr: return left >= 0 && b < 64 ? std::optional<int64_t>(a >> b) : std::nullopt;
-    default: return std::nullopt;
+    case BO_Add:
+        return a + b;
+    case BO_Sub:
+        return a - b;
+    case BO_Mul:
+        return a * b;
+    case BO_And:
+        return a & b;
+    case BO_Or:
+        return a | b;
+    case BO_Xor:
+        return a ^ b;
+    case BO_LAnd:
+        return a && b;
+    case BO_LOr:
+        return a || b;
+    case BO_Div:
+        return are_positive ? std::optional<int64_t>(a / b) : std::nullopt;
+    case BO_Rem:
+        return are_positive ? std::optional<int64_t>(a % b) : std::nullopt;
+    case BO_Shl:
+        return b < 64 ? std::optional<int64_t>(a << b) : std::nullopt;
+    case BO_Shr:
+        return left >= 0 && b < 64 ? std::optional<int64_t>(a >> b) : std::nullopt;
+    default:
+        return std::nullopt;
     }
 }
 } // namespace
@@ -77,11 +90,16 @@ const term *term_table::apply(BinaryOperatorKind operation, const term *left, co
             return constant(*result);
     switch (operation) {
     case BO_LT:
-    case BO_EQ: return compare(operation, left, right);
-    case BO_GT: return compare(BO_LT, right, left);
-    case BO_GE: return negation(compare(BO_LT, left, right));
-    case BO_LE: return negation(compare(BO_LT, right, left));
-    case BO_NE: return negation(compare(BO_EQ, left, right));
+    case BO_EQ:
+        return compare(operation, left, right);
+    case BO_GT:
+        return compare(BO_LT, right, left);
+    case BO_GE:
+        return negation(compare(BO_LT, left, right));
+    case BO_LE:
+        return negation(compare(BO_LT, right, left));
+    case BO_NE:
+        return negation(compare(BO_EQ, left, right));
     case BO_Sub:
         if (right->is_constant()) return apply(BO_Add, left, apply(BO_Sub, constant(0), right));
         break;
@@ -103,7 +121,8 @@ const term *term_table::apply(BinaryOperatorKind operation, const term *left, co
         if (left->is(1) || right->is(1)) return constant(1);
         if (left->is(0) || right->is(0)) return left->is(0) ? right : left;
         break;
-    default: break;
+    default:
+        break;
     }
     return find(operation, 0, left, right);
 }

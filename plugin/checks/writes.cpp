@@ -11,7 +11,8 @@ bool launches_or_scans(const Stmt *statement) {
     const ForStmt *layer = as_layer(statement);
     if (layer) return declares_final(layer) || launches_or_scans(layer->getBody());
     bool found = as_launch(statement);
-    for_each_child(statement, [&](const Stmt *child) { found = found || launches_or_scans(child); });
+    for_each_child(statement,
+                   [&](const Stmt *child) { found = found || launches_or_scans(child); });
     return found;
 }
 
@@ -38,18 +39,19 @@ bool is_declared_extern(const VarDecl *variable) {
 
 void interpreter::report(site where, std::string message, SourceLocation related,
                          std::string note) {
-    findings.push_back({where.place,
-                        std::move(message),
-                        {{where.within_helper, "the helper does that here"},
-                         {related, std::move(note)}}});
+    findings.push_back(
+        {where.place,
+         std::move(message),
+         {{where.within_helper, "the helper does that here"}, {related, std::move(note)}}});
 }
 
 void interpreter::report_lost(const object *variable, site write, SourceLocation read) {
     const std::string name = quoted(variable->variable);
     report(write,
-           write.unseen_helper ? unseen_write(variable->variable, write.unseen_helper)
-                               : "this write to " + name + " is lost, because the body has only a copy of it; " +
-                                     remedy_for(variable->variable),
+           write.unseen_helper
+               ? unseen_write(variable->variable, write.unseen_helper)
+               : "this write to " + name + " is lost, because the body has only a copy of it; " +
+                     remedy_for(variable->variable),
            read, name + " is read here, after the loop");
 }
 
@@ -116,7 +118,8 @@ void interpreter::check_originals(const region &body) {
         for (const access &use : *accesses)
             if (body.reducers.count(use.bits.base) && reported.insert(use.bits.base).second)
                 report(use.where,
-                       std::string(accesses == &body.original_writes ? "this updates " : "this reads ") +
+                       std::string(accesses == &body.original_writes ? "this updates "
+                                                                     : "this reads ") +
                            quoted(use.bits.base->variable) +
                            " itself, and not the reducer's private copy; pass the copy, or its "
                            "address, from inside the body");
@@ -229,7 +232,8 @@ void ferry::check_writes(ArrayRef<const FunctionDecl *> functions, reporter &err
     };
     std::vector<lost_static> watched;
     for (const FunctionDecl *function : functions)
-        if (launches_or_scans(function->getBody())) llvm::append_range(watched, check(function, {}));
+        if (launches_or_scans(function->getBody()))
+            llvm::append_range(watched, check(function, {}));
 
     // Any function may read what a launch has lost of a file-scope variable. Those that this file
     // calls are followed from their callers.

@@ -41,7 +41,8 @@ bool ferry::expand_ordered_atomics(Function &function) {
         if (!instruction.isAtomic()) continue;
         changed = true;
         if (const auto *fence = dyn_cast<FenceInst>(&instruction)) {
-            if (fence->getSyncScopeID() != SyncScope::SingleThread) add_barrier_before(&instruction);
+            if (fence->getSyncScopeID() != SyncScope::SingleThread)
+                add_barrier_before(&instruction);
             instruction.eraseFromParent();
             continue;
         }

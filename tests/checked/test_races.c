@@ -78,8 +78,9 @@ static void a_scan_may_revisit_its_index(void **state) {
     const FERRY_VIEW(int, 1) data = zeros();
     int total = 0;
     FERRY_PARALLEL_SCAN(space, FERRY_RANGE(i, 0, 100), FERRY_SUM(total), FERRY_FINAL(final)) {
-        FERRY_AT(data, i) = final ? total : -1;
-        total += 2;
+        const int term = FERRY_AT(data, i) + 2;
+        if (final) FERRY_AT(data, i) = total;
+        total += term;
     }
     assert_int_equal(FERRY_AT(data, 99), 198);
 }

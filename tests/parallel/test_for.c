@@ -156,9 +156,10 @@ static void sees_each_change_to_a_captured_struct(void **state) {
     for (int step = 0; step < 1500; step++) {
         struct {
             int amount, spoiled;
-        } captured = {step / 5 % 200, 0};
+        } captured = {step / 5 % 200, 0}, temporary = captured;
         FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 2)) {
-            FERRY_AT(sums, i) += captured.amount + (i == 0 ? captured.spoiled++ : 0);
+            temporary.spoiled = 1;
+            FERRY_AT(sums, i) += temporary.amount * temporary.spoiled + captured.spoiled;
         }
         expected += captured.amount;
     }
@@ -262,9 +263,8 @@ static void structs_of_odd_sizes_leave_the_next_aligned(void **state) {
 SUITE_MAIN(cmocka_unit_test(visits_each_index_once), cmocka_unit_test(covers_random_boxes),
            cmocka_unit_test(converts_bounds_first_and_evaluates_them_once),
            cmocka_unit_test(reaches_the_ends_of_int64),
-           cmocka_unit_test(reversed_range_runs_nothing),
-           cmocka_unit_test(continue_ends_one_index), cmocka_unit_test(captures_by_value),
-           cmocka_unit_test(reads_members_of_any_expression),
+           cmocka_unit_test(reversed_range_runs_nothing), cmocka_unit_test(continue_ends_one_index),
+           cmocka_unit_test(captures_by_value), cmocka_unit_test(reads_members_of_any_expression),
            cmocka_unit_test(sees_each_change_to_a_captured_struct),
            cmocka_unit_test(structs_of_odd_sizes_leave_the_next_aligned),
            cmocka_unit_test(calls_libm_and_functions_of_any_file),

@@ -283,19 +283,21 @@ static int64_t rotate_fused(int64_t length, int steps) {
         FERRY_TEAM_FOR(all, FERRY_RANGE(i, 0, length)) {
             FERRY_AT(now, i) = i;
         }
+        numbers from = now, to = next;
         for (int step = 0; step < steps; step++) {
             ferry_team_barrier(all);
             FERRY_TEAM_FOR(all, FERRY_RANGE(i, 0, length)) {
-                FERRY_AT(next, i) = FERRY_AT(now, (i + 700) % length);
+                FERRY_AT(to, i) = FERRY_AT(from, (i + 700) % length);
             }
-            const numbers done = next;
-            next = now;
-            now = done;
+            const numbers done = to;
+            to = from;
+            from = done;
         }
     }
+    const numbers last = steps % 2 ? next : now;
     int64_t wrong = -1;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, length), FERRY_SUM(wrong)) {
-        wrong += FERRY_AT(now, i) != (i + INT64_C(700) * steps) % length;
+        wrong += FERRY_AT(last, i) != (i + INT64_C(700) * steps) % length;
     }
     assert_ok(FERRY_VIEW_DESTROY(&now));
     assert_ok(FERRY_VIEW_DESTROY(&next));

@@ -116,13 +116,13 @@ FERRY_IMPL_DEFINE_FLOATING_ATOMICS(double, double, long long, llong, ullong)
 
 // The function for `*pointer`'s type. __typeof__ keeps `p++` from drawing a warning. `text`
 // is the pointer as the user wrote it, before its macros were expanded.
-#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                                          \
+#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                                      \
     (FERRY_IMPL_REQUIRE(                                                                          \
          _Generic(*(__typeof__(&*(pointer)))0, types(FERRY_IMPL_ATOMIC_CASE_TRUE, ~) default: 0), \
-         "'" text "' must point to " needs),                                                  \
+         "'" text "' must point to " needs),                                                      \
      _Generic(*(__typeof__(&*(pointer)))0,                                                        \
          types(FERRY_IMPL_ATOMIC_CASE, stem) default: stem##_int))
-#define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer, text)        \
+#define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer, text)  \
     FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_NUMBERS, \
                       "a 32-bit or 64-bit integer, a float or a double", pointer, text)
 #define FERRY_IMPL_INTEGER_ATOMIC(stem, pointer, text) \

@@ -115,11 +115,12 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
         *outputs.location[axis] = ferry_impl_location(state, span, outputs.locations, axis);
 }
 
-// Refuses a member or an element as a reducer's variable. With Clang, the plug-in watches this macro.
+// Refuses a member or an element as a reducer's variable. With Clang, the plug-in watches this
+// macro.
 #if defined(__clang__)
 #define FERRY_IMPL_CHECK_NAME(x)
 #else
-#define FERRY_IMPL_CHECK_NAME(x) \
+#define FERRY_IMPL_CHECK_NAME(x)                                        \
     FERRY_IMPL_REQUIRE(__builtin_strcspn(#x, ".-[*(") == sizeof #x - 1, \
                        "a reducer needs a plain variable, and '" #x "' is not one"),
 #endif
