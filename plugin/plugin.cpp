@@ -33,7 +33,6 @@ struct repair_pass : PassInfoMixin<repair_pass> {
         if (!is_for_device(module)) return PreservedAnalyses::all();
         for (Function &function : module) ferry::align_captures(function);
         ferry::repair_after_optimising(module);
-        for (Function &function : module) ferry::expand_ordered_atomics(function);
         return PreservedAnalyses::none();
     }
     static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)

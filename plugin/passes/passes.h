@@ -38,8 +38,6 @@ bool pass_captures_as_parameters(llvm::Module &module);
 void align_captures(llvm::Function &kernel);
 void repair_after_optimising(llvm::Module &module);
 
-bool expand_ordered_atomics(llvm::Function &function);
-
 // The indices that a thread of the kernel takes at once.
 unsigned overlap_of(const llvm::Function &kernel);
 } // namespace ferry
