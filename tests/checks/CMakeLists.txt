@@ -5,9 +5,10 @@ if(NOT FERRY_TEST_TOOLCHAIN OR NOT FERRY_PLUGIN_FILE)
     return()
 endif()
 
+set(plugin "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")
 set(compile "${CMAKE_C_COMPILER}" -std=gnu11 -fopenmp -Wno-unused-value
             "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/include/${FERRY_SHIMS}"
-            "-fplugin=${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")
+            "-fplugin=${plugin}" "-fpass-plugin=${plugin}")
 function(ferry_add_expectations test name)
     ferry_add_run(checks_${test} toolchain "${Python3_EXECUTABLE}"
                   "${CMAKE_CURRENT_SOURCE_DIR}/expect.py" "${CMAKE_CURRENT_SOURCE_DIR}/${name}.c"

@@ -6,6 +6,7 @@ A line that must be refused ends with `// error: TEXT`. Any other diagnostic is 
 a note about a macro's expansion.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -20,7 +21,7 @@ def main() -> None:
     source, compiler = Path(sys.argv[1]), sys.argv[2:]
     lines = enumerate(source.read_text(encoding="utf-8").splitlines(), 1)
     expected = {number: found[1] for number, line in lines if (found := EXPECTATION.search(line))}
-    command = [*compiler, "-fsyntax-only", "-ferror-limit=0", str(source)]
+    command = [*compiler, "-ferror-limit=0", "-c", str(source), "-o", os.devnull]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
 
     failures, seen = [], set()
