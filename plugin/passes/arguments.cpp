@@ -18,32 +18,35 @@ Function *find_kernel(Module &module, StringRef name) {
 }
 } // namespace
 
-Function &ferry::change_parameters(Function &kernel, ArrayRef<parameter> parameters) {
-    const AttributeList old = kernel.getAttributes();
+Function &ferry::change_parameters(Function &function, ArrayRef<parameter> parameters,
+                                   Type *result) {
+    const AttributeList old = function.getAttributes();
     SmallVector<Type *> types;
     SmallVector<AttributeSet> attributes;
     for (const parameter &each : parameters) {
         types.push_back(each.type);
         attributes.push_back(each.was ? old.getParamAttrs(each.was->getArgNo()) : AttributeSet());
     }
-    Function *changed = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
-                                         kernel.getLinkage(), "", kernel.getParent());
-    changed->copyAttributesFrom(&kernel);
+    Function *changed = Function::Create(
+        FunctionType::get(result ? result : function.getReturnType(), types, function.isVarArg()),
+        function.getLinkage(), "", function.getParent());
+    changed->copyAttributesFrom(&function);
     changed->setAttributes(
-        AttributeList::get(kernel.getContext(), old.getFnAttrs(), old.getRetAttrs(), attributes));
+        AttributeList::get(function.getContext(), old.getFnAttrs(), old.getRetAttrs(), attributes));
     // LLVM 19 caches by address which functions are NVIDIA kernels, and may know this address as
     // one that is not. It then goes by the calling convention.
-    if (Triple(kernel.getParent()->getTargetTriple()).isNVPTX())
+    if (Triple(function.getParent()->getTargetTriple()).isNVPTX() &&
+        function.getName().starts_with(kernel_prefix))
         changed->setCallingConv(CallingConv::PTX_Kernel);
-    changed->setComdat(kernel.getComdat());
-    changed->copyMetadata(&kernel, 0);
-    changed->setIsNewDbgInfoFormat(kernel.IsNewDbgInfoFormat);
-    changed->takeName(&kernel);
-    changed->splice(changed->begin(), &kernel);
+    changed->setComdat(function.getComdat());
+    changed->copyMetadata(&function, 0);
+    changed->setIsNewDbgInfoFormat(function.IsNewDbgInfoFormat);
+    changed->takeName(&function);
+    changed->splice(changed->begin(), &function);
     for (Argument &argument : changed->args())
         if (Argument *was = parameters[argument.getArgNo()].was) was->replaceAllUsesWith(&argument);
-    kernel.replaceAllUsesWith(changed);
-    kernel.eraseFromParent();
+    function.replaceAllUsesWith(changed);
+    function.eraseFromParent();
     return *changed;
 }
 

@@ -23,8 +23,10 @@ struct parameter {
     llvm::Argument *was = nullptr;
 };
 
-// Moves the kernel's body, name and properties to a function with these parameters.
-llvm::Function &change_parameters(llvm::Function &kernel, llvm::ArrayRef<parameter> parameters);
+// Moves a function's body, name and properties to one with these parameters, and perhaps another
+// type of result.
+llvm::Function &change_parameters(llvm::Function &function, llvm::ArrayRef<parameter> parameters,
+                                  llvm::Type *result = nullptr);
 
 // In the order in which they run. Those with a result return whether they changed anything.
 void declare_alignments(llvm::Module &module, const unit_record &unit);
@@ -32,6 +34,7 @@ void follow_host_order(llvm::Module &module, const unit_record &unit);
 bool separate_kernels(llvm::Module &module, const unit_record &unit);
 void link_device_library(llvm::Module &module, const unit_record &unit);
 void repair_before_optimising(llvm::Module &module);
+void pass_wide_arrays_as_words(llvm::Module &module);
 bool isolate_captures(llvm::Function &kernel);
 bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool pass_captures_as_parameters(llvm::Module &module);

@@ -167,18 +167,68 @@ void keep_subnormals(AtomicRMWInst &add) {
     result->addIncoming(&add, fast->getParent());
     if (result->use_empty()) result->eraseFromParent();
 }
+
+// Returns the order that an atomic access had.
+AtomicOrdering relax(Instruction &access) {
+    const auto exchange_order = [](auto &atomic) {
+        const AtomicOrdering order = atomic.getOrdering();
+        atomic.setOrdering(AtomicOrdering::Monotonic);
+        return order;
+    };
+    if (auto *load = dyn_cast<LoadInst>(&access)) return exchange_order(*load);
+    if (auto *store = dyn_cast<StoreInst>(&access)) return exchange_order(*store);
+    if (auto *update = dyn_cast<AtomicRMWInst>(&access)) return exchange_order(*update);
+    auto &exchange = cast<AtomicCmpXchgInst>(access);
+    const AtomicOrdering order = exchange.getMergedOrdering();
+    exchange.setSuccessOrdering(AtomicOrdering::Monotonic);
+    exchange.setFailureOrdering(AtomicOrdering::Monotonic);
+    return order;
+}
+
+// NVIDIA's back end drops the memory order of an atomic update, and crashes on that of a load, a
+// store or a fence (98022, 98551, 126159). Each becomes a relaxed access between barriers.
+void keep_memory_order(Instruction &access) {
+    const auto barrier_before = [](Instruction *place) {
+        IRBuilder<> builder(place);
+        builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::nvvm_membar_sys, {});
+    };
+    if (auto *fence = dyn_cast<FenceInst>(&access)) {
+        if (fence->getSyncScopeID() != SyncScope::SingleThread) barrier_before(fence);
+        fence->eraseFromParent();
+        return;
+    }
+    const AtomicOrdering order = relax(access);
+    if (isReleaseOrStronger(order)) barrier_before(&access);
+    if (isAcquireOrStronger(order)) barrier_before(access.getNextNode());
+}
+
+// NVIDIA's back end turns a large value that is loaded and then stored into a loop at the store,
+// whether or not the two places overlap or the first has changed meanwhile (201177).
+void keep_loaded_value(StoreInst &store) {
+    constexpr uint64_t least_looped_bytes = 128;
+    auto *load = dyn_cast<LoadInst>(store.getValueOperand());
+    if (load && load->getType()->isVectorTy() &&
+        store.getModule()->getDataLayout().getTypeStoreSize(load->getType()) >= least_looped_bytes)
+        store.setOperand(0, IRBuilder<>(&store).CreateFreeze(load));
+}
 } // namespace
 
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
-    if (triple.isNVPTX()) round_square_roots(module);
+    if (triple.isNVPTX()) round_square_roots(module), pass_wide_arrays_as_words(module);
     if (triple.isAMDGCN()) copy_struct_arguments(module);
 }
 
-// The emulator needs neither, and takes the second so that the tests run it without a GPU.
+// The emulator keeps subnormals anyway, and takes that repair so that it is tested without a GPU.
 void ferry::repair_after_optimising(Module &module) {
-    if (Triple(module.getTargetTriple()).isNVPTX())
-        for (CastInst *cast : find_all<CastInst>(module))
-            if (Value *repaired = repair_conversion(*cast)) replace(*cast, repaired);
     for (AtomicRMWInst *add : find_all<AtomicRMWInst>(module)) keep_subnormals(*add);
+    if (!Triple(module.getTargetTriple()).isNVPTX()) return;
+    for (Instruction *instruction : find_all<Instruction>(module)) {
+        if (instruction->isAtomic())
+            keep_memory_order(*instruction);
+        else if (auto *store = dyn_cast<StoreInst>(instruction))
+            keep_loaded_value(*store);
+        else if (auto *cast = dyn_cast<CastInst>(instruction))
+            if (Value *repaired = repair_conversion(*cast)) replace(*cast, repaired);
+    }
 }

@@ -82,7 +82,7 @@ static void captures_keep_their_alignment(void **state) {
         _Alignas(256) short value[3];
     } large = {{n, n, n}};
     _Alignas(128) double changeable[3] = {n, n, n};
-    const _Alignas(32) double scalar = n;
+    const double scalar = n; // It is passed as a number, and so has only its type's alignment.
     for (int repeat = 0; repeat < 5; repeat++) { // Captures that recur are kept on the device.
         int sum, misaligned;
         FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, 3), FERRY_SUM(sum), FERRY_SUM(misaligned)) {
@@ -90,7 +90,7 @@ static void captures_keep_their_alignment(void **state) {
                 odd[i] + small.value[i] + line[i] + large.value[i] + (int)(changeable[i] + scalar);
             misaligned += misalignment(&small, 32) + misalignment(line, 64) +
                           misalignment(&large, 256) + misalignment(changeable, 128) +
-                          misalignment(&scalar, 32);
+                          misalignment(&scalar, _Alignof(double));
         }
         assert_int_equal(sum, 18);
         assert_int_equal(misaligned, 0);

@@ -4,12 +4,15 @@
 #include "codegen/compare.h"
 
 // X(name, arguments)
-#define FUNCTIONS(X)                                                                          \
-    X(cabs, (z))                                                                              \
-    X(cacos, (z)) X(cacosh, (z)) X(carg, (z)) X(casin, (z)) X(casinh, (z)) X(catan, (z))      \
-        X(catanh, (z)) X(ccos, (z)) X(ccosh, (z)) X(cexp, (z)) X(cimag, (z)) X(clog, (z))     \
-            X(conj, (z)) X(cproj, (z)) X(creal, (z)) X(csin, (z)) X(csinh, (z)) X(csqrt, (z)) \
-                X(ctan, (z)) X(ctanh, (z)) X(cpow, (z, w)) X(multiply, (z, w)) X(divide, (z, w))
+// clang-format off
+#define FUNCTIONS(X) \
+    X(cabs, (z))            X(cacos, (z))           X(cacosh, (z))          X(carg, (z)) \
+    X(casin, (z))           X(casinh, (z))          X(catan, (z))           X(catanh, (z)) \
+    X(ccos, (z))            X(ccosh, (z))           X(cexp, (z))            X(cimag, (z)) \
+    X(clog, (z))            X(conj, (z))            X(cproj, (z))           X(creal, (z)) \
+    X(csin, (z))            X(csinh, (z))           X(csqrt, (z))           X(ctan, (z)) \
+    X(ctanh, (z))           X(cpow, (z, w))         X(multiply, (z, w))     X(divide, (z, w))
+// clang-format on
 #define multiply(z, w) (z * w)
 #define multiplyf multiply
 #define divide(z, w) (z / w)

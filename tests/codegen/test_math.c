@@ -2,25 +2,23 @@
 #include "codegen/compare.h"
 
 // X(name, form of call, bound in ulps). A bound covers the host's own error too.
-#define FUNCTIONS(X)                                                                               \
-    X(acos, ONE, 3)                                                                                \
-    X(acosh, ONE, 5) X(asin, ONE, 3) X(asinh, ONE, 5) X(atan, ONE, 3) X(atan2, TWO, 4)             \
-        X(atanh, ONE, 5) X(cbrt, ONE, 5) X(ceil, ONE, 0) X(copysign, SIGN, 0) X(cos, ONE, 3)       \
-            X(cosh, ONE, 4) X(erf, ONE, 4) X(erfc, ONE, 8) X(exp, ONE, 3) X(exp2, ONE, 3)          \
-                X(expm1, ONE, 3) X(fabs, ONE, 0) X(fdim, TWO, 0) X(floor, ONE, 0) X(fma, THREE, 0) \
-                    X(fmax, CHOICE, 0) X(fmin, CHOICE, 0) X(fmod, TWO, 0) X(frexp, EXPONENT, 0)    \
-                        X(hypot, TWO, 4) X(ilogb, ONE, 0) X(ldexp, SHIFT, 0) X(lgamma, ONE, 8)     \
-                            X(llrint, LONG, 0) X(llround, LONG, 0) X(log, ONE, 3) X(log10, ONE, 4) \
-                                X(log1p, ONE, 3) X(log2, ONE, 3) X(logb, ONE, 0) X(lrint, LONG, 0) \
-                                    X(lround, LONG, 0) X(modf, WHOLE, 0) X(nan, TAG, 0)            \
-                                        X(nearbyint, ONE, 0) X(nextafter, TWO, 0) X(pow, TWO, 4)   \
-                                            X(remainder, TWO, 0) X(remquo, QUOTIENT, 0)            \
-                                                X(rint, ONE, 0) X(round, ONE, 0)                   \
-                                                    X(scalbln, LONG_SHIFT, 0) X(scalbn, SHIFT, 0)  \
-                                                        X(sin, ONE, 3) X(sinh, ONE, 4)             \
-                                                            X(sqrt, ONE, 0) X(tan, ONE, 4)         \
-                                                                X(tanh, ONE, 4) X(tgamma, ONE, 12) \
-                                                                    X(trunc, ONE, 0)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(acos, ONE, 3)         X(acosh, ONE, 5)        X(asin, ONE, 3)         X(asinh, ONE, 5) \
+    X(atan, ONE, 3)         X(atan2, TWO, 4)        X(atanh, ONE, 5)        X(cbrt, ONE, 5) \
+    X(ceil, ONE, 0)         X(copysign, SIGN, 0)    X(cos, ONE, 3)          X(cosh, ONE, 4) \
+    X(erf, ONE, 4)          X(erfc, ONE, 8)         X(exp, ONE, 3)          X(exp2, ONE, 3) \
+    X(expm1, ONE, 3)        X(fabs, ONE, 0)         X(fdim, TWO, 0)         X(floor, ONE, 0) \
+    X(fma, THREE, 0)        X(fmax, CHOICE, 0)      X(fmin, CHOICE, 0)      X(fmod, TWO, 0) \
+    X(frexp, EXPONENT, 0)   X(hypot, TWO, 4)        X(ilogb, ONE, 0)        X(ldexp, SHIFT, 0) \
+    X(lgamma, ONE, 8)       X(llrint, LONG, 0)      X(llround, LONG, 0)     X(log, ONE, 3) \
+    X(log10, ONE, 4)        X(log1p, ONE, 3)        X(log2, ONE, 3)         X(logb, ONE, 0) \
+    X(lrint, LONG, 0)       X(lround, LONG, 0)      X(modf, WHOLE, 0)       X(nan, TAG, 0) \
+    X(nearbyint, ONE, 0)    X(nextafter, TWO, 0)    X(pow, TWO, 4)          X(remainder, TWO, 0) \
+    X(remquo, QUOTIENT, 0)  X(rint, ONE, 0)         X(round, ONE, 0)        X(scalbln, LONG_SHIFT, 0) \
+    X(scalbn, SHIFT, 0)     X(sin, ONE, 3)          X(sinh, ONE, 4)         X(sqrt, ONE, 0) \
+    X(tan, ONE, 4)          X(tanh, ONE, 4)         X(tgamma, ONE, 12)      X(trunc, ONE, 0)
+// clang-format on
 
 // These are macros or operators, and so have no address.
 #define OTHERS(X) X(toward, TOWARD, 0) X(divide, TWO, 0) X(classify, TWO, 0)

@@ -42,6 +42,97 @@ EXACT_TEST(struct_arguments_can_be_indexed) { // 129188
     return (uint64_t)pick(first, second, a ^ b);
 }
 
+typedef struct {
+    int32_t value[48];
+} four_dozen;
+
+__attribute__((noinline)) int32_t read_small(dozen list, uint64_t n);
+__attribute__((noinline)) int32_t read_large(four_dozen list, uint64_t n);
+__attribute__((noinline)) int32_t change_large(four_dozen list, uint64_t n);
+int32_t read_small(dozen list, uint64_t n) { return n % 3 ? list.value[n % 12] : list.value[5]; }
+int32_t read_large(four_dozen list, uint64_t n) { return list.value[n % 48]; }
+int32_t change_large(four_dozen list, uint64_t n) {
+    list.value[n % 47] = 1;
+    return list.value[n % 48] ^ list.value[n % 43];
+}
+
+EXACT_TEST(struct_arguments_can_be_read_in_place) { // 129188
+    dozen small;
+    four_dozen large;
+    for (int n = 0; n < 48; n++) small.value[n % 12] = large.value[n] = (int32_t)(a >> n);
+    const uint64_t changed = (uint64_t)change_large(large, b);
+    return mix(mix(changed, (uint64_t)read_small(small, b)), (uint64_t)read_large(large, b));
+}
+
+typedef struct {
+    unsigned char before;
+    __extension__ unsigned __int128 value[2];
+} wide_pair;
+
+__attribute__((noinline)) static wide_pair square(wide_pair pair) {
+    pair.value[pair.before] *= pair.value[!pair.before];
+    return pair;
+}
+
+EXACT_TEST(structs_may_hold_arrays_of_wide_integers) {
+    const wide_pair pair = square((wide_pair){a % 2, {a, b}});
+    return mix((uint64_t)(pair.value[a % 2] >> 64), (uint64_t)pair.value[0]);
+}
+
+__attribute__((noinline)) static uint64_t mix_arguments(uint64_t first, ...) {
+    va_list list;
+    va_start(list, first);
+    first = mix(first, (uint64_t)va_arg(list, int));
+    first = mix(first, bits_of(va_arg(list, double)));
+    first = mix(first, (uint64_t)va_arg(list, int));
+    first = mix(first, va_arg(list, uint64_t));
+    va_end(list);
+    return first;
+}
+
+EXACT_TEST(variable_arguments_keep_their_alignment) { // 127067
+    return mix_arguments(a, (int)b, (double)a, (signed char)a, b);
+}
+
+EXACT_TEST(large_vectors_may_overlap) { // 201177
+    typedef uint64_t vector __attribute__((vector_size(128), aligned(8), may_alias));
+    uint64_t words[20], sum = 0;
+    for (int n = 0; n < 20; n++) words[n] = a + (uint64_t)n;
+    const vector moved = *(vector *)words;
+    *(vector *)(words + b % 4) = moved;
+    for (int n = 0; n < 20; n++) sum = mix(sum, words[n]);
+    return sum;
+}
+
+// NVIDIA's ptxas has had faults with each of these.
+EXACT_TEST(sixteen_bit_results_wrap) {
+    const int16_t x = (int16_t)a, y = (int16_t)b;
+    uint64_t sum = mix((uint64_t)(int16_t)-x, (uint64_t)(int16_t)(y < 0 ? -y : y));
+    sum = mix(sum, (uint64_t)((int16_t)(x < 4 ? x : 4) == 4));
+    return mix(sum, (uint64_t)((int16_t)(x - y) + (int32_t)b / 2));
+}
+
+static void atomics_take_any_memory_order(void **state) { // 98022, 98551, 126159
+    (void)state;
+    enum { COUNT = 4096 };
+    FERRY_VIEW(int, 1) values, flags;
+    assert_ok(FERRY_VIEW_CREATE(&values, space, "values", COUNT));
+    assert_ok(FERRY_VIEW_CREATE(&flags, space, "flags", COUNT));
+    int stale, tickets;
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 1, COUNT), FERRY_SUM(stale), FERRY_SUM(tickets)) {
+        __atomic_store_n(&FERRY_AT(values, i), 1, __ATOMIC_RELAXED);
+        __atomic_store_n(&FERRY_AT(flags, i), 1, __ATOMIC_RELEASE);
+        if (__atomic_load_n(&FERRY_AT(flags, COUNT - i), __ATOMIC_ACQUIRE))
+            stale += !__atomic_load_n(&FERRY_AT(values, COUNT - i), __ATOMIC_RELAXED);
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        tickets += __atomic_fetch_add(&FERRY_AT(flags, 0), 1, __ATOMIC_SEQ_CST);
+    }
+    assert_int_equal(stale, 0);
+    assert_int_equal(tickets, (COUNT - 1) * (COUNT - 2) / 2);
+    assert_ok(FERRY_VIEW_DESTROY(&flags));
+    assert_ok(FERRY_VIEW_DESTROY(&values));
+}
+
 static void square_roots_and_quotients_are_correctly_rounded(void **state) {
     (void)state;
     int64_t misrounded;
@@ -89,5 +180,10 @@ SUITE_MAIN(cmocka_unit_test(minus_one_keeps_its_sign),
            cmocka_unit_test(rotations_take_any_count),
            cmocka_unit_test(widened_shifts_keep_their_bits),
            cmocka_unit_test(struct_arguments_can_be_indexed),
+           cmocka_unit_test(struct_arguments_can_be_read_in_place),
+           cmocka_unit_test(structs_may_hold_arrays_of_wide_integers),
+           cmocka_unit_test(variable_arguments_keep_their_alignment),
+           cmocka_unit_test(large_vectors_may_overlap), cmocka_unit_test(sixteen_bit_results_wrap),
+           cmocka_unit_test(atomics_take_any_memory_order),
            cmocka_unit_test(square_roots_and_quotients_are_correctly_rounded),
            cmocka_unit_test(atomic_addition_keeps_subnormals))

@@ -21,7 +21,9 @@ PROGRAMS = {"c": "examples/**/*.[ch]", "python": "python/examples/*.py"}
 # Its code uses private names, which the examples must not.
 PRIVATE_PROGRAMS = {"architecture.md": "tests/docs/*.c"}
 PRODUCT = ["include/**/*.h", "lib/**/*.[ch]", "patterns/*.[ch]", "cmake/*", "python/ferry/**/*.py"]
+PRODUCT += ["plugin/**/*.cpp"]
 TOOLS = ["CMakeLists.txt", "lib/*/CMakeLists.txt", "scripts/*", ".ci/run", "tests/docs/*.c"]
+TOOLS += ["tests/*/CMakeLists.txt"]
 MISTAKES = ["tests/compile_fail/*.c", "tests/mpi/mistakes.c"]
 
 STRING = r'"(?:[^"\\\n]|\\.)*"'

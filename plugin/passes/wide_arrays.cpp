@@ -1,0 +1,73 @@
+// NVIDIA's back end in LLVM 19 crashes on an argument or a result that holds an array of 128-bit
+// integers. Each such struct is passed as plain bytes or words instead, in every file alike.
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "passes.h"
+
+using namespace llvm;
+
+namespace {
+bool holds_wide_array(const Type *type, bool is_in_array = false) {
+    if (type->isIntegerTy(128)) return is_in_array;
+    return any_of(type->subtypes(), [&](const Type *part) {
+        return holds_wide_array(part, is_in_array || type->isArrayTy());
+    });
+}
+
+Type *as_array_of(unsigned bytes, Type *type, const Module &module) {
+    return ArrayType::get(Type::getIntNTy(type->getContext(), 8 * bytes),
+                          divideCeil(module.getDataLayout().getTypeAllocSize(type), bytes));
+}
+
+AttributeList pass_as_bytes(AttributeList attributes, unsigned count, const Module &module) {
+    for (unsigned n = 0; n < count; n++)
+        if (Type *type = attributes.getParamByValType(n); type && holds_wide_array(type))
+            attributes = attributes.replaceAttributeTypeAtIndex(
+                module.getContext(), AttributeList::FirstArgIndex + n, Attribute::ByVal,
+                as_array_of(1, type, module));
+    return attributes;
+}
+
+// The bytes of `value` as another type. One of the two types is `words`.
+Value *reinterpret(Value *value, Type *type, Type *words, Instruction *place) {
+    constexpr Align alignment = Align::Constant<16>();
+    AllocaInst *room = IRBuilder<>(&place->getFunction()->front().front()).CreateAlloca(words);
+    room->setAlignment(alignment);
+    IRBuilder<> builder(place);
+    builder.CreateAlignedStore(value, room, alignment);
+    return builder.CreateAlignedLoad(type, room, alignment);
+}
+
+void mend_call(CallInst &call) {
+    call.setAttributes(pass_as_bytes(call.getAttributes(), call.arg_size(), *call.getModule()));
+    Type *result = call.getType();
+    if (!holds_wide_array(result)) return;
+    const SmallVector<Use *> uses(make_pointer_range(call.uses()));
+    Type *words = as_array_of(8, result, *call.getModule());
+    const FunctionType *old = call.getFunctionType();
+    call.mutateFunctionType(FunctionType::get(words, old->params(), old->isVarArg()));
+    Value *value = reinterpret(&call, result, words, call.getNextNode());
+    for (Use *use : uses) use->set(value);
+}
+
+void mend_function(Function &function) {
+    const Module &module = *function.getParent();
+    function.setAttributes(pass_as_bytes(function.getAttributes(), function.arg_size(), module));
+    if (!holds_wide_array(function.getReturnType())) return;
+    Type *words = as_array_of(8, function.getReturnType(), module);
+    const SmallVector<ferry::parameter> parameters(function.arg_begin(), function.arg_end());
+    for (BasicBlock &block : ferry::change_parameters(function, parameters, words))
+        if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator()))
+            exit->setOperand(0, reinterpret(exit->getReturnValue(), words, words, exit));
+}
+} // namespace
+
+void ferry::pass_wide_arrays_as_words(Module &module) {
+    for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
+        for (Instruction &instruction : instructions(*function))
+            if (auto *call = dyn_cast<CallInst>(&instruction)) mend_call(*call);
+        mend_function(*function);
+    }
+}
