@@ -34,8 +34,13 @@ function(ferry_compile_for_plugin output source)
     cmake_parse_arguments(arg "" PRECOMPILED "" ${ARGN})
     cmake_path(GET output PARENT_PATH folder)
     file(MAKE_DIRECTORY "${folder}")
-    # Optimising it would take longer than it ever runs.
-    set(flags -O0 -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra
+    # The checks follow every path of a body, and run ten times faster when they are optimised.
+    # Optimising the passes would take longer than they ever run.
+    set(level -O0)
+    if(source MATCHES "/plugin/checks/[^/]*$")
+        set(level -O1)
+    endif()
+    set(flags ${level} -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra
               -Wpedantic $<$<BOOL:${FERRY_WERROR}>:-Werror> ${arg_UNPARSED_ARGUMENTS})
     if(arg_PRECOMPILED)
         list(APPEND flags -include-pch "${arg_PRECOMPILED}")

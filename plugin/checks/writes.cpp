@@ -31,6 +31,11 @@ std::string unseen_write(const VarDecl *variable, const FunctionDecl *helper) {
            "variable that is declared inside the body";
 }
 
+bool are_on_one_line(SourceLocation first, SourceLocation second, const ASTContext &context) {
+    const SourceManager &sources = context.getSourceManager();
+    return sources.getExpansionLineNumber(first) == sources.getExpansionLineNumber(second);
+}
+
 bool is_declared_extern(const VarDecl *variable) {
     return llvm::any_of(variable->redecls(),
                         [](const VarDecl *other) { return other->hasExternalStorage(); });
@@ -93,7 +98,7 @@ void interpreter::check_carried(const region &body) {
             if (!launch || base->time > launch->time) report_first_pass(write->where, base);
         } else if (write->where.unseen_helper) {
             report(write->where, unseen_write(base->variable, write->where.unseen_helper));
-        } else if (write->where.place == read.where.place) {
+        } else if (are_on_one_line(write->where.place, read.where.place, context)) {
             report(write->where, "this update of " + name +
                                      " is lost, because the body has only a copy of it; " +
                                      remedy_for(base->variable));

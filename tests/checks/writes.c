@@ -8,7 +8,7 @@ CASE(sum_without_reducer) {
     FOR(i) if (x[i] > 0) count++; // error: 'count'
     SUM(i, sum) {
         sum += x[i];
-        other = other + x[i]; // error: 'other'
+        other = other + x[i]; // error: this update of 'other' is lost
     }
 }
 
