@@ -57,6 +57,13 @@ struct parameter_pass : PassInfoMixin<parameter_pass> {
     }
 };
 
+struct hint_pass : PassInfoMixin<hint_pass> {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+        return preserved_unless(!is_for_device(*function.getParent()) &&
+                                ferry::use_up_hints(function, analyses));
+    }
+};
+
 void register_passes(PassBuilder &builder) {
     builder.registerPipelineStartEPCallback(
         [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(preparation_pass()); });
@@ -67,6 +74,7 @@ void register_passes(PassBuilder &builder) {
     builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
         if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
         passes.addPass(repair_pass());
+        passes.addPass(createModuleToFunctionPassAdaptor(hint_pass()));
     });
 }
 } // namespace

@@ -30,6 +30,21 @@ bool may_write(const CallExpr *call, unsigned n) {
            !type->getPointeeType().getCanonicalType().isConstQualified();
 }
 
+// The first argument through which the callee could write: a pointer, or else a view or a struct.
+const Expr *writable_argument(const CallExpr *call) {
+    for (unsigned n = 0; n < call->getNumArgs(); n++)
+        if (may_write(call, n)) return call->getArg(n);
+    for (const Expr *argument : call->arguments())
+        if (argument->getType()->isRecordType()) return argument;
+    return nullptr;
+}
+
+// Whether a function of another file may keep the address, as a view that wraps it does.
+bool may_keep(const FunctionDecl *callee, const VarDecl *variable) {
+    if (is_internal(callee)) return name_of(callee).contains("wrap");
+    return variable->getType()->isArrayType() && !(callee && callee->getBuiltinID());
+}
+
 bool share_a_variable(const static_uses::variables &some, const static_uses::variables &others) {
     return llvm::any_of(some, [&](const VarDecl *variable) { return others.count(variable); });
 }
@@ -146,6 +161,17 @@ void interpreter::give_to_unseen(const place &given, const CallExpr *call, bool 
     note_write(given, one, where);
 }
 
+// A function that returns nothing, and can write only to memory, is called in order to write there.
+void interpreter::check_unseen_in_scan(const CallExpr *call, const std::vector<value> &arguments) {
+    if (regions.empty() || regions.back().is_launch || !call->getType()->isVoidType()) return;
+    bool can_write = false;
+    for (unsigned n = 0; n < arguments.size(); n++) {
+        if (!reachable_from(arguments[n]).empty()) return;
+        can_write |= may_write(call, n);
+    }
+    if (can_write) report_first_pass(site_at(call->getExprLoc()), nullptr);
+}
+
 interpreter::value interpreter::skip_call(const CallExpr *call, const FunctionDecl *callee,
                                           const std::vector<value> &arguments, bool is_unseen) {
     value result = {terms.opaque(reinterpret_cast<intptr_t>(callee), nullptr)};
@@ -165,6 +191,8 @@ interpreter::value interpreter::skip_call(const CallExpr *call, const FunctionDe
             if (is_unseen && base->variable)
                 give_to_unseen({{one}, terms.unknown(), one.bounds.end - one.bounds.begin}, call,
                                is_direct && is_writable);
+            if (is_unseen && base->variable && regions.empty() && may_keep(callee, base->variable))
+                base->has_escaped = true;
             one.offset = unknown_offset;
             if (is_direct) add_targets(given, {one});
             if (is_direct && !is_writable) continue;
@@ -248,6 +276,7 @@ interpreter::value interpreter::evaluate_atomic(const AtomicExpr *atomic) {
         if (given.pointers.empty() || !name.ends_with("load")) continue;
         store(follow(given, bits), {terms.unknown()}, at);
     }
+    name_destination(atomic->getPtr());
     if (!name.contains("store") && !name.contains("init")) load(operand, at);
     in_atomic = true;
     if (!name.contains("load")) store(operand, {terms.unknown()}, at);
@@ -263,6 +292,7 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
     for (const Expr *argument : call->arguments()) arguments.push_back(evaluate(argument));
     if (!now.is_reachable) return {terms.constant(0)};
 
+    name_destination(writable_argument(call));
     StringRef name = name_of(callee);
     if (name.consume_front("__builtin_") && name.consume_front("__")) name.consume_back("_chk");
     if (name == "expect" || name == "assume_aligned") return arguments.at(0);
@@ -286,6 +316,8 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
             frames, [&](const frame &active) { return active.function == definition; }) &&
         needs_following(definition, arguments);
     const bool is_unseen = !is_defined && !(is_internal(callee) && !regions.empty());
+    if (!is_defined && callee && !is_ferrys(callee) && !callee->getBuiltinID())
+        check_unseen_in_scan(call, arguments);
     const value result = is_followed ? follow_call(call, definition, arguments)
                                      : skip_call(call, callee, arguments, is_unseen);
     if (callee && callee->isNoReturn()) now = state();

@@ -43,17 +43,6 @@ bool is_host_only(const FunctionDecl &function, const ASTContext &context) {
     return is_systems && !has_device_code && !is_gpu_builtin(function, context);
 }
 
-// The variable that an expression is part of or points into, for a message.
-const VarDecl *variable_in(const Stmt *expression) {
-    const auto *reference = dyn_cast<DeclRefExpr>(expression);
-    if (reference && !is_internal(reference->getDecl()))
-        return dyn_cast<VarDecl>(reference->getDecl());
-    const VarDecl *found = nullptr;
-    for_each_child(expression,
-                   [&](const Stmt *child) { found = found ? found : variable_in(child); });
-    return found;
-}
-
 class device_check {
   public:
     explicit device_check(reporter &errors)

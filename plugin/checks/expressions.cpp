@@ -196,6 +196,7 @@ interpreter::value interpreter::evaluate_unary(const UnaryOperator *unary) {
         value stepped = combine(unary->isIncrementOp() ? BO_Add : BO_Sub, old, operand->getType(),
                                 {terms.constant(1)}, context.IntTy);
         stepped.number = convert(stepped.number, operand->getType());
+        name_destination(operand);
         store(counter, stepped, operand->getExprLoc());
         return unary->isPrefix() ? stepped : old;
     }
@@ -226,14 +227,15 @@ interpreter::value interpreter::evaluate_binary(const BinaryOperator *binary) {
         return result;
     }
     value result = evaluate(right);
-    const place destination = locate(left);
+    const place assigned = locate(left);
     if (binary->isCompoundAssignmentOp()) {
         result = combine(BinaryOperator::getOpForCompoundAssignment(binary->getOpcode()),
-                         load(destination, left->getExprLoc()), left->getType(), std::move(result),
+                         load(assigned, left->getExprLoc()), left->getType(), std::move(result),
                          right->getType());
         result.number = convert(result.number, left->getType());
     }
-    store(destination, result, left->getExprLoc());
+    name_destination(left);
+    store(assigned, result, left->getExprLoc());
     return result;
 }
 

@@ -158,11 +158,13 @@ class interpreter {
     value skip_call(const clang::CallExpr *call, const clang::FunctionDecl *callee,
                     const std::vector<value> &arguments, bool is_unseen);
     void give_to_unseen(const place &given, const clang::CallExpr *call, bool may_write);
+    void check_unseen_in_scan(const clang::CallExpr *call, const std::vector<value> &arguments);
     targets reachable_from(const value &root) const;
 
     // memory.cpp
     value load(const place &from, clang::SourceLocation at);
     void store(const place &to, const value &stored, clang::SourceLocation at);
+    void name_destination(const clang::Expr *written);
     void store_pointers(const place &to, const target &one, const value &stored);
     void note_read(const place &from, const target &one, site where);
     void note_write(const place &to, const target &one, site where);
@@ -201,6 +203,7 @@ class interpreter {
     std::deque<exits> enclosing;
     std::set<object *> next_reducers; // Of the launch that is being described.
     unsigned macro_time = 0; // When the outermost of the current layers began.
+    const clang::Expr *destination = nullptr; // What the body itself is writing to, for a message.
     int loops = 0;
     bool follows_layer = false, in_layer_header = false, in_atomic = false;
     int64_t steps = 0;

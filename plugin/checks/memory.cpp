@@ -56,6 +56,10 @@ site interpreter::site_at(SourceLocation at) const {
     return found;
 }
 
+void interpreter::name_destination(const Expr *written) {
+    if (!regions.empty() && frames.size() == regions.back().frames) destination = written;
+}
+
 void interpreter::note_read(const place &from, const target &one, site where) {
     object *base = one.bounds.base;
     const range bits = touched(one, from.bits);
@@ -177,7 +181,7 @@ void interpreter::store(const place &to, const value &stored, SourceLocation at)
         if (!base) continue;
         // Code that the check does not follow may change a variable whose address is known.
         const bool is_known = to.where.size() == 1 && one.offset == 0 && to.bits == base->bits &&
-                              !base->has_escaped && (!base->is_static || is_outside(one));
+                              ((!base->has_escaped && !base->is_static) || is_outside(one));
         now.values[base] = is_known ? stored.number : terms.unknown();
     }
 }

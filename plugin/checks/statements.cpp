@@ -154,7 +154,7 @@ void interpreter::execute_case(const SwitchCase *label) {
 
 void interpreter::execute_jump(const Stmt *jump) {
     frame &current = frames.back();
-    state *destination = &current.returned;
+    state *landing = &current.returned;
     if (const auto *label = dyn_cast<LabelStmt>(jump)) {
         const bool is_loop = !current.passed_labels.insert(label->getDecl()).second;
         now.join(std::exchange(current.at_label[label->getDecl()], state()), terms);
@@ -162,20 +162,20 @@ void interpreter::execute_jump(const Stmt *jump) {
         return execute(label->getSubStmt());
     }
     if (const auto *go = dyn_cast<GotoStmt>(jump)) {
-        destination = &current.at_label[go->getLabel()];
+        landing = &current.at_label[go->getLabel()];
         current.jumps_back |= context.getSourceManager().isBeforeInTranslationUnit(
             go->getLabel()->getLocation(), go->getGotoLoc());
     } else if (isa<BreakStmt>(jump)) {
-        destination = &enclosing.back().broken;
+        landing = &enclosing.back().broken;
     } else if (isa<ContinueStmt>(jump)) {
-        destination = &std::find_if(enclosing.rbegin(), enclosing.rend(), [](const exits &left) {
-                           return !left.switch_entry;
-                       })->continued;
+        landing = &std::find_if(enclosing.rbegin(), enclosing.rend(), [](const exits &left) {
+                       return !left.switch_entry;
+                   })->continued;
     } else if (const Expr *result = cast<ReturnStmt>(jump)->getRetValue()) {
         const value returned = evaluate(result);
         store(whole(&objects[current.function]), returned, jump->getBeginLoc());
     }
-    destination->join(std::exchange(now, state()), terms);
+    landing->join(std::exchange(now, state()), terms);
 }
 
 // A jump to an earlier label makes a loop, which a second pass over the function follows.

@@ -126,6 +126,16 @@ void ferry::for_each_child(const Stmt *statement, llvm::function_ref<void(const 
         if (child) visit(child);
 }
 
+const VarDecl *ferry::variable_in(const Stmt *expression) {
+    const auto *reference = dyn_cast<DeclRefExpr>(expression);
+    if (reference && !is_internal(reference->getDecl()))
+        return dyn_cast<VarDecl>(reference->getDecl());
+    const VarDecl *found = nullptr;
+    for_each_child(expression,
+                   [&](const Stmt *child) { found = found ? found : variable_in(child); });
+    return found;
+}
+
 StringRef ferry::macro_around(SourceLocation place, const ASTContext &context) {
     const SourceManager &sources = context.getSourceManager();
     for (; place.isMacroID(); place = sources.getImmediateMacroCallerLoc(place)) {

@@ -34,6 +34,9 @@ const clang::FunctionDecl *callee_of(const clang::CallExpr *call);
 void for_each_child(const clang::Stmt *statement,
                     llvm::function_ref<void(const clang::Stmt *)> visit);
 
+// The first variable of the user's that an expression names, for a message. It may be null.
+const clang::VarDecl *variable_in(const clang::Stmt *expression);
+
 // The public macro of Ferry's whose expansion holds `place`, or an empty string.
 llvm::StringRef macro_around(clang::SourceLocation place, const clang::ASTContext &context);
 // Whether the token at `place` was written in one of Ferry's private macros.

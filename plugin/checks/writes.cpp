@@ -70,8 +70,9 @@ void interpreter::report_unshared(const object *variable, site write, site read)
 }
 
 void interpreter::report_first_pass(site where, const object *variable) {
-    report(where, "this write to " +
-                      (variable && variable->variable ? quoted(variable->variable) : "memory") +
+    const VarDecl *named = variable ? variable->variable : nullptr;
+    if (!named && destination) named = variable_in(destination);
+    report(where, "this write to " + (named ? quoted(named) : "memory") +
                       " also runs outside the scan's final pass; put it under 'if (" +
                       regions.back().final_name + ")'");
 }

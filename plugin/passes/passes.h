@@ -40,6 +40,7 @@ bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &anal
 bool pass_captures_as_parameters(llvm::Module &module);
 void align_captures(llvm::Function &kernel);
 void repair_after_optimising(llvm::Module &module);
+bool use_up_hints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
 // The indices that a thread of the kernel takes at once.
 unsigned overlap_of(const llvm::Function &kernel);

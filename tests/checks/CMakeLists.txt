@@ -22,6 +22,9 @@ foreach(name writes temporaries scans)
     ferry_add_expectations(${name}_checked ${name} -DFERRY_CHECKED)
 endforeach()
 
+ferry_add_run(checks_quiet toolchain "${CMAKE_CURRENT_SOURCE_DIR}/quiet" "${CMAKE_C_COMPILER}"
+              "${PROJECT_BINARY_DIR}")
+
 if(FERRY_HAS_OFFLOAD)
     list(JOIN FERRY_COMPILE_FLAGS " " flags)
     separate_arguments(flags UNIX_COMMAND "${flags}")

@@ -10,10 +10,12 @@ static void put_if(bool condition, double *out, double value) {
 void outside_the_final_pass(ferry_space space, int n, FERRY_VIEW(double, 1) view, double *y) {
     double sum;
     SCAN(i, sum) {
-        FERRY_AT(view, i) += 1; // error: outside the scan's final pass; put it under 'if (is_final)'
+        FERRY_AT(view, i) += 1; // error: 'view' also runs outside the scan's final pass; put it under 'if (is_final)'
         y[i] = sum; // error: final
-        put(&y[i], sum); // error: final
-        FERRY_ATOMIC_ADD(y, 1); // error: final
+        put(&y[i], sum); // error: 'y'
+        update(&y[i]); // error: 'y'
+        look_at(y);
+        FERRY_ATOMIC_ADD(y, 1); // error: 'y'
         memset(y, 0, 8); // error: final
         if (!is_final) y[i] = 1; // error: final
         if (is_final || i == 0) y[i] = 1; // error: final
@@ -38,6 +40,7 @@ CASE(in_the_final_pass) {
     SCAN(i, sum) {
         double own[2], unused;
         put(own, x[i]);
+        update(own);
         t = own[0];
         if (is_final) y[i] = sum;
         if (t > 0 && is_final == true) FERRY_ATOMIC_ADD(y, 1);

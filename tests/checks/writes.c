@@ -87,6 +87,14 @@ CASE(read_afterwards_through_a_pointer) {
     use(*alias + first_of(&both));
 }
 
+CASE(read_afterwards_through_a_view) {
+    double table[100];
+    FERRY_VIEW(double, 1) view;
+    if (FERRY_VIEW_WRAP(&view, space, table, 100) != FERRY_OK) return;
+    FOR(i) table[i] = 1; // error: 'table'
+    use(FERRY_AT(view, 0));
+}
+
 CASE(carried) {
     double previous, t = 0, unset, window[3] = {0}, prefix[100], chosen = 0, found = 0, row[4] = {0};
     FOR(i) {

@@ -24,10 +24,10 @@ ferry_impl_relates(ferry_impl_relation *relation, const void *a, const void *b) 
 #define FERRY_IMPL_DEFINE_INTEGER_RELATIONS(unused, type, name, ...) \
     FERRY_IMPL_DEFINE_RELATION(less, type, name, a < b)              \
     FERRY_IMPL_DEFINE_RELATION(equal, type, name, a == b)
-#define FERRY_IMPL_DEFINE_FLOATING_RELATIONS(unused, type, name, ...)              \
-    FERRY_IMPL_DEFINE_RELATION(less, type, name, !(a >= b) && !__builtin_isnan(a)) \
-    FERRY_IMPL_DEFINE_RELATION(equal, type, name,                                  \
-                               a == b || (__builtin_isnan(a) && __builtin_isnan(b)))
+#define FERRY_IMPL_DEFINE_FLOATING_RELATIONS(unused, type, name, ...)                \
+    FERRY_IMPL_DEFINE_RELATION(less, type, name, !(a >= b) && !FERRY_IMPL_IS_NAN(a)) \
+    FERRY_IMPL_DEFINE_RELATION(equal, type, name,                                    \
+                               a == b || (FERRY_IMPL_IS_NAN(a) && FERRY_IMPL_IS_NAN(b)))
 
 FERRY_IMPL_INTEGER_TYPES(FERRY_IMPL_DEFINE_INTEGER_RELATIONS, ~)
 FERRY_IMPL_FLOATING_TYPES(FERRY_IMPL_DEFINE_FLOATING_RELATIONS, ~)
