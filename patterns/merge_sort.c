@@ -19,7 +19,7 @@ static void swap_merge_buffers(ferry_impl_merge *job) {
 }
 
 static void plan_tile_sort(ferry_impl_call *call, ferry_impl_merge *job) {
-    const ferry_impl_sequence items = job->from = ferry_impl_call_writes(call, job->to);
+    const ferry_impl_sequence items = job->from = ferry_impl_call_updates(call, job->to);
     if (items.size > MERGE_TILE_BYTES || items.alignment > MERGE_ALIGNMENT)
         ferry_impl_call_fail(call, FERRY_ERR_LIMIT,
                              "an element of '%s' has %" PRId64

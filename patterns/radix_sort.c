@@ -45,15 +45,15 @@ void ferry_impl_radix_run(ferry_impl_call *call, ferry_impl_radix_sort sort) {
 
 ferry_status ferry_impl_sort(ferry_impl_sequence keys) {
     ferry_impl_call call = ferry_impl_call_begin("FERRY_SORT");
-    ferry_impl_call_writes(&call, keys);
+    ferry_impl_call_updates(&call, keys);
     ferry_impl_radix_run(&call, ferry_impl_radix_plan(&call, keys, (ferry_impl_sequence){0}));
     return ferry_impl_call_end(&call);
 }
 
 ferry_status ferry_impl_sort_by_key(ferry_impl_sequence keys, ferry_impl_sequence values) {
     ferry_impl_call call = ferry_impl_call_begin("FERRY_SORT_BY_KEY");
-    ferry_impl_call_writes(&call, keys);
-    ferry_impl_call_writes(&call, values);
+    ferry_impl_call_updates(&call, keys);
+    ferry_impl_call_updates(&call, values);
     ferry_impl_call_matches(&call, keys, values);
     ferry_impl_radix_run(&call, ferry_impl_radix_plan(&call, keys, values));
     return ferry_impl_call_end(&call);

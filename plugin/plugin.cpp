@@ -4,6 +4,7 @@
 #include <llvm/Passes/PassPlugin.h>
 
 #include "passes/passes.h"
+#include "touch/touch.h"
 
 using namespace llvm;
 
@@ -15,14 +16,24 @@ PreservedAnalyses preserved_unless(bool changed) {
 bool is_for_device(const Module &module) { return module.getModuleFlag("openmp-device"); }
 
 struct preparation_pass : PassInfoMixin<preparation_pass> {
-    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
         const ferry::unit_record unit = ferry::unit_record::take_from(module);
-        if (!is_for_device(module)) return preserved_unless(ferry::separate_kernels(module, unit));
+        if (!is_for_device(module)) {
+            ferry::separate_kernels(module, unit);
+            ferry::record_touches(
+                module, unit,
+                analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+            return PreservedAnalyses::none();
+        }
+        for (Function &function : module)
+            if (ferry::is_marked_kernel(function)) ferry::share_tables(function, unit);
         ferry::declare_alignments(module, unit);
         ferry::follow_host_order(module, unit);
         ferry::separate_kernels(module, unit);
         ferry::link_device_library(module, unit);
         ferry::repair_before_optimising(module);
+        ferry::prepare_emulated_code(module);
+        ferry::reach_through_slots(module, unit);
         return PreservedAnalyses::none();
     }
     static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
@@ -33,6 +44,8 @@ struct repair_pass : PassInfoMixin<repair_pass> {
         if (!is_for_device(module)) return PreservedAnalyses::all();
         for (Function &function : module) ferry::align_captures(function);
         ferry::repair_after_optimising(module);
+        ferry::translate_function_pointers(module);
+        ferry::check_emulated_accesses(module);
         return PreservedAnalyses::none();
     }
     static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)

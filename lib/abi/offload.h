@@ -14,6 +14,7 @@ typedef struct {
     void (*register_module)(const struct ferry_impl_offload_descriptor *descriptor);
     void (*unregister_module)(const struct ferry_impl_offload_descriptor *descriptor);
     int (*is_present)(const void *pointer, int device);
+    void *(*mapped_pointer)(const void *pointer, int device);
     int (*device_count)(void);
     int (*host_device)(void);
     void *(*allocate)(size_t bytes, int device);

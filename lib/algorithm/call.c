@@ -100,6 +100,11 @@ static void admit_sequence(ferry_impl_call *call, ferry_impl_sequence sequence) 
                              call->space->name);
 }
 
+static void admit_input(ferry_impl_call *call, ferry_impl_sequence input) {
+    admit_sequence(call, input);
+    if (call->status == FERRY_OK) ferry_impl_call_try(call, ferry_impl_check_source(input.id));
+}
+
 static uintptr_t lowest_address(ferry_impl_sequence sequence) {
     return (uintptr_t)ferry_impl_item_at(sequence, sequence.stride < 0 ? sequence.length - 1 : 0);
 }
@@ -136,8 +141,13 @@ ferry_impl_sequence ferry_impl_call_writes(ferry_impl_call *call, ferry_impl_seq
     return call->output[call->outputs++] = output;
 }
 
+ferry_impl_sequence ferry_impl_call_updates(ferry_impl_call *call, ferry_impl_sequence both) {
+    admit_input(call, both);
+    return ferry_impl_call_writes(call, both);
+}
+
 ferry_impl_sequence ferry_impl_call_reads(ferry_impl_call *call, ferry_impl_sequence input) {
-    admit_sequence(call, input);
+    admit_input(call, input);
     for (int n = 0; n < call->outputs && call->status == FERRY_OK; n++) {
         if (!may_overlap(call->output[n], input)) continue;
         const ferry_impl_sequence copy = ferry_impl_call_spare(call, input);
@@ -153,7 +163,7 @@ ferry_impl_sequence ferry_impl_call_reads_in_place(ferry_impl_call *call,
     if (call->outputs > 1 || input.data != output.data || input.stride != output.stride ||
         input.size != output.size)
         return ferry_impl_call_reads(call, input);
-    admit_sequence(call, input);
+    admit_input(call, input);
     return input;
 }
 

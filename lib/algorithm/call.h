@@ -64,4 +64,7 @@ FERRY_IMPL_INLINE int64_t ferry_impl_integer_at(ferry_impl_sequence integers, in
     return bits > INT64_MAX ? INT64_MAX : (int64_t)bits;
 }
 
+// As ferry_impl_call_writes, for a view that is read first.
+ferry_impl_sequence ferry_impl_call_updates(ferry_impl_call *call, ferry_impl_sequence both);
+
 #endif

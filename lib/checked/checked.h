@@ -15,9 +15,6 @@ ferry_status ferry_impl_read_check_settings(void);
 ferry_status ferry_impl_mailbox_open(ferry_space space, bool *is_open);
 ferry_status ferry_impl_mailbox_close(ferry_space space, bool is_open, ferry_status status);
 
-// In a checked program, fails if the view with this id is the stale side of a pair.
-ferry_status ferry_impl_check_source(uint64_t id);
-
 // After the last ferry_finalize: in a checked program, fails if any view is still alive.
 ferry_status ferry_impl_check_for_live_views(void);
 

@@ -95,15 +95,6 @@ void ferry_impl_mention_later_faults(uint64_t faults) {
         ferry_impl_set_error("%s (the first of %" PRIu64 " faults)", ferry_last_error(), faults);
 }
 
-ferry_status ferry_impl_check_source(uint64_t id) {
-    if (!ferry_impl_has_checks() ||
-        ferry_impl_judge_id(id, ferry_impl_registry_standing(id)) != FERRY_IMPL_STALE)
-        return FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_STATE,
-                      "cannot copy from the stale side of pair '%s'; call FERRY_PAIR_SYNC first",
-                      ferry_impl_view_label(id));
-}
-
 ferry_status ferry_impl_check_for_live_views(void) {
     char labels[1024];
     const size_t count =

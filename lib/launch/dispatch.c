@@ -59,6 +59,7 @@ static ferry_status run_kernel(ferry_impl_workspace *workspace, ferry_impl_kerne
             (ferry_impl_emulated_grid){.blocks = kernel.blocks,
                                        .block_size = (int)kernel.block_size,
                                        .shared_bytes = kernel.shared_bytes,
+                                       .device = space->device,
                                        .warp_width = space->warp_width,
                                        .multiprocessors = space->multiprocessors,
                                        .is_cooperative = kernel.is_cooperative,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "abi/offload.h"
+#include "backend/emulated/memory.h"
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/space.h"
@@ -38,6 +39,10 @@ static void *try_to_allocate(ferry_space space, ferry_impl_memory_kind kind, siz
     }
     if (kind == FERRY_IMPL_PINNED)
         return ferry_impl_offload()->allocate_pinned(bytes, space->device);
+#ifdef FERRY_IMPL_HAVE_EMULATED
+    if (space->kind == FERRY_IMPL_EMULATED)
+        return ferry_impl_emulated_allocate(bytes, space->device);
+#endif
     void *block = ferry_impl_offload()->allocate(bytes, space->device);
     note_device_request(space, bytes, block != NULL);
     return block;
@@ -63,6 +68,10 @@ void ferry_impl_release(ferry_space space, ferry_impl_memory_kind kind, size_t b
         free(memory);
     } else if (kind == FERRY_IMPL_PINNED) {
         ferry_impl_offload()->release_pinned(memory, space->device);
+#ifdef FERRY_IMPL_HAVE_EMULATED
+    } else if (space->kind == FERRY_IMPL_EMULATED) {
+        ferry_impl_emulated_release(memory, bytes);
+#endif
     } else {
         ferry_impl_offload()->release(memory, space->device);
         device_totals[space->index].held -= bytes;

@@ -45,6 +45,7 @@ ferry_status ferry_impl_npy_save(const char *path, const void *view, ferry_impl_
     npy_content content = {ferry_impl_view_read(view, type.rank), type};
     if (!path) return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the path is NULL; name a file");
     FERRY_TRY(ferry_impl_view_check(&content.view));
+    FERRY_TRY(ferry_impl_check_source(content.view.id));
     const ferry_status status = ferry_impl_replace_file(path, write_npy, &content);
     if (status == FERRY_OK) return FERRY_OK;
     return FERRY_FAIL(status, "cannot save '%s' to '%s': %s",

@@ -9,6 +9,7 @@
 
 #include "abi/binary.h"
 #include "base/error.h"
+#include "runtime/host_faults.h"
 
 static const struct {
     const char *name;
@@ -21,6 +22,10 @@ static const struct {
 };
 
 static ferry_impl_device *opened_devices[FERRY_IMPL_MAX_SPACES];
+static _Atomic uint64_t opened_device_mask;
+
+uint64_t ferry_impl_opened_devices(void) { return opened_device_mask; }
+ferry_impl_device *ferry_impl_opened_device(int index) { return opened_devices[index]; }
 
 static void configure_device(const ferry_impl_session *session, ferry_impl_device *device) {
     const bool spins = session && session->spins;
@@ -32,8 +37,11 @@ static void configure_device(const ferry_impl_session *session, ferry_impl_devic
 
 ferry_status ferry_impl_open_device(const ferry_impl_session *session, ferry_impl_device *device) {
     FERRY_TRY(ferry_impl_confirm_device(device));
-    if (!opened_devices[device->space.index]) configure_device(session, device);
+    if (opened_devices[device->space.index]) return FERRY_OK;
+    configure_device(session, device);
+    if (!device->driver) ferry_impl_catch_host_faults();
     opened_devices[device->space.index] = device;
+    opened_device_mask |= UINT64_C(1) << device->space.index;
     return FERRY_OK;
 }
 

@@ -47,6 +47,10 @@ ferry_status ferry_impl_vet_modules(void);
 // Vets the modules, and confirms with a kernel that `device` runs code.
 ferry_status ferry_impl_confirm_device(ferry_impl_device *device);
 
+// The devices that have ever been used, as a bit for each space's index. Neither takes a lock.
+uint64_t ferry_impl_opened_devices(void);
+ferry_impl_device *ferry_impl_opened_device(int index);
+
 static inline ferry_impl_device *ferry_impl_device_of(ferry_space space) {
     return (ferry_impl_device *)space;
 }

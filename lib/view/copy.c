@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/space.h"
-#include "checked/checked.h"
 #include "copy/move.h"
 #include "copy/route.h"
 #include "copy/staging.h"

@@ -118,7 +118,7 @@ static ferry_status carry_pair_over(const any_pair *to, const any_pair *from,
     for (int side = 0; side < (is_one_allocation(to) ? 1 : 2); side++) {
         ferry_impl_any_view source = from->sides[side];
         FERRY_TRY(ferry_impl_view_check(&source));
-        // As plain memory, because the checked mode refuses to copy a stale side.
+        // As plain memory, because a copy from a stale side is refused.
         source.id = FERRY_IMPL_ID_WRAPPED | (source.id & FERRY_IMPL_ID_PINNED);
         FERRY_TRY(ferry_impl_copy_shared_indices(to->sides[side], source, type));
     }

@@ -172,6 +172,7 @@ ferry_status ferry_impl_view_print(FILE *stream, const void *view, ferry_impl_vi
     if (!stream)
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "the stream is NULL; pass stdout or an open file");
     FERRY_TRY(ferry_impl_view_check(&printer.view));
+    FERRY_TRY(ferry_impl_check_source(printer.view.id));
     const int64_t count = ferry_impl_count_elements(printer.view.axes, type.rank);
     printer.abridged =
         count > (printer.options.limit ? printer.options.limit : DEFAULT_PRINT_LIMIT);

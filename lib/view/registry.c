@@ -19,6 +19,7 @@ typedef struct {
     uint32_t next_free;
     bool live;
     uint64_t host_id; // On a pair's device view, if that is an allocation of its own.
+    uint64_t device_id; // Likewise, on its host view.
 } registry_slot;
 
 static struct {
@@ -28,6 +29,43 @@ static struct {
     uint32_t first_free; // A slot number, or 0.
     _Atomic uint64_t version, removals;
 } view_registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// Launches read each slot's state from these, which never move: its id, or 0 if it is free, with a
+// bit above for each stale side. Table n has the slots from 2^n up to 2^(n + 1).
+enum { STALE_SHIFT = 60, STATIC_STATES = 1024 };
+static _Atomic uint64_t first_slot_states[STATIC_STATES];
+static _Atomic(_Atomic uint64_t *) slot_state_tables[32];
+
+// NULL if the slot has never been taken.
+static _Atomic uint64_t *state_of_slot(uint32_t number) {
+    if (number < STATIC_STATES) return &first_slot_states[number];
+    const int power = 31 - __builtin_clz(number);
+    _Atomic uint64_t *table = slot_state_tables[power];
+    return table ? &table[number - (UINT32_C(1) << power)] : NULL;
+}
+
+static bool make_slot_state(uint32_t number) {
+    if (!state_of_slot(number))
+        slot_state_tables[31 - __builtin_clz(number)] = calloc(number, sizeof(uint64_t));
+    return state_of_slot(number) != NULL;
+}
+
+static ferry_impl_standing standing_of_slot(uint32_t number);
+
+static void publish_slot(uint32_t number) {
+    const ferry_impl_standing standing = standing_of_slot(number);
+    *state_of_slot(number) = standing.id | (uint64_t)standing.is_stale[0] << STALE_SHIFT |
+                             (uint64_t)standing.is_stale[1] << (STALE_SHIFT + 1);
+}
+
+ferry_impl_fault_kind ferry_impl_registry_judge(uint64_t id) {
+    if (!ferry_impl_is_registered(id)) return FERRY_IMPL_NO_FAULT;
+    const _Atomic uint64_t *place = state_of_slot((uint32_t)id);
+    const uint64_t state = place ? *place : 0;
+    return ferry_impl_judge_id(
+        id, (ferry_impl_standing){state & ~FERRY_IMPL_ID_FLAGS,
+                                  {state >> STALE_SHIFT & 1, state >> (STALE_SHIFT + 1) & 1}});
+}
 
 // NULL once the slot has passed to another view.
 static registry_slot *slot_of(uint64_t id) {
@@ -52,6 +90,7 @@ static uint32_t take_slot(void) {
         view_registry.slots = slots;
         view_registry.capacity = capacity;
     }
+    if (!make_slot_state(view_registry.used + 1)) return 0;
     view_registry.slots[view_registry.used] = (registry_slot){0};
     return ++view_registry.used;
 }
@@ -65,7 +104,8 @@ ferry_status ferry_impl_registry_add(const ferry_impl_allocation *allocation, co
         registry_slot *slot = &view_registry.slots[number - 1];
         const uint32_t generation = (slot->generation + 1) & GENERATION_MASK;
         free(slot->label);
-        *slot = (registry_slot){*allocation, own_label, generation, 0, true, 0};
+        *slot = (registry_slot){*allocation, own_label, generation, 0, true, 0, 0};
+        publish_slot(number);
         view_registry.version++;
         *id = (uint64_t)generation << GENERATION_SHIFT | number;
     }
@@ -104,6 +144,7 @@ ferry_status ferry_impl_registry_remove(uint64_t id, ferry_impl_allocation *allo
     FERRY_TRY(lock_live_slot(id, &slot));
     *allocation = slot->allocation;
     slot->live = false;
+    publish_slot((uint32_t)id);
     view_registry.version++;
     view_registry.removals++;
     slot->next_free = view_registry.first_free;
@@ -118,6 +159,8 @@ ferry_status ferry_impl_registry_mark(uint64_t id, unsigned clear, unsigned set,
     *sides = (slot->allocation.changed_sides & ~clear) | set;
     view_registry.version += *sides != slot->allocation.changed_sides;
     slot->allocation.changed_sides = *sides;
+    publish_slot((uint32_t)id);
+    if (slot->device_id) publish_slot((uint32_t)slot->device_id);
     pthread_mutex_unlock(&view_registry.lock);
     return FERRY_OK;
 }
@@ -134,7 +177,9 @@ const char *ferry_impl_view_label(uint64_t id) {
 void ferry_impl_registry_pair(uint64_t host_id, uint64_t device_id) {
     pthread_mutex_lock(&view_registry.lock);
     registry_slot *slot = slot_of(device_id);
+    registry_slot *host = slot_of(host_id);
     if (slot) slot->host_id = host_id;
+    if (slot && host) host->device_id = device_id;
     pthread_mutex_unlock(&view_registry.lock);
 }
 
@@ -174,6 +219,19 @@ bool ferry_impl_registry_last_label(uint64_t id, char *label, size_t room) {
     if (slot) snprintf(label, room, "%s", slot->label);
     pthread_mutex_unlock(&view_registry.lock);
     return slot != NULL;
+}
+
+bool ferry_impl_registry_label_at(const void *address, char *label, size_t room) {
+    bool is_found = false;
+    pthread_mutex_lock(&view_registry.lock);
+    for (uint32_t n = 0; n < view_registry.used && !is_found; n++) {
+        const registry_slot *slot = &view_registry.slots[n];
+        const ferry_impl_memory_block *block = &slot->allocation.block;
+        is_found = slot->live && (uintptr_t)address - (uintptr_t)block->memory < block->bytes;
+        if (is_found) snprintf(label, room, "%s", slot->label);
+    }
+    pthread_mutex_unlock(&view_registry.lock);
+    return is_found;
 }
 
 size_t ferry_impl_registry_live_labels(char *list, size_t room) {

@@ -140,6 +140,13 @@ ferry_status ferry_impl_view_check(const ferry_impl_any_view *view) {
     return ferry_impl_space_check(view->space ? view->space : ferry_host_space());
 }
 
+ferry_status ferry_impl_check_source(uint64_t id) {
+    if (ferry_impl_registry_judge(id) != FERRY_IMPL_STALE) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_STATE,
+                      "cannot read the stale side of pair '%s'; call FERRY_PAIR_SYNC first",
+                      ferry_impl_view_label(id));
+}
+
 // The device may be gone by now, so the memory stays. Cleanup code seldom reads a status: print it.
 static ferry_status refuse_late_destroy(uint64_t id) {
     ferry_impl_set_error("view '%s' is destroyed after the last ferry_finalize, so its memory is "

@@ -21,6 +21,9 @@ static inline void ferry_impl_view_write(void *view, int rank, const ferry_impl_
 // Fails unless Ferry is running and the view's memory, if Ferry made it, is still there.
 ferry_status ferry_impl_view_check(const ferry_impl_any_view *view);
 
+// Fails if the view with this id must not be read, because it is the stale side of a pair.
+ferry_status ferry_impl_check_source(uint64_t id);
+
 ferry_status ferry_impl_require_address(const void *view);
 
 // What a resized view inherits: its layout, and the space to allocate from.

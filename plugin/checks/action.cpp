@@ -47,7 +47,7 @@ class checker : public ASTConsumer {
     std::vector<const FunctionDecl *> functions;
 };
 
-// GPU code needs the passes too, so -fplugin alone must not leave them out.
+// Launches need the passes too, so -fplugin alone must not leave them out.
 void load_passes(CodeGenOptions &options) {
     Dl_info library;
     if (!dladdr(reinterpret_cast<void *>(&load_passes), &library)) return;
@@ -58,9 +58,7 @@ void load_passes(CodeGenOptions &options) {
 
 class check_action : public PluginASTAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-        const LangOptions &language = compiler.getLangOpts();
-        if (language.OpenMPIsTargetDevice || !language.OMPTargetTriples.empty())
-            load_passes(compiler.getCodeGenOpts());
+        load_passes(compiler.getCodeGenOpts());
         ferry::tidy_macro_errors(compiler);
         return std::make_unique<checker>();
     }

@@ -5,12 +5,14 @@
 // passes/arguments.cpp. A variable that only the device uses cannot be, because the host is
 // compiled.
 #include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/xxhash.h>
 
 #include "../passes/unit.h"
+#include "symbols.h"
 
 using namespace clang;
 
@@ -98,11 +100,16 @@ class unit_recorder : public ASTConsumer {
 
     void HandleTranslationUnit(ASTContext &context) override {
         if (compiler.getDiagnostics().hasErrorOccurred()) return;
-        require_passes();
+        const LangOptions &language = context.getLangOpts();
         const std::vector<kernel> kernels = kernel_finder(context).kernels;
-        const std::string text = context.getLangOpts().OpenMPIsTargetDevice
-                                     ? describe_device(kernels)
-                                     : describe_host(kernels);
+        std::string text;
+        if (language.OpenMPIsTargetDevice || !language.OMPTargetTriples.empty()) {
+            require_passes();
+            text =
+                language.OpenMPIsTargetDevice ? describe_device(kernels) : describe_host(kernels);
+        }
+        if (!language.OpenMPIsTargetDevice)
+            text += ferry::describe_host_symbols(context, !kernels.empty());
         compiler.getCodeGenOpts().RecordCommandLine += ferry::unit_heading.str() + text;
     }
 
@@ -151,11 +158,11 @@ class unit_recorder : public ASTConsumer {
         std::string text;
         for (const auto &library : compiler.getCodeGenOpts().LinkBitcodeFiles)
             text += "library " + library.Filename + "\n";
-        if (kernels.empty()) return text;
 
         const auto host =
             ferry::unit_record::read_from_bitcode(compiler.getLangOpts().OMPHostIRFile);
         for (const StringRef hash : host.lines("identity")) text += "identity " + hash.str() + "\n";
+        text += ferry::adopt_host_symbols(compiler, host);
         llvm::StringMap<StringRef> sent;
         for (const StringRef line : host.lines("captures")) sent.insert(line.split(' '));
         for (const kernel &each : kernels)
@@ -208,9 +215,10 @@ class unit_recorder : public ASTConsumer {
 class unit_action : public PluginASTAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         const LangOptions &language = compiler.getLangOpts();
-        if (language.CPlusPlus ||
-            (!language.OpenMPIsTargetDevice && language.OMPTargetTriples.empty()))
-            return std::make_unique<ASTConsumer>();
+        if (language.CPlusPlus || !language.OpenMP) return std::make_unique<ASTConsumer>();
+        // Device code may use a variable that is not marked, because the passes give it a slot.
+        compiler.getDiagnostics().setSeverity(diag::warn_omp_not_in_target_context,
+                                              diag::Severity::Ignored, {});
         return std::make_unique<unit_recorder>(compiler);
     }
     bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {

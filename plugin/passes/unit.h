@@ -7,6 +7,11 @@
 //     captures <kernel> <variable> ...   the host's order of the arguments
 //     align <kernel> <index> <bytes>     an argument whose declaration has _Alignas
 //     order <kernel> <index> ...         for each of the host's, the device's argument, or -1
+//     device <function>                  device code that other files or pointers can call
+//     slot <name> <kind>                 a marked or unmarked variable, or a function
+//     member <variable>:<offset> <path>  how the source spells a pointer or view in a variable
+//     pointers translated                the file calls or compares pointers to functions
+//     reads <function> <index>           a parameter of another file's function points to const
 //
 // A kernel is written <function>_l<line>, and then _<n> if it is not the first on its line.
 #ifndef FERRY_PLUGIN_UNIT_H

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 
 #include "abi/offload.h"
+#include "backend/emulated/memory.h"
 
 enum { MOST_BLOCKS = 1 << 14, MOST_FILES = 256 };
 
@@ -139,6 +140,16 @@ WRAP(mmap, void *, void *place, size_t size, int protection, int flags, int file
     if (mappings_left-- <= 0) return errno = ENOMEM, MAP_FAILED;
     return __real_mmap(place, size, protection, flags, file, offset);
 }
+
+#ifdef FERRY_IMPL_HAVE_EMULATED
+WRAP(ferry_impl_emulated_allocate, void *, size_t size, int device) {
+    return must_fail() ? NULL : remember(__real_ferry_impl_emulated_allocate(size, device));
+}
+
+WRAP(ferry_impl_emulated_release, void, void *block, size_t size) {
+    __real_ferry_impl_emulated_release(forget(block), size);
+}
+#endif
 
 static ferry_impl_offload_api real_offload, failing_offload;
 

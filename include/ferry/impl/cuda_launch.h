@@ -212,7 +212,6 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_dim3_of_count(int64_t count) {
         ferry_impl_is_zero##n##_ =                                              \
             FERRY_IMPL_CUDA_IS_ZERO(__typeof__(ferry_impl_argument##n##_), (x)) \
     };
-#define FERRY_IMPL_CUDA_MENTION(stream, n, x) (void)ferry_impl_argument##n##_;
 #define FERRY_IMPL_CUDA_PASS(stream, n, x)                                        \
     __builtin_choose_expr(ferry_impl_is_zero##n##_, 0, ferry_impl_argument##n##_) \
         FERRY_IMPL_SECOND(FERRY_IMPL_CUDA_LAST_##n, FERRY_IMPL_CUDA_COMMA)()
@@ -247,9 +246,12 @@ ferry_impl_cuda_later(ferry_impl_cuda_function *kernel) {
 #define FERRY_IMPL_CUDA_DEVICE_THREAD FERRY_IMPL_CUDA_THREAD
 #define FERRY_IMPL_CUDA_HOST_GRID(kernel, ...)
 #else
-#define FERRY_IMPL_CUDA_DEVICE_THREAD(step, kernel, ...)           \
-    if (false) ferry_impl_cuda_enter(step, FERRY_IMPL_CUDA_WORDS); \
-    FERRY_IMPL_EACH(FERRY_IMPL_CUDA_MENTION, __VA_ARGS__)
+// The host's version never runs, but the plug-in learns from it what the kernel touches.
+static inline bool ferry_impl_never(void) { return false; }
+#define FERRY_IMPL_CUDA_DEVICE_THREAD(step, kernel, ...)  \
+    if (ferry_impl_never()) {                             \
+        FERRY_IMPL_CUDA_THREAD(step, kernel, __VA_ARGS__) \
+    }
 #define FERRY_IMPL_CUDA_HOST_GRID(kernel, ...)                               \
     FERRY_IMPL_PRAGMA(omp task if(0) default(shared))                                                        \
     while (ferry_impl_emulated_next()) {                                     \

@@ -69,10 +69,12 @@ typedef struct {
     ferry_status status; // Not FERRY_OK once a clause or the kernel has failed.
     // Set by the plan.
     bool on_device, dispatched;
+    bool reaches_host_memory; // A device's kernel can reach pinned or managed memory.
     int threads, parts; // On the host.
     uint32_t blocks, block_size, shared_bytes; // On a device.
     ferry_impl_work *work;
     struct ferry_impl_workspace *workspace;
+    struct ferry_impl_mirror_list *written; // File-scope variables that the kernel may write.
     // Only the entries counted above are ever set.
     ferry_impl_reduction reduction[FERRY_IMPL_MAX_REDUCERS];
     ferry_impl_destination destination[FERRY_IMPL_MAX_REDUCERS];
@@ -162,6 +164,15 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
     switch (__builtin_annotation(0, "ferry_impl_kernel")) \
     default:
 
+// Tells the plug-in which launch the next target region belongs to. It checks the launch there.
+#if __has_attribute(ferry_impl_plugin)
+#define FERRY_IMPL_MARK_LAUNCH                                                        \
+    switch (__builtin_annotation((intptr_t)&ferry_impl_launch_, "ferry_impl_launch")) \
+    default:
+#else
+#define FERRY_IMPL_MARK_LAUNCH
+#endif
+
 // The target directive, and the test of whether this pass's code is the one to run. The grid that a
 // GPU pass names is never used, and Clang 19 ignores launch bounds on a bare kernel.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
@@ -175,7 +186,8 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
     FERRY_IMPL_MARK_KERNEL while (ferry_impl_emulated_next())
 #define FERRY_IMPL_RUNS_HERE true
 #elif defined(__clang__)
-#define FERRY_IMPL_TARGET \
+#define FERRY_IMPL_TARGET  \
+    FERRY_IMPL_MARK_LAUNCH \
     FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device(FERRY_IMPL_AS_DEVICE(ferry_impl_launch_)) defaultmap(firstprivate))
 // A file built without offload falls through to the host's code, which must not touch device data.
 #define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host

@@ -44,6 +44,8 @@ struct ferry_impl_multiprocessor {
     bool has_entered; // The running fiber has asked for a thread to play.
     ferry_impl_fiber *idle[FERRY_IMPL_MAX_BLOCK]; // Fibers that wait inside the kernel for one.
     int idle_count;
+    ferry_impl_reach reach;
+    ferry_status fault;
 };
 
 static _Thread_local ferry_impl_multiprocessor *this_unit;
@@ -107,6 +109,23 @@ const ferry_impl_emulated_thread *ferry_impl_emulated_self(void) {
     return &this_unit->running->identity;
 }
 
+ferry_impl_reach *ferry_impl_block_reach(void) {
+    return this_unit && this_unit->running ? &this_unit->reach : NULL;
+}
+
+bool ferry_impl_block_holds(const void *address) {
+    const ferry_impl_multiprocessor *unit = this_unit;
+    return (uintptr_t)address - (uintptr_t)unit->shared < unit->grid->shared_bytes ||
+           (uintptr_t)address - (uintptr_t)unit->thread < sizeof unit->thread ||
+           !unit->running->fiber || ferry_impl_fiber_holds(unit->running->fiber, address);
+}
+
+_Noreturn void ferry_impl_block_fail(ferry_status status) {
+    ferry_impl_fiber *fiber = this_unit->running->fiber;
+    this_unit->fault = status;
+    for (;;) ferry_impl_fiber_yield(fiber);
+}
+
 // Gives `fiber` to the thread after the running one, if that has yet to start.
 static bool pass_fiber_on(ferry_impl_multiprocessor *unit, ferry_impl_fiber *fiber) {
     gpu_thread *next = unit->running + 1;
@@ -168,6 +187,7 @@ static ferry_status run_thread(ferry_impl_multiprocessor *unit, gpu_thread *thre
     if (!thread->fiber)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "there is no memory for the stacks of emulated threads");
     ferry_impl_fiber_resume(thread->fiber);
+    FERRY_TRY(unit->fault);
     if (!unit->has_entered)
         return FERRY_FAIL(FERRY_ERR_SPACE, "this file was not compiled for the emulator; use the "
                                            "flags of a build with FERRY_EMULATED on");
@@ -255,6 +275,9 @@ void ferry_impl_with_multiprocessor(const ferry_impl_emulated_grid *grid, const 
     unit.shared = shared;
     unit.warps = (grid->block_size + grid->warp_width - 1) / grid->warp_width;
     unit.idle_count = 0;
+    unit.running = NULL;
+    unit.reach = (ferry_impl_reach){.device = grid->device};
+    unit.fault = FERRY_OK;
     this_unit = &unit;
     serve(&unit, context);
     // The fibers of a stuck block cannot be unwound, and are abandoned.

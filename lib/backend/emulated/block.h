@@ -3,6 +3,7 @@
 #define FERRY_LIB_BLOCK_H
 
 #include "backend/emulated/emulator.h"
+#include "backend/emulated/memory.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +17,24 @@ void ferry_impl_with_multiprocessor(const ferry_impl_emulated_grid *grid, const 
 
 ferry_status ferry_impl_multiprocessor_run(ferry_impl_multiprocessor *unit, uint32_t block,
                                            uint64_t seed);
+
+enum { FERRY_IMPL_KNOWN_EXTENTS = 4 };
+
+// What the kernel on a multiprocessor may touch.
+typedef struct {
+    int device;
+    ferry_impl_extent known[FERRY_IMPL_KNOWN_EXTENTS]; // The latest that were found elsewhere.
+    unsigned next;
+} ferry_impl_reach;
+
+// NULL unless a GPU thread calls it. Only such a thread may call the next two.
+ferry_impl_reach *ferry_impl_block_reach(void);
+
+// Whether `address` is in the thread's stack or identity, or in its block's shared memory.
+bool ferry_impl_block_holds(const void *address);
+
+// Ends the kernel with `status` and this thread's message.
+_Noreturn void ferry_impl_block_fail(ferry_status status);
 
 // Turns consecutive numbers into unrelated ones.
 static inline uint64_t ferry_impl_scramble(uint64_t number) {

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t blocks;
     int block_size, warp_width, multiprocessors;
     size_t shared_bytes;
+    int device; // Its OpenMP number: the kernel may touch only that device's memory.
     // Called on a fiber. It must run the kernel once for each true ferry_impl_emulated_next().
     void (*enter)(void *context);
     void *context;

@@ -71,6 +71,10 @@ static char *mapping_of(ferry_impl_fiber *fiber) {
     return (char *)fiber + FIBER_HEADER - FIBER_MAPPING;
 }
 
+bool ferry_impl_fiber_holds(ferry_impl_fiber *fiber, const void *address) {
+    return (uintptr_t)address - (uintptr_t)mapping_of(fiber) < FIBER_MAPPING;
+}
+
 static void unmap_spare_fibers(void) {
     pthread_mutex_lock(&spare_fibers_lock);
     while (spare_fibers) {

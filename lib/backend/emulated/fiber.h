@@ -2,6 +2,7 @@
 #ifndef FERRY_LIB_FIBER_H
 #define FERRY_LIB_FIBER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct ferry_impl_fiber ferry_impl_fiber;
@@ -14,5 +15,7 @@ void ferry_impl_fiber_resume(ferry_impl_fiber *fiber);
 
 // Returns to whoever resumed `self`, the running fiber.
 void ferry_impl_fiber_yield(ferry_impl_fiber *self);
+
+bool ferry_impl_fiber_holds(ferry_impl_fiber *fiber, const void *address);
 
 #endif

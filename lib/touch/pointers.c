@@ -1,0 +1,91 @@
+#include "touch/pointers.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "abi/offload.h"
+#include "backend/emulated/memory.h"
+#include "runtime/device.h"
+
+enum { REMEMBERED_POINTERS = 1021, SPACE_SHIFT = 56 };
+
+// Pointers that have been found in reach, each with its space. Asking a driver takes longer than a
+// launch's checks may. If the memory has since changed hands, a fault is only missed.
+static _Atomic uintptr_t reachable_pointers[REMEMBERED_POINTERS];
+
+// Linux reads the set before it rejects the request, so this changes nothing and cannot fault.
+static bool host_can_read(const void *address) {
+    const int earlier = errno;
+    const uintptr_t word = (uintptr_t)address / sizeof(uint64_t) * sizeof(uint64_t);
+    const bool can_read = word &&
+                          syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof(uint64_t)) != 0 &&
+                          errno == EINVAL;
+    errno = earlier;
+    return can_read;
+}
+
+typedef enum { HELD_BY_NONE, HELD_BY_DEVICE, HELD_BY_OTHER, HELD_WITH_HOST } pointer_holder;
+
+static pointer_holder holder_of_pointer(ferry_space space, const void *address) {
+#ifdef FERRY_IMPL_HAVE_EMULATED
+    const int emulated = ferry_impl_emulated_owner(address);
+    ferry_impl_extent extent;
+    if (emulated >= 0) return emulated == space->device ? HELD_BY_DEVICE : HELD_BY_OTHER;
+    if (space->kind == FERRY_IMPL_EMULATED)
+        return ferry_impl_find_runtime_block(address, &extent) ||
+                       ferry_impl_find_image_segment(address, &extent)
+                   ? HELD_WITH_HOST
+                   : HELD_BY_NONE;
+#endif
+    const ferry_impl_device *device = ferry_impl_device_of(space);
+    const int ordinal = device->driver->owner_of(address);
+    if (ordinal < 0) return HELD_BY_NONE;
+    if (host_can_read(address)) return HELD_WITH_HOST;
+    return ordinal == device->ordinal ? HELD_BY_DEVICE : HELD_BY_OTHER;
+}
+
+static ferry_impl_whereabouts locate_for_host(const char *pointer, int64_t lead) {
+    for (uint64_t rest = ferry_impl_opened_devices(); rest; rest &= rest - 1) {
+        const ferry_space device = &ferry_impl_opened_device(__builtin_ctzll(rest))->space;
+        if (holder_of_pointer(device, pointer) == HELD_BY_DEVICE && !host_can_read(pointer) &&
+            !host_can_read(pointer + lead))
+            return FERRY_IMPL_ON_OTHER_DEVICE;
+    }
+    return FERRY_IMPL_IN_REACH;
+}
+
+static ferry_impl_whereabouts locate_for_device(ferry_space space, const char *pointer,
+                                                int64_t element_bytes, int64_t lead) {
+    const int64_t nearby[] = {0, -1, element_bytes, lead};
+    bool is_on_other = false;
+    for (size_t n = 0; n < sizeof nearby / sizeof *nearby; n++) {
+        const pointer_holder holder = holder_of_pointer(space, pointer + nearby[n]);
+        if (holder == HELD_BY_DEVICE) return FERRY_IMPL_IN_REACH;
+        if (holder == HELD_WITH_HOST) return FERRY_IMPL_SHARED_WITH_HOST;
+        is_on_other |= holder == HELD_BY_OTHER;
+    }
+    if (is_on_other) return FERRY_IMPL_ON_OTHER_DEVICE;
+    // An address that nobody holds may be far from the memory that its indices lead to.
+    return host_can_read(pointer) || host_can_read(pointer + lead) ? FERRY_IMPL_ONLY_ON_HOST
+                                                                   : FERRY_IMPL_IN_REACH;
+}
+
+ferry_impl_whereabouts ferry_impl_locate_pointer(ferry_space space, const void *pointer,
+                                                 int64_t element_bytes, int64_t lead) {
+    const bool on_device = ferry_impl_is_device(space);
+    if (!on_device && !ferry_impl_opened_devices()) return FERRY_IMPL_IN_REACH;
+    const uintptr_t key = (uintptr_t)pointer ^ (uintptr_t)space->index << SPACE_SHIFT;
+    _Atomic uintptr_t *remembered = &reachable_pointers[key % REMEMBERED_POINTERS];
+    if (atomic_load_explicit(remembered, memory_order_relaxed) == key) return FERRY_IMPL_IN_REACH;
+    const ferry_impl_whereabouts found =
+        on_device ? locate_for_device(space, pointer, element_bytes, lead)
+                  : locate_for_host(pointer, lead);
+    if (found == FERRY_IMPL_IN_REACH) atomic_store_explicit(remembered, key, memory_order_relaxed);
+    return found;
+}
+
+void *ferry_impl_mapped_pointer(ferry_space space, const void *pointer) {
+    return pointer ? ferry_impl_offload()->mapped_pointer(pointer, space->device) : NULL;
+}

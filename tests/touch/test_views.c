@@ -1,0 +1,138 @@
+// Which views a launch refuses, and which it must not.
+#include <stdio.h>
+
+#include "touch/common.h"
+#include "touch/elsewhere.h"
+
+static void a_view_of_another_space_is_refused(void **state) {
+    (void)state;
+    skip_unless_on_device();
+    vector h = filled(ferry_host_space(), "mirror", 1), x = filled(space, "x", 1);
+    REFUSED(FERRY_ERR_SPACE, "view 'mirror' (h) lives on 'host'")
+    EACH(i) { FERRY_AT(x, i) = 2 * FERRY_AT(h, i); }
+    REFUSED(FERRY_ERR_SPACE, "view 'x' lives on")
+    FERRY_PARALLEL_FOR(ferry_host_space(), FERRY_RANGE(i, 0, N)) {
+        FERRY_AT(h, i) = FERRY_AT(x, i);
+    }
+    EACH(i) { FERRY_AT(x, i) += (double)FERRY_EXTENT(h, 0); }
+    assert_int_equal(total(x), N + N * N);
+    assert_ok(FERRY_VIEW_DESTROY(&h));
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+}
+
+static void a_wrapped_pointer_is_judged_by_its_memory(void **state) {
+    (void)state;
+    skip_unless_on_device();
+    double on_host[N] = {0};
+    vector x = filled(space, "x", 1), wrapped;
+    assert_ok(FERRY_VIEW_WRAP(&wrapped, space, on_host, N));
+    REFUSED(FERRY_ERR_SPACE, "view 'wrapped' wraps memory") EACH(i) { FERRY_AT(wrapped, i) = 1; }
+    assert_ok(FERRY_VIEW_WRAP(&wrapped, ferry_host_space(), x.data, N));
+    REFUSED(FERRY_ERR_SPACE, "view 'wrapped' wraps memory")
+    FERRY_PARALLEL_FOR(ferry_host_space(), FERRY_RANGE(i, 0, N)) {
+        FERRY_AT(wrapped, i) = 1;
+    }
+    assert_ok(FERRY_VIEW_WRAP(&wrapped, space, x.data, N));
+    assert_int_equal(total(wrapped), N);
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+}
+
+static void a_destroyed_or_resized_view_is_refused(void **state) {
+    (void)state;
+    vector x = filled(space, "x", 1), old = x;
+    const struct {
+        int step;
+        vector field;
+    } holder = {0, x};
+    assert_ok(FERRY_VIEW_RESIZE(&x, 2 * N));
+    REFUSED(FERRY_ERR_ARGUMENT, "view 'x' (old) has been destroyed or resized")
+    EACH(i) { FERRY_AT(old, i) = 2; }
+    REFUSED(FERRY_ERR_ARGUMENT, "(holder.field)") EACH(i) { set_weight(holder.field, i, 2); }
+    double sum = 0;
+    REFUSED(FERRY_ERR_ARGUMENT, "(old)")
+    FERRY_PARALLEL_SCAN(space, FERRY_RANGE(i, 0, N), FERRY_SUM(sum), FERRY_FINAL(final)) {
+        sum += FERRY_AT(old, i);
+        if (final) FERRY_AT(x, i) = sum;
+    }
+    assert_int_equal(total(x), N);
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+    REFUSED(FERRY_ERR_SHAPE, "view 'x' was never created, or has been destroyed")
+    EACH(i) { FERRY_AT(x, i) = 2; }
+    SUM(i, sum) { sum += i < FERRY_EXTENT(x, 0) ? FERRY_AT(x, i) : 1; }
+    assert_true(sum == N);
+}
+
+static void only_the_chosen_view_of_an_array_counts(void **state) {
+    (void)state;
+    vector fields[4] = {filled(space, "a", 1), filled(space, "b", 2), filled(space, "c", 3)};
+    double sum = 0;
+    SUM(i, sum) {
+        for (int k = 0; k < 3; k++) sum += FERRY_AT(fields[k], i);
+    }
+    assert_true(sum == 6 * N);
+    vector copy = fields[1];
+    assert_ok(FERRY_VIEW_DESTROY(&copy));
+    for (int step = 0; step < 3; step += 2) SUM(i, sum) {
+            sum += FERRY_AT(fields[step % 3], i);
+        }
+    assert_true(sum == 3 * N);
+    REFUSED(FERRY_ERR_ARGUMENT, "(fields[1])") SUM(i, sum) { sum += FERRY_AT(fields[i % 3], i); }
+    assert_ok(FERRY_VIEW_DESTROY(&fields[0]));
+    assert_ok(FERRY_VIEW_DESTROY(&fields[2]));
+}
+
+static void a_stale_side_may_be_written_but_not_read(void **state) {
+    (void)state;
+    twin u;
+    double sum = 0;
+    assert_ok(FERRY_PAIR_CREATE(&u, space, "u", N));
+    assert_ok(FERRY_PAIR_CHANGED(u, FERRY_HOST_SIDE));
+    REFUSED(FERRY_ERR_STATE, "'u' (u.device) is the stale side")
+    SUM(i, sum) { sum += FERRY_AT(u.device, i); }
+    REFUSED(FERRY_ERR_STATE, "FERRY_DEVICE_SIDE") SUM(i, sum) { sum += weight_of(u.device, i); }
+    EACH(i) { set_weight(u.device, i, 1); }
+    EACH(i) { FERRY_AT(u.device, i) = 2; }
+    assert_ok(FERRY_PAIR_KEEP(u, FERRY_DEVICE_SIDE));
+    assert_int_equal(total(u.device), 2 * N);
+    REFUSED(FERRY_ERR_STATE, "FERRY_HOST_SIDE") total(u.host);
+    assert_ok(FERRY_PAIR_SYNC(u, FERRY_HOST_SIDE));
+    assert_int_equal(total(u.host), 2 * N);
+    assert_ok(FERRY_PAIR_DESTROY(&u));
+}
+
+static void no_call_reads_a_stale_side(void **state) {
+    (void)state;
+    twin u;
+    vector x = filled(space, "x", 1);
+    assert_ok(FERRY_PAIR_CREATE(&u, space, "u", N));
+    assert_ok(FERRY_PAIR_CHANGED(u, FERRY_HOST_SIDE));
+    assert_fails(FERRY_COPY(x, u.device), FERRY_ERR_STATE, "stale side of pair 'u'");
+    assert_fails(FERRY_REVERSE(x, u.device), FERRY_ERR_STATE, "stale side of pair 'u'");
+    assert_fails(FERRY_SORT(u.device), FERRY_ERR_STATE, "stale side of pair 'u'");
+    assert_fails(FERRY_VIEW_PRINT(stdout, u.device), FERRY_ERR_STATE, "stale side");
+    assert_fails(FERRY_NPY_SAVE("/dev/null", u.device), FERRY_ERR_STATE, "stale side");
+    assert_int_equal(total(x), N);
+    assert_ok(FERRY_PAIR_DESTROY(&u));
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+}
+
+static void views_beyond_the_first_table_are_judged_too(void **state) {
+    (void)state;
+    enum { MANY = 2100 };
+    static vector many[MANY];
+    for (int n = 0; n < MANY; n++)
+        assert_ok(FERRY_VIEW_CREATE(&many[n], ferry_host_space(), "many", 0));
+    vector x = filled(space, "x", 1), old = x;
+    assert_int_equal(total(x), N);
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+    REFUSED(FERRY_ERR_ARGUMENT, "has been destroyed") total(old);
+    for (int n = 0; n < MANY; n++) assert_ok(FERRY_VIEW_DESTROY(&many[n]));
+}
+
+SUITE_MAIN(cmocka_unit_test(a_view_of_another_space_is_refused),
+           cmocka_unit_test(a_wrapped_pointer_is_judged_by_its_memory),
+           cmocka_unit_test(a_destroyed_or_resized_view_is_refused),
+           cmocka_unit_test(only_the_chosen_view_of_an_array_counts),
+           cmocka_unit_test(a_stale_side_may_be_written_but_not_read),
+           cmocka_unit_test(no_call_reads_a_stale_side),
+           cmocka_unit_test(views_beyond_the_first_table_are_judged_too))
