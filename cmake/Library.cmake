@@ -59,6 +59,9 @@ target_compile_definitions(ferry_objects PUBLIC
     FERRY_IMPL_AMD_ARCHS="${amd_archs}"
     $<$<BOOL:${FERRY_USES_IR}>:FERRY_IMPL_PORTABLE_IR=1>
     $<$<BOOL:${FERRY_EMULATED}>:FERRY_IMPL_HAVE_EMULATED=1>)
+if(FERRY_HAS_OFFLOAD)
+    target_compile_definitions(ferry_objects PRIVATE FERRY_IMPL_REGISTRATION=protected)
+endif()
 target_link_libraries(ferry_objects PUBLIC ferry_flags PkgConfig::FERRY_HWLOC Threads::Threads
                       ${CMAKE_DL_LIBS})
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include <ferry/algorithms.h>
+#include <ferry/async.h>
 #include <ferry/atomic.h>
 #include <ferry/copy.h>
 #include <ferry/debug.h>

@@ -135,7 +135,7 @@ static void count_all_digits(ferry_impl_call *call, const ferry_impl_radix_sort 
 }
 
 // Turns one pass's counts into places. Returns false if all keys have one digit.
-static bool place_counted_digits(uint64_t *counts, int64_t length) {
+FERRY_IMPL_INLINE bool place_counted_digits(uint64_t *counts, int64_t length) {
     bool differ = true;
     uint64_t next = 0;
     for (int digit = 0; digit < FERRY_IMPL_RADIX; digit++) {
@@ -168,6 +168,14 @@ static void run_radix_pass(ferry_impl_call *call, const ferry_impl_radix_sort *s
     }
 }
 
+enum { LONGEST_BLIND_SORT = 1 << 20 };
+
+static void place_digits_on_device(ferry_impl_call *call, radix_totals *totals, int key_bytes) {
+    FERRY_PARALLEL_FOR(call->space, FERRY_RANGE(byte, 0, key_bytes), FERRY_IMPL_PART_OF(call)) {
+        place_counted_digits(totals->places[byte], 0);
+    }
+}
+
 void ferry_impl_radix_on_device(ferry_impl_call *call, ferry_impl_radix_sort *sort) {
     radix_books *const books = (radix_books *)sort->bookkeeping;
     const int key_bytes = (int)sort->from.keys.size;
@@ -176,16 +184,21 @@ void ferry_impl_radix_on_device(ferry_impl_call *call, ferry_impl_radix_sort *so
         offsetof(radix_totals, places) + (size_t)key_bytes * sizeof totals.places[0];
     if (!ferry_impl_call_upload(call, &books->totals, &totals, bytes)) return;
     count_all_digits(call, sort);
-    if (!ferry_impl_call_download(call, &totals, &books->totals, bytes)) return;
-    bool moves[MOST_KEY_BYTES];
-    for (int byte = 0; byte < key_bytes; byte++)
-        moves[byte] = place_counted_digits(totals.places[byte], sort->from.keys.length);
-    if (!ferry_impl_call_upload(call, &books->totals, &totals, bytes)) return;
+    // Reading the counts shows which passes can be skipped. For a long view that is worth a wait.
+    bool is_skipped[MOST_KEY_BYTES] = {false};
+    if (ferry_impl_call_defers(call) && sort->from.keys.length <= LONGEST_BLIND_SORT) {
+        place_digits_on_device(call, &books->totals, key_bytes);
+    } else if (ferry_impl_call_download(call, &totals, &books->totals, bytes)) {
+        for (int byte = 0; byte < key_bytes; byte++)
+            is_skipped[byte] = !place_counted_digits(totals.places[byte], sort->from.keys.length);
+        ferry_impl_call_upload(call, &books->totals, &totals, bytes);
+    }
+    if (call->status != FERRY_OK) return;
 
     ferry_impl_radix_launch launch = {
         .order = sort->order, .records = books->records, .ticket = &books->totals.ticket};
     for (int byte = 0; byte < key_bytes; byte++) {
-        if (!moves[byte]) continue;
+        if (is_skipped[byte]) continue;
         run_radix_pass(call, sort, byte, &launch);
         ferry_impl_radix_exchange(sort);
     }

@@ -2,6 +2,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include "passes/passes.h"
 #include "touch/touch.h"
@@ -77,6 +78,17 @@ struct hint_pass : PassInfoMixin<hint_pass> {
     }
 };
 
+struct launch_pass : PassInfoMixin<launch_pass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        if (!is_for_device(module)) return PreservedAnalyses::all();
+        ferry::record_traits(module);
+        if (Triple(module.getTargetTriple()).isNVPTX())
+            for (Function &function : module) ferry::add_prologue(function);
+        return PreservedAnalyses::none();
+    }
+    static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
+};
+
 void register_passes(PassBuilder &builder) {
     builder.registerPipelineStartEPCallback(
         [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(preparation_pass()); });
@@ -88,6 +100,7 @@ void register_passes(PassBuilder &builder) {
         if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
         passes.addPass(repair_pass());
         passes.addPass(createModuleToFunctionPassAdaptor(hint_pass()));
+        passes.addPass(launch_pass());
     });
 }
 } // namespace

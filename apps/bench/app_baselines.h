@@ -46,6 +46,17 @@ typedef struct {
 
 void openmp_melt(void *arrays);
 
+// The same with ferry-md's own kernels and bins, for a whole number of rebuild intervals.
+typedef struct {
+    melt_arrays melt;
+    int bins_per_side, slots;
+    int32_t *start, *filled, *members;
+    double *sorted_atoms, *sorted_velocities;
+} binned_arrays;
+
+// It rebuilds the lists an even number of times, and so leaves the atoms in `melt`.
+void cuda_melt(void *arrays);
+
 #ifdef __cplusplus
 }
 #endif

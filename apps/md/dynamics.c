@@ -53,12 +53,14 @@ static void kick_and_drift(const md_system *md, double kick, double drift) {
 
 // The half kick that ends one step and the one that begins the next are given together.
 void md_advance(md_system *md, int64_t steps) {
-    for (int64_t done = 0; done < steps; done++) {
-        kick_and_drift(md, done == 0 ? MD_TIME_STEP / 2 : MD_TIME_STEP, MD_TIME_STEP);
-        if (++md->step % MD_REBUILD_INTERVAL == 0) md_rebuild(md);
-        md_compute_forces(md);
+    FERRY_ASYNC(md->space) {
+        for (int64_t done = 0; done < steps; done++) {
+            kick_and_drift(md, done == 0 ? MD_TIME_STEP / 2 : MD_TIME_STEP, MD_TIME_STEP);
+            if (++md->step % MD_REBUILD_INTERVAL == 0) md_rebuild(md);
+            md_compute_forces(md);
+        }
+        kick_and_drift(md, MD_TIME_STEP / 2, 0);
     }
-    kick_and_drift(md, MD_TIME_STEP / 2, 0);
 }
 
 md_thermo md_measure(const md_system *md) {

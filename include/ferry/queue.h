@@ -1,13 +1,12 @@
 /** @file
  *  Queues: launches and copies that run in order while the caller goes on.
  *
- *  Queues are for overlap, such as a copy beside a kernel or host work beside either. They do not
- *  raise the rate of launches, because libomptarget starts a kernel only when the host has seen the
- *  last one finish. For many small steps, use FERRY_FUSED. */
+ *  Queues are for overlap, such as a copy beside a kernel or host work beside either. On an NVIDIA
+ *  GPU a queue is a CUDA stream. To launch faster without overlap, use FERRY_ASYNC. */
 #ifndef FERRY_IMPL_PUBLIC_QUEUE_H
 #define FERRY_IMPL_PUBLIC_QUEUE_H
 
-#include <ferry/status.h>
+#include <ferry/space.h>
 
 /** An in-order queue. It may hold work for any spaces, and any thread may use it. */
 typedef struct ferry_impl_queue *ferry_queue;
@@ -24,12 +23,23 @@ typedef struct {
  *    destroying or resizing a view, or ending a migration, waits for all queues.
  *  - Each result of a reducer must go to a view, by FERRY_INTO.
  *  - An error is kept for ferry_queue_wait(), and the queue's later work is skipped until then.
- *  - A queue holds up to 1024 pieces of work. Giving it more waits until the oldest is done.
+ *  - A queue holds about 1024 pieces of work. Giving it more waits for the oldest.
  *  - A launch on the host or serial space waits for the queue, and then runs in the call. */
 #define FERRY_QUEUE(queue) (ferry_option, (ferry_impl_launch_.on_queue = (queue)), , (queue))
 
-/** Makes an empty queue, with a thread of its own. */
+/** Makes an empty queue. */
 FERRY_IMPL_API ferry_status ferry_queue_create(ferry_queue *queue);
+
+/** Makes a queue whose work on @p space goes to your `cudaStream_t`, in order with all else that
+ * you give that stream. Destroy the queue before the stream. Work that needs the host, such as a
+ * copy from memory that is not pinned or a launch on another space, finishes in the call.
+ *  @retval FERRY_ERR_SPACE The space has no streams; only `nvidia` and `emulated` do. */
+FERRY_IMPL_API ferry_status ferry_queue_wrap(ferry_queue *queue, ferry_space space, void *stream);
+
+/** Gives the queue's `cudaStream_t` on @p space, for a call such as `cublasSetStream`. It lasts
+ * until the queue is destroyed, and from now on the queue behaves as if ferry_queue_wrap() had made
+ * it. */
+FERRY_IMPL_API ferry_status ferry_queue_stream(ferry_queue queue, ferry_space space, void **stream);
 
 /** Waits for the queue, frees it and sets `*queue` to NULL, even if it returns the work's error.
  *  The last ferry_finalize() does this to any queue that is left. */

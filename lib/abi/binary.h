@@ -1,6 +1,6 @@
 // The device images in the executable and the libraries that the process has loaded.
-#ifndef FERRY_LIB_MODULE_H
-#define FERRY_LIB_MODULE_H
+#ifndef FERRY_LIB_BINARY_H
+#define FERRY_LIB_BINARY_H
 
 #include "base/space.h"
 
@@ -27,30 +27,35 @@ typedef struct ferry_impl_offload_descriptor {
     const ferry_impl_offload_entry *end_entry;
 } ferry_impl_offload_descriptor;
 
-typedef struct {
+// An executable or a shared library that holds kernels. It stays loaded for good.
+typedef struct ferry_impl_binary {
     const char *name;
     bool is_ferry; // It holds Ferry's own code.
     const ferry_impl_offload_descriptor *descriptor;
+    _Atomic(struct ferry_impl_binary *) next;
 } ferry_impl_binary;
 
-// Grows whenever a library is loaded. Cheap enough for every launch on a device.
-uint64_t ferry_impl_load_count(void);
+void ferry_impl_record_binary(const ferry_impl_offload_descriptor *descriptor);
 
-// Lists the modules that hold kernels, and keeps them loaded for good. The list is for free().
-ferry_status ferry_impl_list_modules(ferry_impl_binary **modules, int *count);
+// In the order of their constructors, so a library comes before the programs that use it.
+const ferry_impl_binary *ferry_impl_first_binary(void);
+uint64_t ferry_impl_binary_count(void);
 
 // Ends the name of every library that ferry_module_load() opens.
 #define FERRY_IMPL_MODULE_FILE ".ferry-module"
 
-// The name of a module that launches loops but was compiled without offload, or NULL. Those that
+// The name of a binary that launches loops but was compiled without offload, or NULL. Those that
 // were compiled at run time do not count, since their space was chosen.
 const char *ferry_impl_host_only_launcher(void);
 
-// Whether the dynamic loader is running a library's constructor further up the caller's stack.
-bool ferry_impl_in_library_constructor(void);
+// The last NVIDIA architecture that LLVM 19 knows.
+enum { FERRY_IMPL_NEWEST_SM = 90 };
+
+// 90 for "sm_90", and 0 for an architecture that is not NVIDIA's.
+int ferry_impl_sm_number(const char *architecture);
 
 typedef struct {
-    ferry_impl_space_kind kind; // FERRY_IMPL_HOST when it is not recognised.
+    const char *triple; // "" when it is not recognised.
     const char *architecture; // "sm_90", "gfx90a", or "".
     bool is_portable; // LLVM IR, to be compiled at run time.
     bool is_cuda13; // A cubin in the layout that libomptarget 19 misreads.

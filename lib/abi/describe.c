@@ -2,6 +2,7 @@
 #include "abi/binary.h"
 
 #include <elf.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_WRAPPER_BYTES = 4096, CUDA13_ABI_VERSION = 8 };
@@ -52,15 +53,16 @@ static const char *wrapper_string(const ferry_impl_offload_image *image, const c
     return "";
 }
 
+int ferry_impl_sm_number(const char *architecture) {
+    return strncmp(architecture, "sm_", 3) == 0 ? (int)strtol(architecture + 3, NULL, 10) : 0;
+}
+
 ferry_impl_image_facts ferry_impl_describe_image(const ferry_impl_offload_image *image) {
-    ferry_impl_image_facts facts = {.architecture = wrapper_string(image, "arch")};
+    ferry_impl_image_facts facts = {.triple = "", .architecture = wrapper_string(image, "arch")};
     if (ferry_impl_image_size(image) < EI_NIDENT) return facts;
-    const char *triple = wrapper_string(image, "triple");
-    if (strncmp(triple, "nvptx64", 7) == 0) facts.kind = FERRY_IMPL_NVIDIA;
-    if (strncmp(triple, "amdgcn", 6) == 0) facts.kind = FERRY_IMPL_AMD;
-    if (strncmp(triple, "x86_64", 6) == 0) facts.kind = FERRY_IMPL_EMULATED;
+    facts.triple = wrapper_string(image, "triple");
     facts.is_portable = memcmp(image->begin, ELFMAG, SELFMAG) != 0;
-    facts.is_cuda13 = facts.kind == FERRY_IMPL_NVIDIA && !facts.is_portable &&
+    facts.is_cuda13 = ferry_impl_sm_number(facts.architecture) > 0 && !facts.is_portable &&
                       image->begin[EI_ABIVERSION] >= CUDA13_ABI_VERSION;
     return facts;
 }

@@ -3,16 +3,12 @@
 #ifndef FERRY_LIB_OFFLOAD_H
 #define FERRY_LIB_OFFLOAD_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-struct ferry_impl_kernel_args;
-struct ferry_impl_offload_descriptor;
+#include <ferry/impl/offload.h>
 
 typedef struct {
     void (*retain)(void);
-    void (*register_module)(const struct ferry_impl_offload_descriptor *descriptor);
-    void (*unregister_module)(const struct ferry_impl_offload_descriptor *descriptor);
+    void (*register_binary)(const struct ferry_impl_offload_descriptor *descriptor);
+    void (*unregister_binary)(const struct ferry_impl_offload_descriptor *descriptor);
     int (*is_present)(const void *pointer, int device);
     void *(*mapped_pointer)(const void *pointer, int device);
     int (*device_count)(void);
@@ -25,9 +21,11 @@ typedef struct {
                 int to_device, int from_device);
     int (*run_kernel)(void *location, int64_t device, int32_t blocks, int32_t threads, void *kernel,
                       struct ferry_impl_kernel_args *arguments);
+    void (*move_data[FERRY_IMPL_DATA_CALLS])(FERRY_IMPL_DATA_PARAMETERS);
 } ferry_impl_offload_api;
 
-// NULL when the process has not loaded libomptarget.
+// Both return NULL when the process has not loaded libomptarget.
+void *ferry_impl_open_offload_library(void);
 const ferry_impl_offload_api *ferry_impl_offload(void);
 
 #endif

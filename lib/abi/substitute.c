@@ -1,6 +1,6 @@
-// Hands compiled code to libomptarget by registering a module a second time. Of the images that
+// Hands compiled code to libomptarget by registering a binary a second time. Of the images that
 // fit a device, the one registered last is loaded.
-#include "backend/code/image.h"
+#include "abi/substitute.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -20,8 +20,8 @@ typedef struct substitution {
 
 static _Atomic(substitution *) substitutions; // Kept for good, since libomptarget points into them.
 
-bool ferry_impl_module_is_in_use(const ferry_impl_binary *module, int device) {
-    const ferry_impl_offload_descriptor *descriptor = module->descriptor;
+bool ferry_impl_binary_is_in_use(const ferry_impl_binary *binary, int device) {
+    const ferry_impl_offload_descriptor *descriptor = binary->descriptor;
     for (const ferry_impl_offload_entry *entry = descriptor->first_entry;
          entry < descriptor->end_entry; entry++)
         if (entry->size && ferry_impl_offload()->is_present(entry->address, device)) return true;
@@ -90,7 +90,7 @@ static void register_again(const ferry_impl_offload_descriptor *original,
     record->descriptor = *original;
     record->descriptor.image_count += count;
     record->descriptor.images = record->images;
-    // Without the originals, a device that got no new code would be given another module's image.
+    // Without the originals, a device that got no new code would be given another binary's image.
     for (int i = 0; i < original->image_count; i++) record->images[i] = original->images[i];
     for (int b = 0; b < count; b++)
         record->images[original->image_count + b] =
@@ -99,22 +99,22 @@ static void register_again(const ferry_impl_offload_descriptor *original,
     for (int b = 0; b < count; b++) record->sm_numbers[b] = built[b].sm_number;
     record->earlier = substitutions;
     substitutions = record;
-    ferry_impl_offload()->unregister_module(original);
-    ferry_impl_offload()->register_module(&record->descriptor);
+    ferry_impl_offload()->unregister_binary(original);
+    ferry_impl_offload()->register_binary(&record->descriptor);
 }
 
-ferry_status ferry_impl_substitute_images(const ferry_impl_binary *module,
+ferry_status ferry_impl_substitute_images(const ferry_impl_binary *binary,
                                           ferry_impl_built_image *built, int count) {
     qsort(built, (size_t)count, sizeof *built, compare_built_images);
     image_disguise disguises[FERRY_IMPL_MAX_SPACES] = {0};
     bool is_ready = true;
     for (int b = 0; b < count; b++) is_ready &= prepare_disguise(&built[b], &disguises[b]);
-    const size_t total = (size_t)module->descriptor->image_count + (size_t)count;
+    const size_t total = (size_t)binary->descriptor->image_count + (size_t)count;
     substitution *record =
         is_ready ? malloc(sizeof *record + total * sizeof *record->images) : NULL;
     if (record) {
         for (int b = 0; b < count; b++) swap_disguise(&disguises[b]);
-        register_again(module->descriptor, built, count, record);
+        register_again(binary->descriptor, built, count, record);
         for (int b = 0; b < count; b++) swap_disguise(&disguises[b]);
     }
     for (int b = 0; b < count; b++) free(disguises[b].bytes);
@@ -122,10 +122,11 @@ ferry_status ferry_impl_substitute_images(const ferry_impl_binary *module,
                   : FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left for GPU code");
 }
 
-const void *ferry_impl_substituted_code(const ferry_impl_binary *module, int sm_number) {
-    const int originals = module->descriptor->image_count;
+const void *ferry_impl_substituted_code(const ferry_impl_binary *binary, const char *architecture) {
+    const int sm_number = ferry_impl_sm_number(architecture);
+    const int originals = binary->descriptor->image_count;
     for (const substitution *record = substitutions; record; record = record->earlier) {
-        if (record->descriptor.first_entry != module->descriptor->first_entry) continue;
+        if (record->descriptor.first_entry != binary->descriptor->first_entry) continue;
         for (int i = originals; i < record->descriptor.image_count; i++)
             if (record->sm_numbers[i - originals] == sm_number) return record->images[i].begin;
     }

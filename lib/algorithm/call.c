@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 #include "launch/workspace.h"
-#include "memory/loans.h"
+#include "memory/buffers.h"
 #include "memory/memory.h"
+#include "stream/current.h"
 #include "view/view.h"
 
 enum { CAUSE_CAPACITY = 1024, SCRATCH_BASE_ALIGNMENT = 16 };
@@ -43,8 +44,8 @@ ferry_impl_call ferry_impl_call_begin(const char *name) {
 }
 
 ferry_status ferry_impl_call_end(ferry_impl_call *call) {
-    ferry_impl_loans_return(call->loans);
-    call->loans = NULL;
+    ferry_impl_buffers_return(call->buffers);
+    call->buffers = NULL;
     if (call->holds_workspace) ferry_impl_workspace_let_go();
     call->holds_workspace = false;
     return call->status;
@@ -200,8 +201,10 @@ void ferry_impl_call_holds(ferry_impl_call *call, ferry_impl_sequence output, in
 
 char *ferry_impl_call_scratch(ferry_impl_call *call, int64_t bytes) {
     if (call->status != FERRY_OK) return NULL;
-    const ferry_status status = ferry_impl_loans_add(&call->loans, call->space, (size_t)bytes);
-    if (status == FERRY_OK) return call->loans->block.memory;
+    void *memory = NULL;
+    const ferry_status status = ferry_impl_buffer_borrow(
+        &call->buffers, call->space, FERRY_IMPL_SCRATCH_BUFFER, (size_t)bytes, &memory);
+    if (status == FERRY_OK) return memory;
     ferry_impl_call_fail(call, status, "cannot get its scratch: %s", ferry_last_error());
     return NULL;
 }
@@ -245,10 +248,11 @@ void ferry_impl_call_zero(ferry_impl_call *call, ferry_impl_sequence integers) {
                         ferry_impl_view_fill(&view, type_of_sequence(integers), &(uint64_t){0}));
 }
 
+bool ferry_impl_call_defers(const ferry_impl_call *call) { return ferry_impl_defers(call->space); }
+
 bool ferry_impl_call_upload(ferry_impl_call *call, void *to, const void *from, size_t bytes) {
     return call->status == FERRY_OK &&
-           ferry_impl_call_try(
-               call, ferry_impl_transfer(call->space, to, ferry_host_space(), from, bytes));
+           ferry_impl_call_try(call, ferry_impl_upload(call->space, to, from, bytes));
 }
 
 bool ferry_impl_call_download(ferry_impl_call *call, void *to, const void *from, size_t bytes) {

@@ -38,6 +38,9 @@ ferry_impl_sequence ferry_impl_call_spare(ferry_impl_call *call, ferry_impl_sequ
 void ferry_impl_call_copy(ferry_impl_call *call, ferry_impl_sequence to, ferry_impl_sequence from);
 void ferry_impl_call_zero(ferry_impl_call *call, ferry_impl_sequence integers);
 
+// Whether the caller is inside FERRY_ASYNC or FERRY_BATCH, where a download costs a wait.
+bool ferry_impl_call_defers(const ferry_impl_call *call);
+
 // Copy between host memory and the call's space. Both tell whether all is still well.
 bool ferry_impl_call_upload(ferry_impl_call *call, void *to, const void *from, size_t bytes);
 bool ferry_impl_call_download(ferry_impl_call *call, void *to, const void *from, size_t bytes);

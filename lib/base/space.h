@@ -6,31 +6,22 @@
 
 enum { FERRY_IMPL_MAX_SPACES = 64 };
 
-typedef enum {
-    FERRY_IMPL_HOST,
-    FERRY_IMPL_SERIAL,
-    FERRY_IMPL_NVIDIA,
-    FERRY_IMPL_AMD,
-    FERRY_IMPL_EMULATED,
-} ferry_impl_space_kind;
-
 struct ferry_impl_space {
-    ferry_impl_space_kind kind;
+    const struct ferry_impl_backend *backend;
     int index; // Below FERRY_IMPL_MAX_SPACES: other modules keep their per-space state by it.
     int device; // The OpenMP device number, or -1 on the host.
+    int ordinal; // The driver's number for it, or -1 when the driver does not show it.
     int threads; // Host threads that a launch asks for; 1 on serial and on devices.
     int multiprocessors;
     int warp_width;
+    int64_t shared_bytes; // The most shared memory that a block can have.
+    const char *architecture; // "sm_90", "gfx90a", or "".
     char name[24];
 };
 
 static inline bool ferry_impl_is_device(ferry_space space) { return space->device >= 0; }
 
-// Fails unless Ferry is running and `space` is not NULL. Every launch calls it: keep it cheap.
+// Fails unless Ferry is running and `space` can be used. Every launch calls it: keep it cheap.
 FERRY_IMPL_API ferry_status ferry_impl_space_check(ferry_space space);
-
-// Has the last ferry_finalize() call `cleanup` once, latest registration first, while spaces still
-// work. Registering the same function again does nothing.
-void ferry_impl_at_finalize(void (*cleanup)(void));
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/lifetime.h"
 #include "base/space.h"
 #include "checked/checked.h"
 #include "checked/fault.h"
@@ -28,9 +29,16 @@ static _Thread_local ferry_impl_watch *thread_watch;
 void ferry_impl_enable_checks(void) { program_has_checks = true; }
 bool ferry_impl_has_checks(void) { return program_has_checks; }
 
-ferry_status ferry_impl_read_check_settings(void) {
+static ferry_status read_check_settings(bool has_peers) {
+    (void)has_peers;
     looks_for_races = true;
     return ferry_impl_switch_setting("FERRY_CHECK_RACES", &looks_for_races);
+}
+
+FERRY_IMPL_AT_LOAD static void add_checked_feature(void) {
+    static ferry_impl_feature feature = {.start = read_check_settings,
+                                         .check_at_end = ferry_impl_check_for_live_views};
+    ferry_impl_add_feature(&feature);
 }
 
 // Counts a fault, and tells whether it must be described and then delivered.

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/space.h"
 #include "checked/checked.h"
 #include "checked/fault.h"
+#include "launch/device.h"
 #include "memory/memory.h"
 #include "view/registry.h"
 
@@ -41,15 +41,6 @@ static void prepare_mail_locks(void) {
             (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-void ferry_impl_add_connector(ferry_impl_connector *connector) {
-    pthread_mutex_lock(&mail_connectors.lock);
-    if (mail_connectors.added == 0) prepare_mail_locks();
-    connector->next = mail_connectors.newest;
-    mail_connectors.newest = connector;
-    connector->number = ++mail_connectors.added;
-    pthread_mutex_unlock(&mail_connectors.lock);
-}
-
 void ferry_impl_remove_connector(ferry_impl_connector *connector) {
     pthread_mutex_lock(&mail_connectors.lock);
     ferry_impl_connector **link = &mail_connectors.newest;
@@ -64,9 +55,7 @@ static ferry_status empty_mailbox(const device_mail *mail) {
 }
 
 static ferry_status clear_mail_sink(const device_mail *mail) {
-    static char zeros[FERRY_IMPL_SINK_BYTES];
-    return ferry_impl_transfer(mail->empty.space, mail->empty.sink, ferry_host_space(), zeros,
-                               sizeof zeros);
+    return ferry_impl_clear(mail->empty.space, mail->empty.sink, FERRY_IMPL_SINK_BYTES);
 }
 
 // The mailbox, its output and its sink are one allocation.
@@ -89,12 +78,14 @@ static ferry_status make_mailbox(device_mail *mail, ferry_space space) {
 
 static ferry_status connect_new_files(device_mail *mail, ferry_space space) {
     if (!mail->on_device) FERRY_TRY(make_mailbox(mail, space));
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
     pthread_mutex_lock(&mail_connectors.lock);
     for (const ferry_impl_connector *connector = mail_connectors.newest;
          connector && connector->number > mail->connected; connector = connector->next)
         connector->connect(space->device, (uintptr_t)mail->on_device);
     mail->connected = mail_connectors.added;
     pthread_mutex_unlock(&mail_connectors.lock);
+    ferry_impl_restore_thread_state(saved);
     return FERRY_OK;
 }
 
@@ -163,46 +154,68 @@ static ferry_status describe_device_fault(const ferry_impl_fault *fault, ferry_s
     return ferry_impl_describe_assertion(fault->file, fault->line, fault->text, message);
 }
 
-// No kernel of Ferry's may be running.
+// No kernel that uses the mailbox may be running.
 static ferry_status collect_mail(const device_mail *mail) {
     if (!*mail->empty.has_mail) return FERRY_OK;
     *mail->empty.has_mail = 0;
     ferry_impl_mailbox full;
     FERRY_TRY(ferry_impl_transfer(ferry_host_space(), &full, mail->empty.space, mail->on_device,
                                   sizeof full));
+    if (full.faults > 0) FERRY_TRY(clear_mail_sink(mail));
     FERRY_TRY(empty_mailbox(mail));
     FERRY_TRY(print_device_output(&full));
     if (full.faults == 0) return FERRY_OK;
-    FERRY_TRY(clear_mail_sink(mail));
     const ferry_status status = describe_device_fault(&full.first_fault, full.space);
     ferry_impl_mention_later_faults(full.faults);
     return status;
 }
 
+// The connectors reach libomptarget's copy of the code. A back end may have loaded another.
+static ferry_status connect_own_code(const device_mail *mail, ferry_impl_code *code) {
+    const ferry_space space = code->space;
+    void *variable = space->backend->find_variable
+                         ? space->backend->find_variable(code, "ferry_impl_own_mailbox")
+                         : NULL;
+    if (variable)
+        FERRY_TRY(ferry_impl_transfer(space, variable, ferry_host_space(),
+                                      (const void *)&mail->on_device, sizeof(void *)));
+    code->knows_mailbox = true;
+    return FERRY_OK;
+}
+
 // The user's own target regions may have left mail since the last launch.
-static ferry_status prepare_mailbox(device_mail *mail, ferry_space space) {
-    if (mail->connected != mail_connectors.added) FERRY_TRY(connect_new_files(mail, space));
+static ferry_status prepare_mailbox(device_mail *mail, const ferry_impl_kernel *kernel) {
+    if (mail->connected != mail_connectors.added)
+        FERRY_TRY(connect_new_files(mail, kernel->code->space));
     FERRY_TRY(collect_mail(mail));
+    if (!kernel->traits.uses_mailbox) return FERRY_OK;
+    if (!kernel->code->knows_mailbox) FERRY_TRY(connect_own_code(mail, kernel->code));
     return ferry_impl_has_checks() ? update_standings(mail) : FERRY_OK;
 }
 
-ferry_status ferry_impl_mailbox_open(ferry_space space, bool *is_open) {
-    device_mail *mail = &device_mails[space->index];
-    *is_open = mail_connectors.added > 0;
-    if (!*is_open) return FERRY_OK;
-    if (!ferry_impl_has_checks() && mail->connected == mail_connectors.added) {
+static ferry_status open_mailbox(const ferry_impl_kernel *kernel) {
+    device_mail *mail = &device_mails[kernel->code->space->index];
+    const bool is_connected = mail->connected == mail_connectors.added;
+    const bool is_user = kernel->traits.uses_mailbox;
+    if (is_connected && !is_user && !__atomic_load_n(mail->empty.has_mail, __ATOMIC_RELAXED))
+        return FERRY_OK;
+    if (is_connected && is_user && kernel->code->knows_mailbox && !ferry_impl_has_checks()) {
         pthread_rwlock_rdlock(&mail->lock);
         return FERRY_OK;
     }
-    pthread_rwlock_wrlock(&mail->lock);
-    const ferry_status status = prepare_mailbox(mail, space);
-    mail->is_held_alone = status == FERRY_OK;
-    if (status != FERRY_OK) pthread_rwlock_unlock(&mail->lock);
+    // If a kernel has the mailbox, the mail is that kernel's to collect.
+    if (is_connected && !is_user) {
+        if (pthread_rwlock_trywrlock(&mail->lock) != 0) return FERRY_OK;
+    } else {
+        pthread_rwlock_wrlock(&mail->lock);
+    }
+    const ferry_status status = prepare_mailbox(mail, kernel);
+    mail->is_held_alone = status == FERRY_OK && is_user;
+    if (!mail->is_held_alone) pthread_rwlock_unlock(&mail->lock);
     return status;
 }
 
-ferry_status ferry_impl_mailbox_close(ferry_space space, bool is_open, ferry_status status) {
-    if (!is_open) return status;
+static ferry_status close_mailbox(ferry_space space, ferry_status status) {
     device_mail *mail = &device_mails[space->index];
     if (!mail->is_held_alone && __atomic_load_n(mail->empty.has_mail, __ATOMIC_RELAXED)) {
         pthread_rwlock_unlock(&mail->lock);
@@ -215,4 +228,15 @@ ferry_status ferry_impl_mailbox_close(ferry_space space, bool is_open, ferry_sta
     }
     pthread_rwlock_unlock(&mail->lock);
     return status;
+}
+
+void ferry_impl_add_connector(ferry_impl_connector *connector) {
+    static const ferry_impl_mail_service service = {open_mailbox, close_mailbox};
+    pthread_mutex_lock(&mail_connectors.lock);
+    if (mail_connectors.added == 0) prepare_mail_locks();
+    connector->next = mail_connectors.newest;
+    mail_connectors.newest = connector;
+    connector->number = ++mail_connectors.added;
+    ferry_impl_mail = &service;
+    pthread_mutex_unlock(&mail_connectors.lock);
 }

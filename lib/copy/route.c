@@ -5,7 +5,9 @@
 #include "copy/convert.h"
 #include "copy/move.h"
 #include "copy/overlap.h"
-#include "copy/staging.h"
+#include "memory/buffers.h"
+#include "memory/memory.h"
+#include "stream/current.h"
 
 static bool share_memory(ferry_space a, ferry_space b) { return a->device == b->device; }
 
@@ -22,8 +24,10 @@ static ferry_status transfer_plan(const ferry_impl_plan *plan) {
 static ferry_status move_locally(ferry_impl_plan plan) {
     ferry_impl_plan_normalize(&plan, FERRY_IMPL_TO);
     ferry_impl_plan_widen(&plan);
-    if (ferry_impl_is_device(plan.to_space))
-        return is_plain_transfer(&plan) ? transfer_plan(&plan) : ferry_impl_move_on_device(&plan);
+    if (ferry_impl_is_device(plan.to_space)) // Only a kernel can be part of a batch's graph.
+        return is_plain_transfer(&plan) && !ferry_impl_holds(plan.to_space)
+                   ? transfer_plan(&plan)
+                   : ferry_impl_move_on_device(&plan);
     ferry_impl_move_on_host(&plan);
     return FERRY_OK;
 }
@@ -65,26 +69,22 @@ static ferry_status send_chunk(const ferry_impl_plan *chunk, const copy_crossing
 }
 
 // The host borrows the pinned buffer of the device at the other end.
-static ferry_space buffer_owner(ferry_space space, ferry_space other) {
-    return ferry_impl_is_device(space) ? space : other;
+static ferry_status crossing_buffer(ferry_impl_buffer **buffers, ferry_space space,
+                                    ferry_space other, void **buffer) {
+    const bool is_host = !ferry_impl_is_device(space);
+    return ferry_impl_staging_borrow(buffers, is_host ? other : space, is_host, buffer);
 }
 
-static ferry_status crossing_buffer(ferry_space space, ferry_space other, void **buffer) {
-    return ferry_impl_staging_buffer(
-        buffer_owner(space, other),
-        ferry_impl_is_device(space) ? FERRY_IMPL_RESIDENT : FERRY_IMPL_PINNED, buffer);
-}
-
-static ferry_status send_chunks(const ferry_impl_plan *plan) {
+static ferry_status send_chunks(const ferry_impl_plan *plan, ferry_impl_buffer **buffers) {
     const bool converts_first = converts_before_sending(plan);
     const bool converts_last = ferry_impl_plan_converts(plan) && !converts_first;
     copy_crossing crossing = {.item = converts_first ? plan->to_item : plan->from_item};
     const int64_t capacity = FERRY_IMPL_STAGING_BYTES / crossing.item.size;
     const ferry_impl_plan largest = ferry_impl_plan_chunk(plan, capacity, 0);
     if (converts_first || !ferry_impl_plan_is_packed(&largest, FERRY_IMPL_FROM))
-        FERRY_TRY(crossing_buffer(plan->from_space, plan->to_space, &crossing.outgoing));
+        FERRY_TRY(crossing_buffer(buffers, plan->from_space, plan->to_space, &crossing.outgoing));
     if (converts_last || !ferry_impl_plan_is_packed(&largest, FERRY_IMPL_TO))
-        FERRY_TRY(crossing_buffer(plan->to_space, plan->from_space, &crossing.incoming));
+        FERRY_TRY(crossing_buffer(buffers, plan->to_space, plan->from_space, &crossing.incoming));
     const int64_t chunks = ferry_impl_plan_chunk_count(plan, capacity);
     for (int64_t number = 0; number < chunks; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, capacity, number);
@@ -94,15 +94,17 @@ static ferry_status send_chunks(const ferry_impl_plan *plan) {
 }
 
 // Items travel in the host's order, which leaves any shuffling to the device.
-static ferry_status copy_across(ferry_impl_plan plan) {
-    ferry_impl_plan_normalize(&plan, ferry_impl_is_device(plan.from_space) ? FERRY_IMPL_TO
+static void order_for_crossing(ferry_impl_plan *plan) {
+    ferry_impl_plan_normalize(plan, ferry_impl_is_device(plan->from_space) ? FERRY_IMPL_TO
                                                                            : FERRY_IMPL_FROM);
+}
+
+static ferry_status copy_across(ferry_impl_plan plan) {
+    order_for_crossing(&plan);
     if (is_plain_transfer(&plan)) return transfer_plan(&plan);
-    const ferry_space sender = buffer_owner(plan.from_space, plan.to_space);
-    const ferry_space receiver = buffer_owner(plan.to_space, plan.from_space);
-    ferry_impl_staging_lock(sender, receiver);
-    const ferry_status status = send_chunks(&plan);
-    ferry_impl_staging_unlock(sender, receiver);
+    ferry_impl_buffer *buffers = NULL;
+    const ferry_status status = send_chunks(&plan, &buffers);
+    ferry_impl_buffers_return(buffers);
     return status;
 }
 
@@ -132,14 +134,14 @@ static ferry_status copy_through_staging(const ferry_impl_plan *plan, int64_t ca
     const int64_t chunks = ferry_impl_plan_chunk_count(plan, capacity);
     const bool backwards = (uintptr_t)plan->to > (uintptr_t)plan->from;
     void *buffer = NULL;
-    ferry_impl_staging_lock(space, space);
-    ferry_status status = ferry_impl_staging_buffer(space, FERRY_IMPL_RESIDENT, &buffer);
+    ferry_impl_buffer *buffers = NULL;
+    ferry_status status = ferry_impl_staging_borrow(&buffers, space, false, &buffer);
     for (int64_t step = 0; step < chunks && status == FERRY_OK; step++) {
         const ferry_impl_plan chunk =
             ferry_impl_plan_chunk(plan, capacity, backwards ? chunks - 1 - step : step);
         status = copy_through(&chunk, space, buffer);
     }
-    ferry_impl_staging_unlock(space, space);
+    ferry_impl_buffers_return(buffers);
     return status;
 }
 
@@ -157,4 +159,13 @@ ferry_status ferry_impl_plan_run(ferry_impl_plan plan) {
     if (overlap == FERRY_IMPL_SHIFTED || ferry_impl_plan_count(&plan) <= capacity)
         return copy_through_staging(&plan, capacity);
     return copy_through_temporary(&plan, plan.to_space);
+}
+
+ferry_space ferry_impl_plan_device(ferry_impl_plan plan, bool is_pinned) {
+    const ferry_space device =
+        ferry_impl_is_device(plan.to_space) ? plan.to_space : plan.from_space;
+    if (!ferry_impl_is_device(device)) return NULL;
+    if (plan.to_space == plan.from_space) return involves_long_double(&plan) ? NULL : device;
+    order_for_crossing(&plan);
+    return is_pinned && is_plain_transfer(&plan) ? device : NULL;
 }

@@ -6,9 +6,9 @@
 
 #include <ferry/copy.h>
 
+#include "base/observer.h"
 #include "cuda_api/session.h"
 #include "memory/memory.h"
-#include "profile/profile.h"
 
 typedef struct {
     char *start;

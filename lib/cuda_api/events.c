@@ -1,4 +1,4 @@
-// CUDA's events. All earlier work has finished when one is recorded, so it holds the host's time.
+// CUDA's events. Recording one waits for all earlier work, so it holds the host's time.
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -58,7 +58,7 @@ void ferry_impl_cuda_destroy_all_events(void) {
 
 ferry_impl_cuda_error ferry_impl_cuda_event_record(ferry_impl_cuda_event *event,
                                                    const void *stream) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
+    FERRY_CUDA_TRY(ferry_impl_cuda_synchronize(stream));
     FERRY_CUDA_TRY(ferry_impl_cuda_event_check(event));
     *event = (ferry_impl_cuda_event){.is_recorded = true, .time = ferry_timer_start()};
     return FERRY_IMPL_CUDA_SUCCESS;

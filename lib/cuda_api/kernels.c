@@ -14,13 +14,10 @@ enum {
     DEEPEST_BLOCK = 64,
     TALLEST_GRID = 65535, // Along y, and along z.
     SHAPE_BYTES = sizeof(ferry_impl_cuda_shape),
-    AMD_SHARED_BYTES = 64 * 1024,
 };
 _Static_assert(SHAPE_BYTES == FERRY_IMPL_CUDA_SHAPE_WORDS * sizeof(uint64_t), "no word is lost");
 
-static size_t shared_room(ferry_space space) {
-    return (space->kind == FERRY_IMPL_AMD ? AMD_SHARED_BYTES : FERRY_IMPL_MAX_SHARED) - SHAPE_BYTES;
-}
+static size_t shared_room(ferry_space space) { return (size_t)space->shared_bytes - SHAPE_BYTES; }
 
 ferry_impl_cuda_error ferry_impl_cuda_describe(struct cudaDeviceProp *properties, int device) {
     if (!properties) return FERRY_CUDA_FAIL(BAD_VALUE, "the address for the properties is NULL");
@@ -53,7 +50,6 @@ static uint64_t dim3_volume(ferry_impl_dim3 extent) {
     return overflows ? UINT64_MAX : volume;
 }
 
-// Apart from AMD's, the limits are the same on every space, so the host holds no surprise.
 static bool is_valid_shape(ferry_impl_dim3 grid, ferry_impl_dim3 block, ferry_space space) {
     const uint64_t blocks = dim3_volume(grid), threads = dim3_volume(block);
     if (threads == 0 || threads > FERRY_IMPL_MAX_BLOCK || block.z > DEEPEST_BLOCK)
@@ -61,10 +57,7 @@ static bool is_valid_shape(ferry_impl_dim3 grid, ferry_impl_dim3 block, ferry_sp
                           "the block is %u x %u x %u; it needs 1 to %d threads, and at most %d "
                           "along z",
                           block.x, block.y, block.z, FERRY_IMPL_MAX_BLOCK, DEEPEST_BLOCK);
-    // AMD counts a grid in threads, in 32 bits.
-    const int64_t most = space->kind == FERRY_IMPL_AMD
-                             ? ferry_impl_least(INT32_MAX, (int64_t)(UINT32_MAX / threads))
-                             : INT32_MAX;
+    const int64_t most = ferry_impl_most_blocks(space, (int64_t)threads);
     if (blocks == 0 || blocks > (uint64_t)most || grid.y > TALLEST_GRID || grid.z > TALLEST_GRID)
         return FERRY_FAIL(false,
                           "the grid is %u x %u x %u; it needs 1 to %lld blocks, and at most %d "
@@ -77,7 +70,6 @@ static uint32_t known_static_shared(const ferry_impl_cuda_site *site) {
     return __atomic_load_n(&site->static_shared, __ATOMIC_RELAXED);
 }
 
-// libomptarget would abort the program if the driver refused the launch.
 static bool has_room_in_shared(const ferry_impl_cuda_call *call, ferry_space space) {
     const size_t known = ferry_impl_is_device(space) ? known_static_shared(call->site) : 0;
     const size_t fixed = known > 0 ? known - 1 : 0;
@@ -127,6 +119,7 @@ static ferry_status plan_measurement(ferry_impl_cuda_call *call, ferry_impl_laun
     call->step = FERRY_IMPL_CUDA_MEASURE;
     call->word[0] = (uintptr_t)answer;
     launch->blocks = launch->block_size = 1;
+    launch->reaches_host_memory = true;
     return FERRY_OK;
 }
 

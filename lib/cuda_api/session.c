@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include <ferry/async.h>
+
 enum { CUDA_TEXT_CAPACITY = 768 };
 
 static pthread_mutex_t cuda_session_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -127,7 +129,7 @@ ferry_impl_cuda_error ferry_impl_cuda_tell(int *answer, int value) {
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
-// Every call waits for its own work, so none is left.
 ferry_impl_cuda_error ferry_impl_cuda_synchronize(const void *stream) {
-    return ferry_impl_cuda_start(stream);
+    FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
+    return ferry_impl_cuda_record_status(ferry_fence(ferry_default_space()));
 }

@@ -1,155 +1,133 @@
-// A cache, in device memory, of the captured structs that kernels read from memory: all of them
-// without the plug-in, and otherwise the tables that a body indexes.
-//
-// libomptarget sends captured structs ahead of every kernel, which is a third of the cost of a
-// small launch. A time loop captures the same views and ranges step after step, so they can stay on
-// the device. Kernels only read these copies. Scalars travel in the launch itself and may change.
+// A time loop captures the same tables step after step, so they stay on the device. Kernels only
+// read these copies, and an entry is replaced in the order of the workspace's stream.
+#include "launch/arguments.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "launch/kernel.h"
+#include "base/integers.h"
 #include "memory/memory.h"
 
 enum {
-    CACHE_SETS = 32,
+    CACHE_SETS = 32, // And one more for the launches whose structs outgrow an entry.
     CACHE_WAYS = 4,
+    SMALL_ENTRIES = CACHE_SETS * CACHE_WAYS,
     ENTRY_BYTES = 4096,
     ARGUMENT_ALIGNMENT = 16,
-    LARGEST_PACKED_ARGUMENT = 1024, // libomptarget gives a larger one an allocation of its own.
-    // An upload of our own has to wait, so it costs more than one of libomptarget's.
-    SIGHTINGS_BEFORE_UPLOAD = 3,
 };
 
 typedef struct {
-    uint64_t hash, last_used;
-    size_t bytes;
-    int sightings;
-    bool uploaded;
+    uint64_t last_used;
+    size_t bytes; // 0 while the device's copy is not known to be whole.
+    size_t room;
+    unsigned char *on_host, *on_device;
 } cache_entry;
 
 struct ferry_impl_argument_cache {
     uint64_t clock;
-    cache_entry entry[CACHE_SETS * CACHE_WAYS];
-    unsigned char contents[CACHE_SETS * CACHE_WAYS][ENTRY_BYTES];
+    cache_entry entry[SMALL_ENTRIES + CACHE_WAYS];
+    unsigned char contents[SMALL_ENTRIES][ENTRY_BYTES];
 };
 
-static size_t padded_size(const ferry_impl_kernel_args *arguments, uint32_t n) {
-    return ((size_t)arguments->sizes[n] + ARGUMENT_ALIGNMENT - 1) / ARGUMENT_ALIGNMENT *
-           ARGUMENT_ALIGNMENT;
+typedef struct {
+    const ferry_impl_argument *begin, *end;
+    size_t bytes;
+} argument_list;
+
+static size_t padded_size(const ferry_impl_argument *argument) {
+    return (size_t)ferry_impl_round_up((int64_t)argument->bytes, ARGUMENT_ALIGNMENT);
 }
 
-// Returns the bytes packed, or 0 if they do not fit.
-static size_t pack_aggregates(const ferry_impl_kernel_args *arguments, unsigned char *packed) {
-    size_t bytes = 0;
-    for (uint32_t n = 0; n < arguments->count; n++) {
-        if (!ferry_impl_is_aggregate(arguments, n)) continue;
-        const size_t size = (size_t)arguments->sizes[n], padded = padded_size(arguments, n);
-        if (padded > ENTRY_BYTES - bytes) return 0;
-        memcpy(packed + bytes, arguments->pointers[n], size);
-        memset(packed + bytes + size, 0, padded - size);
-        bytes += padded;
-    }
-    return bytes;
+static size_t set_of_arguments(argument_list list) {
+    if (list.bytes > ENTRY_BYTES) return CACHE_SETS;
+    uint64_t hash = list.bytes;
+    for (const ferry_impl_argument *each = list.begin; each < list.end; each++)
+        for (size_t at = 0; at + sizeof hash <= each->bytes; at += sizeof hash) {
+            uint64_t word = 0;
+            memcpy(&word, (const char *)each->memory + at, sizeof word);
+            hash = (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        }
+    return (hash >> 32) % CACHE_SETS;
 }
 
-static uint64_t hash_packed(const unsigned char *packed, size_t bytes) {
-    uint64_t hash = bytes;
-    for (size_t at = 0; at < bytes; at += ARGUMENT_ALIGNMENT) {
-        uint64_t words[2];
-        memcpy(words, packed + at, sizeof words);
-        hash = (hash ^ words[0]) * UINT64_C(0x9e3779b97f4a7c15) + words[1];
-        hash ^= hash >> 29;
-    }
-    return hash * UINT64_C(0x9e3779b97f4a7c15);
+static bool holds_arguments(const cache_entry *entry, argument_list list) {
+    if (entry->bytes != list.bytes) return false;
+    const unsigned char *kept = entry->on_host;
+    for (const ferry_impl_argument *each = list.begin; each < list.end; kept += padded_size(each++))
+        if (memcmp(kept, each->memory, each->bytes) != 0) return false;
+    return true;
 }
 
-// Finds the entry that holds `packed`, or else gives it the least recently used of its set.
-static size_t find_cache_entry(struct ferry_impl_argument_cache *cache, const unsigned char *packed,
-                               size_t bytes) {
-    const uint64_t hash = hash_packed(packed, bytes);
-    const size_t first = (hash >> 32) % CACHE_SETS * CACHE_WAYS;
-    size_t oldest = first;
-    for (size_t n = first; n < first + CACHE_WAYS; n++) {
-        const cache_entry *entry = &cache->entry[n];
-        if (entry->hash == hash && entry->bytes == bytes &&
-            memcmp(cache->contents[n], packed, bytes) == 0)
-            return n;
-        if (entry->last_used < cache->entry[oldest].last_used) oldest = n;
-    }
-    cache->entry[oldest] = (cache_entry){.hash = hash, .bytes = bytes};
-    memcpy(cache->contents[oldest], packed, bytes);
-    return oldest;
+static void empty_large_entry(ferry_space space, cache_entry *entry) {
+    ferry_impl_release(space, FERRY_IMPL_RESIDENT, entry->room, entry->on_device);
+    free(entry->on_host);
+    *entry = (cache_entry){0};
+}
+
+static ferry_status enlarge_entry(ferry_space space, cache_entry *entry, size_t bytes) {
+    empty_large_entry(space, entry);
+    if (!(entry->on_host = malloc(bytes)))
+        return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
+    FERRY_TRY(ferry_impl_allocate(space, FERRY_IMPL_RESIDENT, bytes, (void **)&entry->on_device));
+    entry->room = bytes;
+    return FERRY_OK;
+}
+
+static ferry_status fill_cache_entry(ferry_space space, cache_entry *entry, argument_list list) {
+    entry->bytes = 0;
+    if (entry->room < list.bytes) FERRY_TRY(enlarge_entry(space, entry, list.bytes));
+    unsigned char *kept = memset(entry->on_host, 0, list.bytes);
+    for (const ferry_impl_argument *each = list.begin; each < list.end; kept += padded_size(each++))
+        memcpy(kept, each->memory, each->bytes);
+    FERRY_TRY(ferry_impl_upload(space, entry->on_device, entry->on_host, list.bytes));
+    entry->bytes = list.bytes;
+    return FERRY_OK;
 }
 
 ferry_status ferry_impl_reserve_argument_cache(ferry_impl_workspace *workspace) {
     if (!workspace->arguments) workspace->arguments = calloc(1, sizeof *workspace->arguments);
-    if (!workspace->arguments) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    void *memory = NULL;
-    return ferry_impl_workspace_reserve(workspace, FERRY_IMPL_ARGUMENTS,
-                                        sizeof workspace->arguments->contents, &memory);
-}
-
-// The device's copy of `packed`, or NULL if it has none. libomptarget allocates room for what it
-// sends, and aborts if it cannot, so a device that is nearly full gets a copy at first sight.
-static unsigned char *cached_copy(ferry_impl_workspace *workspace, const unsigned char *packed,
-                                  size_t bytes) {
     struct ferry_impl_argument_cache *cache = workspace->arguments;
-    void *memory = workspace->buffer[FERRY_IMPL_ARGUMENTS].memory;
-    const size_t n = find_cache_entry(cache, packed, bytes);
-    cache_entry *entry = &cache->entry[n];
-    unsigned char *copy = (unsigned char *)memory + n * ENTRY_BYTES;
-    entry->last_used = ++cache->clock;
-    if (!entry->uploaded && (++entry->sightings >= SIGHTINGS_BEFORE_UPLOAD ||
-                             ferry_impl_is_nearly_full(workspace->space)))
-        entry->uploaded = ferry_impl_transfer(workspace->space, copy, ferry_host_space(), packed,
-                                              bytes) == FERRY_OK;
-    return entry->uploaded ? copy : NULL;
+    if (!cache) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
+    if (workspace->buffer[FERRY_IMPL_ARGUMENTS].memory) return FERRY_OK;
+    void *memory = NULL;
+    FERRY_TRY(ferry_impl_workspace_reserve(workspace, FERRY_IMPL_ARGUMENTS, sizeof cache->contents,
+                                           &memory));
+    for (size_t n = 0; n < SMALL_ENTRIES; n++)
+        cache->entry[n] = (cache_entry){.room = ENTRY_BYTES,
+                                        .on_host = cache->contents[n],
+                                        .on_device = (unsigned char *)memory + n * ENTRY_BYTES};
+    return FERRY_OK;
 }
 
-void ferry_impl_reuse_arguments(ferry_impl_workspace *workspace, ferry_impl_kernel_args *arguments,
-                                ferry_impl_argument_lists *lists) {
-    if (arguments->count > FERRY_IMPL_MOST_PARAMETERS) return;
-    unsigned char packed[ENTRY_BYTES];
-    const size_t bytes = pack_aggregates(arguments, packed);
-    unsigned char *copy = bytes > 0 ? cached_copy(workspace, packed, bytes) : NULL;
-    if (!copy) return;
-
-    for (uint32_t n = 0; n < arguments->count; n++) {
-        ferry_impl_copy_argument(lists, arguments, n);
-        if (!ferry_impl_is_aggregate(arguments, n)) continue;
-        const size_t size = padded_size(arguments, n);
-        ferry_impl_set_literal(lists, n, copy);
-        copy += size;
+bool ferry_impl_forget_large_arguments(ferry_impl_workspace *workspace) {
+    bool had_any = false;
+    for (int way = 0; workspace->arguments && way < CACHE_WAYS; way++) {
+        cache_entry *entry = &workspace->arguments->entry[SMALL_ENTRIES + way];
+        had_any |= entry->on_device != NULL;
+        empty_large_entry(workspace->space, entry);
     }
-    ferry_impl_use_lists(arguments, lists, arguments->count);
+    return had_any;
 }
 
-// libomptarget 19 packs these end to end, and misjudges the padding after one of uneven size.
-static bool needs_padding(const ferry_impl_kernel_args *arguments, uint32_t n) {
-    return ferry_impl_is_aggregate(arguments, n) && arguments->sizes[n] < LARGEST_PACKED_ARGUMENT &&
-           arguments->sizes[n] % ARGUMENT_ALIGNMENT != 0;
-}
+ferry_status ferry_impl_place_arguments(ferry_impl_workspace *workspace,
+                                        const ferry_impl_argument *arguments, uint32_t count) {
+    FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
+    argument_list list = {arguments, arguments + count, 0};
+    for (uint32_t n = 0; n < count; n++) list.bytes += padded_size(&arguments[n]);
+    if (list.bytes == 0) return FERRY_OK;
 
-size_t ferry_impl_bytes_to_pad(const ferry_impl_kernel_args *arguments) {
-    size_t bytes = 0;
-    if (arguments->count > FERRY_IMPL_MOST_PARAMETERS) return 0;
-    for (uint32_t n = 0; n < arguments->count; n++)
-        if (needs_padding(arguments, n)) bytes += padded_size(arguments, n);
-    return bytes;
-}
-
-void ferry_impl_pad_arguments(ferry_impl_kernel_args *arguments, ferry_impl_argument_lists *lists,
-                              unsigned char *room) {
-    for (uint32_t n = 0; n < arguments->count; n++) {
-        ferry_impl_copy_argument(lists, arguments, n);
-        if (!needs_padding(arguments, n)) continue;
-        const size_t size = (size_t)arguments->sizes[n], padded = padded_size(arguments, n);
-        memcpy(room, arguments->pointers[n], size);
-        memset(room + size, 0, padded - size);
-        lists->bases[n] = lists->pointers[n] = room;
-        lists->sizes[n] = (int64_t)padded;
-        room += padded;
+    cache_entry *set = &workspace->arguments->entry[set_of_arguments(list) * CACHE_WAYS];
+    cache_entry *entry = set, *oldest = set;
+    for (; entry < set + CACHE_WAYS && !holds_arguments(entry, list); entry++)
+        if (entry->last_used < oldest->last_used) oldest = entry;
+    if (entry == set + CACHE_WAYS) {
+        entry = oldest;
+        FERRY_TRY(fill_cache_entry(workspace->space, entry, list));
     }
-    ferry_impl_use_lists(arguments, lists, arguments->count);
+    entry->last_used = ++workspace->arguments->clock;
+    const unsigned char *copy = entry->on_device;
+    for (uint32_t n = 0; n < count; copy += padded_size(&arguments[n++]))
+        *arguments[n].parameter = (uintptr_t)copy;
+    return FERRY_OK;
 }

@@ -1,8 +1,8 @@
 // The shape of a launch on a GPU. docs/architecture.md gives the reasons for these numbers.
 #include <ferry/impl/scan.h>
 
+#include "backend/backend.h"
 #include "base/error.h"
-#include "base/space.h"
 #include "launch/plan.h"
 
 enum {
@@ -16,12 +16,12 @@ enum {
     LOOP_BLOCK = 128, // Small blocks fill a multiprocessor's registers better.
     FUSED_BLOCK = 512,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
+    SHARED_SCRATCH_BUDGET = 46 << 10, // For a block of several teams.
     FAR_SCRATCH_BUDGET = 256 << 20,
 };
 
-// AMD counts a grid in threads, in 32 bits.
 static int64_t most_blocks(const ferry_impl_launch *launch) {
-    return launch->space->kind == FERRY_IMPL_AMD ? UINT32_MAX / launch->block_size : INT32_MAX;
+    return ferry_impl_most_blocks(launch->space, launch->block_size);
 }
 
 static int64_t blocks_for_threads(const ferry_impl_launch *launch, int64_t per_multiprocessor) {
@@ -203,7 +203,8 @@ static void plan_teams(ferry_impl_launch *launch) {
     size = size <= warp ? INT64_C(1) << bits_to_cover(size) : ferry_impl_round_up(size, warp);
     int64_t block_size = size <= warp ? FERRY_IMPL_BLOCK : size;
     // The teams of a block divide its shared memory. Have fewer of them, and then wider ones.
-    while (block_size / size * launch->scratch_bytes[0] > FERRY_IMPL_NEAR_SCRATCH_LIMIT) {
+    while (block_size > size &&
+           block_size / size * launch->scratch_bytes[0] > SHARED_SCRATCH_BUDGET) {
         if (block_size > warp)
             block_size /= 2;
         else

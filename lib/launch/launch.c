@@ -1,35 +1,19 @@
 // The beginning and end of every launch statement.
+#include <stdio.h>
 #include <string.h>
 
+#include "base/counters.h"
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/space.h"
-#include "launch/kernel.h"
+#include "launch/device.h"
 #include "launch/plan.h"
 #include "launch/scatter_copies.h"
-#include "profile/launches.h"
+#include "launch/workspace.h"
+#include "stream/names.h"
 #include "stream/queue.h"
 
-enum { LARGEST_SCAN_VALUE = 1024 };
-
-static const char *const pattern_names[] = {
-    [FERRY_IMPL_PATTERN_FOR] = "FERRY_PARALLEL_FOR",
-    [FERRY_IMPL_PATTERN_REDUCE] = "FERRY_PARALLEL_REDUCE",
-    [FERRY_IMPL_PATTERN_SCAN] = "FERRY_PARALLEL_SCAN",
-    [FERRY_IMPL_PATTERN_TEAMS] = "FERRY_PARALLEL_TEAMS",
-    [FERRY_IMPL_PATTERN_FUSED] = "FERRY_FUSED",
-    [FERRY_IMPL_PATTERN_KERNEL] = "FERRY_CUDA_LAUNCH",
-};
-
-// Puts the launch's place and name in front of this thread's message.
-static void name_launch_in_error(const ferry_impl_launch *launch) {
-    const ferry_impl_site *site = &launch->site;
-    if (launch->label)
-        ferry_impl_set_error("%s:%d: %s '%s': %s", site->file, site->line,
-                             pattern_names[site->pattern], launch->label, ferry_last_error());
-    else
-        ferry_impl_set_error("%s:%d: %s: %s", site->file, site->line, pattern_names[site->pattern],
-                             ferry_last_error());
-}
+enum { LARGEST_SCAN_VALUE = 1024, LONGEST_SITE_NAME = 1024 };
 
 static _Thread_local int running_bodies;
 
@@ -87,8 +71,23 @@ static void plan_host_threads(ferry_impl_launch *launch) {
     launch->threads = launch->parts = is_small ? 1 : launch->space->threads;
 }
 
-static bool is_deferred(const ferry_impl_launch *launch) {
-    return launch->on_queue && launch->on_device;
+static void begin_launch_interval(ferry_impl_launch *launch) {
+    ferry_impl_event event = {FERRY_IMPL_EVENT_FOR,
+                              .subject = {launch->label, launch->space, NULL}};
+    if (launch->reducers > 0) event.kind = FERRY_IMPL_EVENT_REDUCE;
+    if (launch->site.pattern == FERRY_IMPL_PATTERN_SCAN) event.kind = FERRY_IMPL_EVENT_SCAN;
+    char site[LONGEST_SITE_NAME];
+    if (!launch->label || !launch->label[0]) {
+        snprintf(site, sizeof site, "%s:%d", launch->site.file, launch->site.line);
+        event.subject.label = site;
+    }
+    ferry_impl_interval_begin(&launch->interval, &event);
+}
+
+void ferry_impl_observe_launch(ferry_impl_launch *launch) {
+    ferry_impl_count_launch();
+    launch->interval.activity = NULL;
+    if (__builtin_expect(ferry_impl_the_observer != NULL, false)) begin_launch_interval(launch);
 }
 
 static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span *spans,
@@ -108,24 +107,17 @@ static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span
 
     launch->on_device = ferry_impl_is_device(launch->space);
     launch->threads = launch->parts = 1;
-    if (launch->on_device)
-        FERRY_TRY(ferry_impl_plan_grid(launch));
-    else
-        plan_host_threads(launch);
-    if (is_deferred(launch)) return FERRY_OK; // The rest waits for its turn.
+    if (launch->on_device) return ferry_impl_plan_grid(launch); // Dispatch does the rest.
+    plan_host_threads(launch);
     if (launch->on_queue) FERRY_TRY(ferry_impl_queue_catch_up(launch->on_queue));
     return ferry_impl_plan_memory(launch);
 }
 
-static ferry_status release_launch(const ferry_impl_launch *launch, ferry_status status) {
-    if (launch->workspace) ferry_impl_workspace_return(launch->workspace);
-    if (status != FERRY_OK) name_launch_in_error(launch);
-    return status;
-}
-
 static void close_launch(ferry_impl_launch *launch, ferry_status status) {
-    launch->status = release_launch(launch, status);
+    if (launch->workspace) ferry_impl_workspace_return(launch->workspace);
+    launch->status = status;
     if (status == FERRY_OK) return;
+    ferry_impl_blame_launch(launch);
     if (launch->outcome)
         *launch->outcome = status;
     else if (!launch->on_queue || !ferry_impl_queue_fail(launch->on_queue, status))
@@ -139,7 +131,7 @@ bool ferry_impl_launch_begin(ferry_impl_launch *launch, ferry_impl_work *work,
     bool has_work = false;
     const ferry_status status = plan_launch(launch, spans, &has_work);
     if (status == FERRY_OK && has_work) {
-        if (!is_deferred(launch)) ferry_impl_profile_launch(launch);
+        if (!launch->on_device) ferry_impl_observe_launch(launch);
         return true;
     }
     close_launch(launch, status);
@@ -154,20 +146,11 @@ static ferry_status conclude_launch(const ferry_impl_launch *launch) {
             "and `pkg-config --cflags --libs ferry`, or use the host space",
             launch->space->name);
     FERRY_TRY(launch->status);
-    return is_deferred(launch) ? FERRY_OK : ferry_impl_deliver_results(launch);
+    return launch->on_device ? FERRY_OK : ferry_impl_deliver_results(launch);
 }
 
 void ferry_impl_launch_end(ferry_impl_launch *launch) {
     if (!launch->on_device && ferry_impl_open_scatterings) ferry_impl_scatter_copies_merge();
-    if (!is_deferred(launch)) ferry_impl_profile_launch_end(launch);
+    if (!launch->on_device && launch->interval.activity) ferry_impl_interval_end(&launch->interval);
     close_launch(launch, conclude_launch(launch));
-}
-
-ferry_status ferry_impl_launch_now(ferry_impl_launch *launch, ferry_impl_kernel kernel) {
-    ferry_status status = ferry_impl_plan_memory(launch);
-    ferry_impl_profile_launch(launch);
-    if (status == FERRY_OK) status = ferry_impl_run_launch_kernel(launch, kernel);
-    ferry_impl_profile_launch_end(launch);
-    if (status == FERRY_OK) status = ferry_impl_deliver_results(launch);
-    return release_launch(launch, status);
 }

@@ -51,7 +51,8 @@ static int64_t lay_out_reducers(const ferry_impl_launch *launch, carver *working
         slot->length = reduction->length;
         slot->stride = launch->on_device ? bytes : ferry_impl_round_up(bytes, APART);
         slot->result = ferry_impl_direct_destination(launch, n);
-        if (!slot->result) slot->result = carve(results, 1, bytes);
+        if (!slot->result)
+            slot->result = carve(launch->drops_results ? working : results, 1, bytes);
         if (scans_on_device) continue;
         if (launch->on_device && reduction->outputs.is_exact) {
             slot->partials = (unsigned char *)&launch->work->counters->tally[n];
@@ -116,9 +117,8 @@ static ferry_status reserve_carved(ferry_impl_workspace *workspace, ferry_impl_b
 ferry_status ferry_impl_plan_memory(ferry_impl_launch *launch) {
     const bool only_loops = launch->site.pattern == FERRY_IMPL_PATTERN_FOR ||
                             launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL;
-    if (only_loops && !launch->on_device) return FERRY_OK;
-    FERRY_TRY(ferry_impl_workspace_borrow(launch->space, &launch->workspace));
     if (only_loops) return FERRY_OK;
+    FERRY_TRY(ferry_impl_workspace_borrow(launch->space, &launch->workspace));
 
     if (launch->on_device) {
         if (launch->site.pattern == FERRY_IMPL_PATTERN_SCAN)

@@ -1,50 +1,61 @@
-// Gives a kernel that the plug-in has rewritten the words of its captured structs as parameters.
+// A kernel's parameters: one for the back end, one for each capture, and then those that the
+// plug-in has added, which are a checksum and the words that it reads from captured structs.
 #include <string.h>
 
 #include "base/error.h"
-#include "launch/kernel.h"
+#include "launch/arguments.h"
+#include "launch/device.h"
 
 // A struct may end within its last word.
-static bool read_word(const ferry_impl_kernel_args *arguments, ferry_impl_word place,
-                      void **value) {
-    if (place.argument >= arguments->count || !ferry_impl_is_aggregate(arguments, place.argument))
-        return false;
-    const int64_t offset = place.word * (int64_t)sizeof *value;
-    const int64_t left = arguments->sizes[place.argument] - offset;
-    if (left <= 0) return false;
-    const char *bytes = (const char *)arguments->pointers[place.argument] + offset;
-    if (left >= (int64_t)sizeof *value)
-        memcpy((void *)value, bytes, sizeof *value);
+static bool read_word(ferry_impl_captures captures, ferry_impl_word place, uint64_t *value) {
+    if (place.argument >= captures.count) return false;
+    const ferry_impl_capture capture = captures.item[place.argument];
+    const size_t offset = place.word * sizeof *value;
+    if (!capture.memory || offset >= capture.value) return false;
+    const char *bytes = (const char *)capture.memory + offset;
+    *value = 0;
+    if (capture.value - offset >= sizeof *value)
+        memcpy(value, bytes, sizeof *value);
     else
-        memcpy((void *)value, bytes, (size_t)left);
+        memcpy(value, bytes, capture.value - offset);
     return true;
 }
 
 static ferry_status fail_on_other_captures(void) {
     return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                       "its body captures other variables on the GPU than on the host; use the same "
-                      "ones, in the same order, on both sides of each #if");
+                      "ones on both sides of each #if");
 }
 
-ferry_status ferry_impl_spread_arguments(const ferry_impl_metadata *metadata,
-                                         ferry_impl_kernel_args *arguments,
-                                         ferry_impl_argument_lists *lists) {
-    uint32_t count = arguments->count;
-    if (count + 1 + metadata->word_count > FERRY_IMPL_MOST_PARAMETERS)
+static ferry_status append_words(const ferry_impl_metadata *metadata, ferry_impl_captures captures,
+                                 ferry_impl_kernel_call *call) {
+    if (call->count + metadata->word_count > FERRY_IMPL_MOST_PARAMETERS)
         return fail_on_other_captures();
-    for (uint32_t n = 0; n < count; n++) {
-        if (ferry_impl_is_aggregate(arguments, n) && !metadata->needs_memory[n])
-            ferry_impl_set_literal(lists, n, NULL);
-        else
-            ferry_impl_copy_argument(lists, arguments, n);
-    }
-    ferry_impl_set_literal(lists, count++,
-                           (void *)metadata->checksum); // NOLINT(performance-no-int-to-ptr)
-    for (uint32_t w = 0; w < metadata->word_count; w++) {
-        void *value = NULL;
-        if (!read_word(arguments, metadata->words[w], &value)) return fail_on_other_captures();
-        ferry_impl_set_literal(lists, count++, value);
-    }
-    ferry_impl_use_lists(arguments, lists, count);
+    call->parameters[call->count++] = metadata->checksum;
+    for (uint32_t w = 0; w < metadata->word_count; w++)
+        if (!read_word(captures, metadata->words[w], &call->parameters[call->count++]))
+            return fail_on_other_captures();
     return FERRY_OK;
+}
+
+ferry_status ferry_impl_make_parameters(const ferry_impl_device_launch *job,
+                                        ferry_impl_kernel_call *call) {
+    const ferry_impl_metadata *metadata = job->kernel->metadata;
+    ferry_impl_argument in_memory[FERRY_IMPL_MOST_PARAMETERS];
+    uint32_t count = 0;
+    call->parameters[0] = 0;
+    call->count = 1;
+    for (uint32_t n = 0; n < job->captures.count; n++) {
+        const ferry_impl_capture capture = job->captures.item[n];
+        uint64_t *parameter = &call->parameters[call->count++];
+        *parameter = capture.memory ? 0 : capture.value;
+        if (capture.memory && (!metadata || metadata->needs_memory[n]))
+            in_memory[count++] = (ferry_impl_argument){capture.memory, capture.value, parameter};
+    }
+    if (metadata) FERRY_TRY(append_words(metadata, job->captures, call));
+    if (count == 0) return FERRY_OK;
+    ferry_impl_launch *launch = job->launch;
+    if (!launch->workspace)
+        FERRY_TRY(ferry_impl_workspace_borrow(launch->space, &launch->workspace));
+    return ferry_impl_place_arguments(launch->workspace, in_memory, count);
 }

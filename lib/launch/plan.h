@@ -6,8 +6,6 @@
 
 #include "base/integers.h"
 
-enum { FERRY_IMPL_NEAR_SCRATCH_LIMIT = 46 * 1024 };
-
 // Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
 // overflow.
 #define FERRY_IMPL_LARGEST_REQUEST (INT64_C(1) << 48)

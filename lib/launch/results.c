@@ -116,7 +116,7 @@ static ferry_status set_outputs(const ferry_impl_launch *launch, int slot) {
 }
 
 ferry_status ferry_impl_deliver_results(const ferry_impl_launch *launch) {
-    for (int slot = 0; slot < launch->reducers; slot++) {
+    for (int slot = 0; slot < launch->reducers && !launch->drops_results; slot++) {
         if (ferry_impl_direct_destination(launch, slot)) continue;
         if (!launch->on_device && launch->site.pattern != FERRY_IMPL_PATTERN_SCAN)
             join_host_parts(launch, slot);

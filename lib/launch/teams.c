@@ -4,6 +4,7 @@
 #include <ferry/impl/team_launch.h>
 
 #include "base/error.h"
+#include "base/space.h"
 #include "launch/plan.h"
 
 enum { SCRATCH_ALIGNMENT = 16, SPINS_BEFORE_YIELDING = 500 };
@@ -50,12 +51,14 @@ static ferry_status place_scratch(ferry_impl_launch *launch, int level, const ch
     }
     scratch->offset = launch->scratch_bytes[level];
     launch->scratch_bytes[level] += ferry_impl_round_up(bytes, SCRATCH_ALIGNMENT);
-    if (level == FERRY_IMPL_NEAR && launch->scratch_bytes[level] > FERRY_IMPL_NEAR_SCRATCH_LIMIT)
-        return FERRY_FAIL(FERRY_ERR_LIMIT,
-                          "with '%s' a team needs %lld bytes of FERRY_SCRATCH, and it can have %d; "
-                          "make it smaller, or use FERRY_GLOBAL_SCRATCH",
-                          name, (long long)launch->scratch_bytes[level],
-                          FERRY_IMPL_NEAR_SCRATCH_LIMIT);
+    if (level != FERRY_IMPL_NEAR || !launch->space) return FERRY_OK;
+    const int64_t limit = launch->space->shared_bytes - FERRY_IMPL_RESERVED_SHARED;
+    if (launch->scratch_bytes[level] > limit)
+        return FERRY_FAIL(
+            FERRY_ERR_LIMIT,
+            "with '%s' a team needs %lld bytes of FERRY_SCRATCH, and on '%s' it can have %lld; "
+            "make it smaller, or use FERRY_GLOBAL_SCRATCH",
+            name, (long long)launch->scratch_bytes[level], launch->space->name, (long long)limit);
     return FERRY_OK;
 }
 

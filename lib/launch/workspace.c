@@ -3,10 +3,15 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include <ferry/impl/work.h>
+
 #include "base/error.h"
+#include "base/lifetime.h"
 #include "base/space.h"
-#include "launch/kernel.h"
+#include "launch/arguments.h"
 #include "memory/memory.h"
+#include "memory/pool.h"
+#include "stream/current.h"
 
 enum { SMALLEST_BUFFER = 4096, GENEROUS_BELOW = 1 << 20 };
 
@@ -28,73 +33,100 @@ void ferry_impl_workspace_discard(ferry_impl_workspace *workspace, ferry_impl_bu
     workspace->buffer[use].bytes = 0;
 }
 
-static void free_idle_workspaces(void) {
+static ferry_impl_workspace *take_all_idle(int index) {
     pthread_mutex_lock(&idle_workspaces_lock);
-    for (int space = 0; space < FERRY_IMPL_MAX_SPACES; space++) {
-        while (idle_workspaces[space]) {
-            ferry_impl_workspace *workspace = idle_workspaces[space];
-            idle_workspaces[space] = workspace->next;
-            for (int use = 0; use < FERRY_IMPL_BUFFER_COUNT; use++)
-                ferry_impl_workspace_discard(workspace, (ferry_impl_buffer_use)use);
-            free(workspace->arguments);
-            free(workspace);
-        }
-    }
+    ferry_impl_workspace *list = idle_workspaces[index];
+    idle_workspaces[index] = NULL;
     pthread_mutex_unlock(&idle_workspaces_lock);
+    return list;
 }
 
-bool ferry_impl_workspaces_trim(ferry_space space) {
-    bool had_any = false;
-    pthread_mutex_lock(&idle_workspaces_lock);
-    for (ferry_impl_workspace *idle = idle_workspaces[space->index]; idle; idle = idle->next)
-        for (int use = 0; use < FERRY_IMPL_BUFFER_COUNT; use++) {
-            if (idle->buffer[use].bytes <= GENEROUS_BELOW) continue;
-            ferry_impl_workspace_discard(idle, (ferry_impl_buffer_use)use);
-            had_any = true;
-        }
-    pthread_mutex_unlock(&idle_workspaces_lock);
-    return had_any;
-}
-
-ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **workspace) {
-    *workspace = held_by_thread.workspace;
-    if (*workspace && (*workspace)->space == space && !held_by_thread.is_lent) {
-        held_by_thread.is_lent = true;
-        return FERRY_OK;
-    }
-
-    pthread_mutex_lock(&idle_workspaces_lock);
-    *workspace = idle_workspaces[space->index];
-    if (*workspace) idle_workspaces[space->index] = (*workspace)->next;
-    pthread_mutex_unlock(&idle_workspaces_lock);
-    if (*workspace) return FERRY_OK;
-
-    *workspace = calloc(1, sizeof **workspace);
-    if (!*workspace) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    (*workspace)->space = space;
-    ferry_impl_at_finalize(free_idle_workspaces);
-    return FERRY_OK;
-}
-
-void ferry_impl_workspace_return(ferry_impl_workspace *workspace) {
-    if (workspace == held_by_thread.workspace) {
-        held_by_thread.is_lent = false;
-        return;
-    }
-
+static void make_idle(ferry_impl_workspace *workspace) {
     pthread_mutex_lock(&idle_workspaces_lock);
     workspace->next = idle_workspaces[workspace->space->index];
     idle_workspaces[workspace->space->index] = workspace;
     pthread_mutex_unlock(&idle_workspaces_lock);
 }
 
-static ferry_status zero_buffer(ferry_space space, void *memory, size_t bytes) {
-    void *zeros = calloc(1, bytes);
-    if (!zeros) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    const ferry_status status =
-        ferry_impl_transfer(space, memory, ferry_host_space(), zeros, bytes);
-    free(zeros);
-    return status;
+// Frees the buffers of more than `bytes`, and says whether there were any.
+static bool shrink_workspace(ferry_impl_workspace *workspace, size_t bytes) {
+    ferry_impl_await_point(workspace->last_use);
+    bool had_any = ferry_impl_forget_large_arguments(workspace);
+    for (int use = 0; use < FERRY_IMPL_BUFFER_COUNT; use++) {
+        if (workspace->buffer[use].bytes <= bytes) continue;
+        ferry_impl_workspace_discard(workspace, (ferry_impl_buffer_use)use);
+        had_any = true;
+    }
+    return had_any;
+}
+
+static void free_idle_workspaces(void) {
+    for (int index = 0; index < FERRY_IMPL_MAX_SPACES; index++)
+        for (ferry_impl_workspace *next, *idle = take_all_idle(index); idle; idle = next) {
+            next = idle->next;
+            shrink_workspace(idle, 0);
+            free(idle->arguments);
+            free(idle);
+        }
+}
+
+static bool trim_idle_workspaces(ferry_space space) {
+    bool had_any = false;
+    for (ferry_impl_workspace *next, *idle = take_all_idle(space->index); idle; idle = next) {
+        next = idle->next;
+        had_any |= shrink_workspace(idle, GENEROUS_BELOW);
+        make_idle(idle);
+    }
+    return had_any;
+}
+
+static ferry_impl_workspace *take_idle_for(ferry_space space, const ferry_impl_stream *stream) {
+    pthread_mutex_lock(&idle_workspaces_lock);
+    ferry_impl_workspace **link = &idle_workspaces[space->index];
+    while (*link && !ferry_impl_is_passed((*link)->last_use, stream)) link = &(*link)->next;
+    ferry_impl_workspace *workspace = *link;
+    if (workspace) *link = workspace->next;
+    pthread_mutex_unlock(&idle_workspaces_lock);
+    return workspace;
+}
+
+// A kernel that stopped half way has not reset its counters, and work after it may have been
+// skipped, such as a copy of arguments.
+static void recover_from_failures(ferry_impl_workspace *workspace) {
+    const uint64_t failures = ferry_impl_stream_failures();
+    if (workspace->failures != failures && ferry_impl_is_device(workspace->space))
+        shrink_workspace(workspace, 0);
+    workspace->failures = failures;
+}
+
+ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **borrowed) {
+    ferry_impl_workspace *workspace = held_by_thread.workspace;
+    if (workspace && workspace->space == space && !held_by_thread.is_lent) {
+        held_by_thread.is_lent = true;
+        *borrowed = workspace;
+        return FERRY_OK;
+    }
+    ferry_impl_stream *stream = NULL;
+    FERRY_TRY(ferry_impl_current_stream(space, &stream));
+    if (!(workspace = take_idle_for(space, stream))) {
+        if (!(workspace = calloc(1, sizeof *workspace)))
+            return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
+        workspace->space = space;
+        ferry_impl_at_finalize(free_idle_workspaces);
+        ferry_impl_on_drain(trim_idle_workspaces);
+    }
+    recover_from_failures(workspace);
+    workspace->last_use.stream = stream;
+    *borrowed = workspace;
+    return FERRY_OK;
+}
+
+void ferry_impl_workspace_return(ferry_impl_workspace *workspace) {
+    workspace->last_use = ferry_impl_stream_now(workspace->last_use.stream);
+    if (workspace == held_by_thread.workspace)
+        held_by_thread.is_lent = false;
+    else
+        make_idle(workspace);
 }
 
 static ferry_status grow_buffer(ferry_impl_workspace *workspace, ferry_impl_buffer_use use,
@@ -108,7 +140,8 @@ static ferry_status grow_buffer(ferry_impl_workspace *workspace, ferry_impl_buff
                                   &workspace->buffer[use].memory));
     workspace->buffer[use].bytes = bytes;
     if (use != FERRY_IMPL_COUNTERS && use != FERRY_IMPL_SCAN_STATUS) return FERRY_OK;
-    const ferry_status status = zero_buffer(workspace->space, workspace->buffer[use].memory, bytes);
+    const ferry_status status =
+        ferry_impl_clear(workspace->space, workspace->buffer[use].memory, bytes);
     if (status != FERRY_OK) ferry_impl_workspace_discard(workspace, use);
     return status;
 }

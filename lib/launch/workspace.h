@@ -3,7 +3,7 @@
 #ifndef FERRY_LIB_WORKSPACE_H
 #define FERRY_LIB_WORKSPACE_H
 
-#include <ferry/space.h>
+#include "stream/stream.h"
 
 typedef enum {
     FERRY_IMPL_WORKING, // Partial results and scratch; uninitialised.
@@ -21,11 +21,14 @@ typedef struct ferry_impl_workspace {
         size_t bytes;
     } buffer[FERRY_IMPL_BUFFER_COUNT];
     uint32_t scans; // Since the scan's buffers were last cleared.
-    struct ferry_impl_argument_cache *arguments; // One allocation of malloc's.
+    uint64_t failures; // ferry_impl_stream_failures() when it was last borrowed.
+    ferry_impl_stream_point last_use;
+    struct ferry_impl_argument_cache *arguments;
     struct ferry_impl_workspace *next;
 } ferry_impl_workspace;
 
-// The caller has the workspace to itself until it returns it.
+// The caller has the workspace to itself, for work on the thread's stream, until it returns it.
+// That work may still be running then.
 ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **workspace);
 void ferry_impl_workspace_return(ferry_impl_workspace *workspace);
 
@@ -35,10 +38,6 @@ void ferry_impl_workspace_return(ferry_impl_workspace *workspace);
 // `*is_held` is false if the thread holds one already; it must not then make the second call.
 ferry_status ferry_impl_workspace_hold(ferry_space space, bool *is_held);
 void ferry_impl_workspace_let_go(void);
-
-// Frees the large buffers of the workspaces that no launch is using, and says whether there were
-// any.
-bool ferry_impl_workspaces_trim(ferry_space space);
 
 // Gives a buffer of at least `bytes`. Growing one loses its contents.
 ferry_status ferry_impl_workspace_reserve(ferry_impl_workspace *workspace,

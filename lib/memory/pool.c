@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/lifetime.h"
 #include "base/space.h"
-#include "launch/workspace.h"
-#include "memory/loans.h"
+#include "memory/buffers.h"
 #include "memory/memory.h"
+#include "stream/current.h"
 
 // Few enough blocks to search one by one.
-enum { POOL_CAPACITY = 256, DEFAULT_GPU_POOL_BYTES = 4 << 20, BLOCK_ALIGNMENT = 16 };
+enum { POOL_CAPACITY = 256, BLOCK_ALIGNMENT = 16 };
 
 typedef struct {
     ferry_space space; // NULL until the pool is first used.
@@ -24,6 +25,7 @@ typedef struct {
 // Never held while an allocator runs, since a user's may call Ferry.
 static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
 static memory_pool memory_pools[FERRY_IMPL_MAX_SPACES];
+static bool (*_Atomic trim_on_drain)(ferry_space);
 
 static void *allocate_by_default(ferry_space space, size_t bytes, bool pinned, void *context) {
     (void)context;
@@ -43,7 +45,9 @@ ferry_allocator ferry_default_allocator(void) {
     return (ferry_allocator){.allocate = allocate_by_default, .release = release_by_default};
 }
 
+// A pooled block needs no such wait, because whatever uses it next comes later on the device.
 static void return_to_allocator(const ferry_impl_memory_block *block) {
+    ferry_impl_settle(block->space);
     block->allocator.release(block->space, block->memory, block->bytes, block->pinned,
                              block->allocator.context);
 }
@@ -72,6 +76,7 @@ static bool shrink_pool(memory_pool *pool, size_t bytes) {
 }
 
 static void reset_pools(void) {
+    ferry_impl_drain_all_buffers();
     pthread_mutex_lock(&pools_lock);
     for (memory_pool *pool = memory_pools; pool < memory_pools + FERRY_IMPL_MAX_SPACES; pool++) {
         if (!pool->space) continue;
@@ -86,10 +91,9 @@ static memory_pool *lock_pool(ferry_space space) {
     memory_pool *pool = &memory_pools[space->index];
     pthread_mutex_lock(&pools_lock);
     if (!pool->space) {
-        const bool is_gpu = space->kind == FERRY_IMPL_NVIDIA || space->kind == FERRY_IMPL_AMD;
         pool->space = space;
         pool->allocator = ferry_default_allocator();
-        pool->limit = is_gpu ? DEFAULT_GPU_POOL_BYTES : 0;
+        pool->limit = space->backend->default_pool_bytes;
         ferry_impl_at_finalize(reset_pools);
     }
     return pool;
@@ -97,13 +101,17 @@ static memory_pool *lock_pool(ferry_space space) {
 
 static void unlock_pool(void) { pthread_mutex_unlock(&pools_lock); }
 
+void ferry_impl_on_drain(bool (*trim)(ferry_space space)) { trim_on_drain = trim; }
+
 bool ferry_impl_pool_drain(ferry_space space) {
-    const bool had_loans = ferry_impl_loans_drain(space);
-    const bool had_buffers = ferry_impl_workspaces_trim(space);
+    bool (*const trim)(ferry_space) = trim_on_drain;
+    bool had_any = ferry_impl_buffers_drain(space);
+    if (trim) had_any |= trim(space);
+    if (space->backend->trim) had_any |= space->backend->trim(space);
     pthread_mutex_lock(&pools_lock);
     const bool released = shrink_pool(&memory_pools[space->index], 0);
     pthread_mutex_unlock(&pools_lock);
-    return released || had_loans || had_buffers;
+    return released || had_any;
 }
 
 // The smallest block that wastes at most a quarter, and of those the latest; or -1.
@@ -183,7 +191,7 @@ ferry_status ferry_space_set_allocator(ferry_space space, const ferry_allocator 
         return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                           "the allocator for '%s' lacks a function; set both allocate and release",
                           space->name);
-    ferry_impl_loans_drain(space);
+    ferry_impl_buffers_drain(space);
     memory_pool *pool = lock_pool(space);
     pool->allocator = allocator ? *allocator : ferry_default_allocator();
     shrink_pool(pool, 0);

@@ -22,4 +22,7 @@ void ferry_impl_block_release(const ferry_impl_memory_block *block);
 // Releases the space's pooled blocks and idle scratch, and says whether there were any.
 bool ferry_impl_pool_drain(ferry_space space);
 
+// Has that call `trim` as well, for the memory that a later layer keeps.
+void ferry_impl_on_drain(bool (*trim)(ferry_space space));
+
 #endif

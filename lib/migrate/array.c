@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "base/space.h"
-#include "copy/staging.h"
+#include "memory/buffers.h"
+#include "memory/memory.h"
 #include "migrate/merge.h"
 
 enum { SOURCE_CHANGED = 1, TARGET_CHANGED = 2, BOTH_CHANGED = 3 };
@@ -13,20 +14,21 @@ enum { MAX_CHUNK = FERRY_IMPL_CHUNK_UNITS * WORD, CHUNKS_PER_THREAD = 128 };
 typedef struct {
     part *piece;
     void *in_space, *on_host; // The same, unless the space is a device.
+    ferry_impl_buffer *borrowed;
 } staging;
 
 // Even when it fails, the caller must staging_close().
 static ferry_status staging_open(staging *buffers, part *piece) {
     *buffers = (staging){.piece = piece};
-    ferry_impl_staging_lock(piece->space, piece->space);
-    FERRY_TRY(ferry_impl_staging_buffer(piece->space, FERRY_IMPL_RESIDENT, &buffers->in_space));
+    FERRY_TRY(
+        ferry_impl_staging_borrow(&buffers->borrowed, piece->space, false, &buffers->in_space));
     buffers->on_host = buffers->in_space;
     if (!ferry_impl_is_device(piece->space)) return FERRY_OK;
-    return ferry_impl_staging_buffer(piece->space, FERRY_IMPL_PINNED, &buffers->on_host);
+    return ferry_impl_staging_borrow(&buffers->borrowed, piece->space, true, &buffers->on_host);
 }
 
 static ferry_status staging_close(const staging *buffers, ferry_status status) {
-    ferry_impl_staging_unlock(buffers->piece->space, buffers->piece->space);
+    ferry_impl_buffers_return(buffers->borrowed);
     return status;
 }
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/observer.h"
 #include "memory/memory.h"
-#include "profile/profile.h"
 
 enum { PAGE = 256 }; // The directory has the last object that starts no later than each page.
 

@@ -1,5 +1,6 @@
 #include "module/targets.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,23 +9,19 @@
 #include "runtime/device.h"
 
 static ferry_impl_image_target as_image_target(const ferry_impl_module_target *target) {
-    return (ferry_impl_image_target){.kind = target->kind, .architecture = target->architecture};
+    return (ferry_impl_image_target){.backend = target->backend,
+                                     .architecture = target->architecture};
 }
 
 static ferry_status follow_ferry_image(ferry_impl_module_target *target) {
-    ferry_impl_binary *modules = NULL;
-    int count = 0;
-    FERRY_TRY(ferry_impl_list_modules(&modules, &count));
-    ferry_impl_binary ferry = {0};
-    for (int m = 0; m < count; m++)
-        if (modules[m].is_ferry) ferry = modules[m];
-    free(modules);
-    if (!ferry.descriptor)
+    const ferry_impl_binary *ferry = ferry_impl_first_binary();
+    while (ferry && !ferry->is_ferry) ferry = ferry->next;
+    if (!ferry)
         return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry was built without offload; build it with Clang "
                                            "19 where it finds the GPU's toolkit");
     const ferry_impl_image_target wanted = as_image_target(target);
     const ferry_impl_offload_image *image = NULL;
-    FERRY_TRY(ferry_impl_choose_image(&ferry, &wanted, &image));
+    FERRY_TRY(ferry_impl_choose_image(ferry, &wanted, &image));
     target->compiled_as = ferry_impl_describe_image(image).architecture;
     return FERRY_OK;
 }
@@ -35,10 +32,9 @@ static int compare_module_targets(const void *left, const void *right) {
 }
 
 static ferry_status add_module_target(ferry_impl_module_targets *targets,
-                                      ferry_impl_space_kind kind, const char *architecture) {
-    ferry_impl_module_target target = {.kind = kind};
-    if (kind != FERRY_IMPL_EMULATED)
-        snprintf(target.architecture, sizeof target.architecture, "%s", architecture);
+                                      const ferry_impl_backend *backend, const char *architecture) {
+    ferry_impl_module_target target = {.backend = backend};
+    snprintf(target.architecture, sizeof target.architecture, "%s", architecture);
     for (int t = 0; t < targets->count; t++)
         if (compare_module_targets(&targets->items[t], &target) == 0) return FERRY_OK;
     if (targets->count == FERRY_IMPL_MAX_SPACES)
@@ -57,23 +53,24 @@ ferry_status ferry_impl_targets_for_space(ferry_space space, ferry_impl_module_t
     for (const ferry_impl_device *device = list.devices; device < list.devices + list.count;
          device++)
         if (!device->problem)
-            FERRY_TRY(add_module_target(targets, device->space.kind, device->facts.architecture));
+            FERRY_TRY(
+                add_module_target(targets, device->space.backend, device->facts.architecture));
     return FERRY_OK;
 }
 
-static bool is_numbered(const char *name, const char *prefix, const char *digits) {
+static bool is_numbered(const char *name, const char *prefix) {
     if (strncmp(name, prefix, strlen(prefix)) != 0) return false;
     const char *number = name + strlen(prefix);
-    const size_t length = strspn(number, digits);
-    return length >= 2 && length <= 4 && !number[length];
+    const size_t length = strspn(number, "0123456789abcdef");
+    return isdigit((unsigned char)number[0]) && length >= 2 && length <= 4 && !number[length];
 }
 
 static ferry_status add_named_target(ferry_impl_module_targets *targets, const char *name) {
-    if (strcmp(name, "emulated") == 0) return add_module_target(targets, FERRY_IMPL_EMULATED, "");
-    if (is_numbered(name, "sm_", "0123456789"))
-        return add_module_target(targets, FERRY_IMPL_NVIDIA, name);
-    if (is_numbered(name, "gfx", "0123456789abcdef"))
-        return add_module_target(targets, FERRY_IMPL_AMD, name);
+    for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++) {
+        const char *prefix = (*each)->architecture_prefix;
+        if (prefix ? is_numbered(name, prefix) : strcmp(name, (*each)->name) == 0)
+            return add_module_target(targets, *each, prefix ? name : "");
+    }
     return FERRY_FAIL(FERRY_ERR_ARGUMENT,
                       "'%s' is not a device's architecture; give host alone, or names like sm_90, "
                       "gfx90a and emulated with commas between them",
@@ -97,9 +94,9 @@ ferry_status ferry_impl_targets_by_name(const char *names, ferry_impl_module_tar
 }
 
 bool ferry_impl_targets_include(const ferry_impl_module_targets *targets,
-                                ferry_impl_space_kind kind) {
+                                const ferry_impl_backend *backend) {
     for (int t = 0; t < targets->count; t++)
-        if (targets->items[t].kind == kind) return true;
+        if (targets->items[t].backend == backend) return true;
     return false;
 }
 
@@ -110,7 +107,7 @@ void ferry_impl_targets_name(const ferry_impl_module_targets *targets, char *nam
         const ferry_impl_module_target *target = &targets->items[t];
         const size_t used = strlen(names);
         snprintf(names + used, capacity - used, "%s%s", t ? "," : "",
-                 target->kind == FERRY_IMPL_EMULATED ? "emulated" : target->architecture);
+                 target->architecture[0] ? target->architecture : target->backend->name);
     }
 }
 
@@ -118,7 +115,7 @@ static ferry_status finish_image(const ferry_impl_module_targets *targets,
                                  const ferry_impl_offload_image *image) {
     const ferry_impl_image_facts facts = ferry_impl_describe_image(image);
     for (int t = 0; t < targets->count && facts.is_portable; t++) {
-        if (targets->items[t].kind != facts.kind) continue;
+        if (!ferry_impl_image_is_for(&facts, targets->items[t].backend)) continue;
         const ferry_impl_image_target target = as_image_target(&targets->items[t]);
         ferry_impl_bytes code = {0};
         FERRY_TRY(ferry_impl_build_image(image, &target, &code));
@@ -136,12 +133,8 @@ ferry_status ferry_impl_finish_file_images(const ferry_impl_module_targets *targ
 }
 
 ferry_status ferry_impl_finish_loaded_images(const ferry_impl_module_targets *targets) {
-    ferry_impl_binary *modules = NULL;
-    int count = 0;
-    ferry_status status = ferry_impl_list_modules(&modules, &count);
-    for (int m = 0; m < count; m++)
-        for (int i = 0; i < modules[m].descriptor->image_count && status == FERRY_OK; i++)
-            status = finish_image(targets, &modules[m].descriptor->images[i]);
-    free(modules);
-    return status;
+    for (const ferry_impl_binary *binary = ferry_impl_first_binary(); binary; binary = binary->next)
+        for (int i = 0; i < binary->descriptor->image_count; i++)
+            FERRY_TRY(finish_image(targets, &binary->descriptor->images[i]));
+    return FERRY_OK;
 }

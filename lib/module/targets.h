@@ -5,7 +5,7 @@
 #include "backend/code/image.h"
 
 typedef struct {
-    ferry_impl_space_kind kind;
+    const ferry_impl_backend *backend;
     char architecture[32]; // The device's own; "" when it is emulated.
     const char *compiled_as; // That of the image with which Ferry itself serves the device.
 } ferry_impl_module_target;
@@ -24,7 +24,7 @@ ferry_status ferry_impl_targets_for_space(ferry_space space, ferry_impl_module_t
 ferry_status ferry_impl_targets_by_name(const char *names, ferry_impl_module_targets *targets);
 
 bool ferry_impl_targets_include(const ferry_impl_module_targets *targets,
-                                ferry_impl_space_kind kind);
+                                const ferry_impl_backend *backend);
 
 // Writes what ferry_impl_targets_by_name() would take.
 void ferry_impl_targets_name(const ferry_impl_module_targets *targets, char *names,

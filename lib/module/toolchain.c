@@ -87,11 +87,9 @@ static bool is_ferrys_compiler(const char *compiler) {
 }
 
 // A program can be huge. Its size and its first pages, which hold its build id, tell it apart.
-static void identify_tool(ferry_impl_toolchain *toolchain, const char *folder, const char *name) {
-    char path[2 * PATH_MAX];
+static void identify_tool(ferry_impl_toolchain *toolchain, const char *path) {
     char start[16384];
     struct stat facts;
-    snprintf(path, sizeof path, "%s%s", folder, name);
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
     const ssize_t count = read(file, start, sizeof start);
@@ -115,63 +113,43 @@ static void find_compiler(ferry_impl_toolchain *toolchain) {
         toolchain->problem =
             "the compiler that built Ferry was not found; install it, or set FERRY_CC";
     else
-        identify_tool(toolchain, "", toolchain->compiler);
+        identify_tool(toolchain, toolchain->compiler);
     ferry_impl_hash_string(&toolchain->identity, getenv("CPATH"));
     ferry_impl_hash_string(&toolchain->identity, getenv("C_INCLUDE_PATH"));
     ferry_impl_hash_string(&toolchain->identity, getenv("LIBRARY_PATH"));
 }
 
-// The build's own toolkit comes first, because its major version decides the form of the code.
-static void find_cuda_toolkit(ferry_impl_toolchain *toolchain) {
-    char llvm[PATH_MAX];
-    char compiler[PATH_MAX];
-    if (realpath(toolchain->compiler, compiler) && resolve_beside(compiler, "../lib", llvm) &&
-        folder_holds(llvm, "libomptarget.so"))
-        ferry_impl_words_add(&toolchain->local_flags, "--libomptarget-nvptx-bc-path=%s", llvm);
-    else
-        ferry_impl_words_add(&toolchain->local_flags, "--libomptarget-nvptx-bc-path=%s",
-                             ferry_build.llvm_libraries);
-
-    const char *const roots[] = {ferry_build.cuda_root, ferry_impl_setting("CUDA_HOME"),
-                                 ferry_impl_setting("CUDA_PATH"), "/usr/local/cuda"};
-    for (size_t r = 0; r < sizeof roots / sizeof roots[0]; r++) {
-        if (!folder_holds(roots[r], "nvvm/libdevice/libdevice.10.bc")) continue;
-        ferry_impl_words_add(&toolchain->local_flags, "--cuda-path=%s", roots[r]);
-        identify_tool(toolchain, roots[r], "/bin/ptxas");
-        return;
-    }
-    toolchain->problem = "no CUDA toolkit was found; set CUDA_HOME";
-}
-
-static void find_rocm_libraries(ferry_impl_toolchain *toolchain) {
-    char folder[PATH_MAX];
-    const char *root = ferry_impl_setting("ROCM_PATH");
-    snprintf(folder, sizeof folder, "%s/amdgcn/bitcode", root ? root : "/opt/rocm");
-    const char *found =
-        folder_holds(ferry_build.rocm_bitcode, "ocml.bc") ? ferry_build.rocm_bitcode : folder;
-    if (!folder_holds(found, "ocml.bc"))
-        toolchain->problem = "no ROCm device libraries were found; set ROCM_PATH";
-    ferry_impl_words_add(&toolchain->local_flags, "--rocm-device-lib-path=%s", found);
-    identify_tool(toolchain, found, "/ocml.bc");
+static void find_vendor_tools(ferry_impl_toolchain *toolchain, const ferry_impl_backend *backend) {
+    char llvm[PATH_MAX], compiler[PATH_MAX];
+    const bool has_own_runtime = realpath(toolchain->compiler, compiler) &&
+                                 resolve_beside(compiler, "../lib", llvm) &&
+                                 folder_holds(llvm, "libomptarget.so");
+    ferry_impl_toolkit toolkit = {.llvm_libraries =
+                                      has_own_runtime ? llvm : ferry_build.llvm_libraries,
+                                  .cuda_root = ferry_build.cuda_root,
+                                  .rocm_bitcode = ferry_build.rocm_bitcode};
+    const char *problem = backend->find_toolkit(&toolkit);
+    if (problem) toolchain->problem = problem;
+    for (size_t f = 0; f < sizeof toolkit.flags / sizeof toolkit.flags[0]; f++)
+        if (toolkit.flags[f][0])
+            ferry_impl_words_add(&toolchain->local_flags, "%s", toolkit.flags[f]);
+    identify_tool(toolchain, toolkit.identity);
 }
 
 static void add_target_flags(const ferry_impl_module_targets *targets, ferry_impl_words *flags) {
-    static const char *const triples[] = {[FERRY_IMPL_NVIDIA] = "nvptx64-nvidia-cuda",
-                                          [FERRY_IMPL_AMD] = "amdgcn-amd-amdhsa",
-                                          [FERRY_IMPL_EMULATED] = "x86_64-pc-linux-gnu"};
     char list[128] = "";
-    for (ferry_impl_space_kind kind = FERRY_IMPL_NVIDIA; kind <= FERRY_IMPL_EMULATED; kind++) {
+    for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++) {
         const size_t used = strlen(list);
-        if (ferry_impl_targets_include(targets, kind))
-            snprintf(list + used, sizeof list - used, "%s%s", used ? "," : "", triples[kind]);
+        if (ferry_impl_targets_include(targets, *each))
+            snprintf(list + used, sizeof list - used, "%s%s", used ? "," : "", (*each)->triple);
     }
     ferry_impl_words_add(flags, "-fopenmp-targets=%s", list);
     for (int t = 0; t < targets->count; t++) {
         const ferry_impl_module_target *target = &targets->items[t];
         char flag[64];
         snprintf(flag, sizeof flag, "--offload-arch=%s", target->compiled_as);
-        if (target->kind == FERRY_IMPL_EMULATED || ferry_impl_words_hold(flags, flag)) continue;
-        ferry_impl_words_add(flags, "-Xopenmp-target=%s", triples[target->kind]);
+        if (!target->architecture[0] || ferry_impl_words_hold(flags, flag)) continue;
+        ferry_impl_words_add(flags, "-Xopenmp-target=%s", target->backend->triple);
         ferry_impl_words_add(flags, "%s", flag);
     }
 }
@@ -194,8 +172,9 @@ ferry_status ferry_impl_toolchain_find(const ferry_impl_module_targets *targets,
     find_compiler(toolchain);
     // For the host, FERRY_CC may name a compiler that cannot load the plug-in.
     if (targets->count || is_ferrys_compiler(toolchain->compiler)) find_plugin(toolchain);
-    if (ferry_impl_targets_include(targets, FERRY_IMPL_NVIDIA)) find_cuda_toolkit(toolchain);
-    if (ferry_impl_targets_include(targets, FERRY_IMPL_AMD)) find_rocm_libraries(toolchain);
+    for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++)
+        if ((*each)->find_toolkit && ferry_impl_targets_include(targets, *each))
+            find_vendor_tools(toolchain, *each);
     ferry_impl_words_add(&toolchain->local_flags, "%s", ferry_library_path);
     FERRY_TRY(ferry_impl_words_check(&toolchain->flags));
     FERRY_TRY(ferry_impl_words_check(&toolchain->local_flags));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <ferry/async.h>
 #include <ferry/copy.h>
 
 #include "base/environment.h"
@@ -29,7 +30,7 @@ struct ferry_impl_halo {
 
 static bool mpi_answers_yes(const char *question) {
     int (*ask)(void) = NULL;
-    *(void **)&ask = dlsym(RTLD_DEFAULT, question);
+    if (question) *(void **)&ask = dlsym(RTLD_DEFAULT, question);
     return ask && ask() == 1;
 }
 
@@ -37,11 +38,9 @@ static ferry_status choose_memory(ferry_space space, ferry_impl_memory_kind *kin
     bool is_direct = false;
     if (ferry_impl_setting("FERRY_MPI_DEVICE_POINTERS")) {
         FERRY_TRY(ferry_impl_switch_setting("FERRY_MPI_DEVICE_POINTERS", &is_direct));
-    } else if (space->kind == FERRY_IMPL_NVIDIA) {
-        is_direct = mpi_answers_yes("MPIX_Query_cuda_support");
-    } else if (space->kind == FERRY_IMPL_AMD) {
-        is_direct =
-            mpi_answers_yes("MPIX_Query_rocm_support") || mpi_answers_yes("MPIX_Query_hip_support");
+    } else {
+        const char *const *questions = space->backend->mpi_questions;
+        is_direct = mpi_answers_yes(questions[0]) || mpi_answers_yes(questions[1]);
     }
     *kind = is_direct || !ferry_impl_is_device(space) ? FERRY_IMPL_RESIDENT : FERRY_IMPL_PINNED;
     return FERRY_OK;
@@ -245,6 +244,8 @@ ferry_status ferry_impl_halo_exchange(ferry_mpi_halo halo, const void *view,
     for (int axis = 0; axis < halo->dimensions; axis++) {
         if (face_bytes(halo, axis) == 0) continue;
         if (status == FERRY_OK) status = copy_faces(halo, any, axis, true);
+        // MPI reads and writes the buffers, whose last copies may not have finished.
+        if (status == FERRY_OK) status = ferry_fence(any.space);
         status = swap_buffers(halo, axis, status);
         if (status == FERRY_OK) status = copy_faces(halo, any, axis, false);
     }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "profile/profile.h"
+#include "base/observer.h"
 
 typedef struct ferry_impl_activity {
     struct ferry_impl_activity *next; // In its bucket.

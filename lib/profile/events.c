@@ -7,14 +7,13 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/lifetime.h"
+#include "base/observer.h"
 #include "base/space.h"
-#include "profile/launches.h"
 #include "profile/tools.h"
 #include "profile/trace.h"
 
-enum { DEEPEST_REGION = 64, LONGEST_SITE_NAME = 1024 };
-
-atomic_bool ferry_impl_is_observed;
+enum { DEEPEST_REGION = 64 };
 
 // Set once for the process, under the session's lock.
 static struct {
@@ -39,77 +38,45 @@ static ferry_impl_storage with_some_label(ferry_impl_storage storage) {
     return storage;
 }
 
-void ferry_impl_interval_begin(ferry_impl_interval *interval, const ferry_impl_event *event) {
-    interval->activity = NULL;
-    if (!ferry_impl_is_observed) return;
+static void begin_observed_interval(ferry_impl_interval *interval, const ferry_impl_event *event) {
     const ferry_impl_event labelled = {event->kind, with_some_label(event->subject),
                                        with_some_label(event->source), event->bytes};
     interval->activity = ferry_impl_activity_of(&labelled);
     if (!interval->activity) return;
+    interval->timing = NULL;
     interval->tool_ticket = ferry_impl_kokkos_begin(&labelled);
     ferry_impl_nvtx_push(interval->activity->name);
     interval->start = profile_clock();
 }
 
-void ferry_impl_interval_end(ferry_impl_interval *interval) {
-    if (!interval->activity) return;
+static int64_t end_observed_interval(const ferry_impl_interval *interval) {
     const int64_t duration = profile_clock() - interval->start;
     ferry_impl_nvtx_pop();
     ferry_impl_kokkos_end(interval->tool_ticket);
+    return duration;
+}
+
+static void add_observed_time(const ferry_impl_interval *interval, int64_t duration) {
     ferry_impl_activity_add_call(interval->activity, duration);
     ferry_impl_trace_interval(interval->activity, interval->start, duration);
-    interval->activity = NULL;
-}
-
-void ferry_impl_observe_launch(ferry_impl_launch *launch) {
-    ferry_impl_event event = {FERRY_IMPL_EVENT_FOR,
-                              .subject = {launch->label, launch->space, NULL}};
-    if (launch->reducers > 0) event.kind = FERRY_IMPL_EVENT_REDUCE;
-    if (launch->site.pattern == FERRY_IMPL_PATTERN_SCAN) event.kind = FERRY_IMPL_EVENT_SCAN;
-    char site[LONGEST_SITE_NAME];
-    if (!launch->label || !launch->label[0]) {
-        snprintf(site, sizeof site, "%s:%d", launch->site.file, launch->site.line);
-        event.subject.label = site;
-    }
-    ferry_impl_interval_begin(&launch->interval, &event);
-}
-
-ferry_impl_interval ferry_impl_profile_copy(ferry_impl_storage to, ferry_impl_storage from,
-                                            uint64_t bytes) {
-    ferry_impl_interval interval = {0};
-    ferry_impl_count_copy(to.space, from.space, bytes);
-    ferry_impl_interval_begin(&interval,
-                              &(ferry_impl_event){FERRY_IMPL_EVENT_COPY, to, from, bytes});
-    return interval;
-}
-
-ferry_impl_interval ferry_impl_profile_wait(const char *name) {
-    ferry_impl_interval interval = {0};
-    ferry_impl_interval_begin(
-        &interval,
-        &(ferry_impl_event){FERRY_IMPL_EVENT_WAIT, .subject = {name, ferry_host_space(), NULL}});
-    return interval;
 }
 
 static void observe_memory(ferry_impl_storage storage, int64_t change) {
+    storage = with_some_label(storage);
+    if (change > 0) {
+        ferry_impl_activity *activity = ferry_impl_activity_of(&(ferry_impl_event){
+            FERRY_IMPL_EVENT_ALLOCATION, .subject = storage, .bytes = (uint64_t)change});
+        if (activity) ferry_impl_activity_add_call(activity, 0);
+    }
     const int64_t held = ferry_impl_track_memory(storage.space, change);
     ferry_impl_trace_memory(storage.space, profile_clock(), held);
     ferry_impl_kokkos_memory(storage, (uint64_t)llabs(change), change > 0);
 }
 
-void ferry_impl_profile_acquire(ferry_impl_storage storage, uint64_t bytes) {
-    if (!storage.memory || !ferry_impl_is_observed) return;
-    storage = with_some_label(storage);
-    ferry_impl_activity *activity = ferry_impl_activity_of(
-        &(ferry_impl_event){FERRY_IMPL_EVENT_ALLOCATION, .subject = storage, .bytes = bytes});
-    if (activity) ferry_impl_activity_add_call(activity, 0);
-    observe_memory(storage, (int64_t)bytes);
-}
-
-void ferry_impl_profile_release(ferry_impl_storage storage, uint64_t bytes) {
-    if (storage.memory && ferry_impl_is_observed)
-        observe_memory(with_some_label(storage), -(int64_t)bytes);
-}
+static ferry_impl_observer profile_observer = {.begin = begin_observed_interval,
+                                               .end = end_observed_interval,
+                                               .add_time = add_observed_time,
+                                               .note_memory = observe_memory};
 
 void ferry_profile_push(const char *name) {
     const int64_t level = thread_regions.depth++;
@@ -160,22 +127,29 @@ static ferry_status configure_profile(bool has_peers) {
                           setting);
     profile_setup.is_configured = true;
     profile_setup.start = ferry_timer_start();
-    ferry_impl_is_observed = ferry_impl_nvtx_start() || traces || profile_setup.prints_tables;
+    profile_observer.wants_times = traces || profile_setup.prints_tables;
+    if (ferry_impl_nvtx_start() || profile_observer.wants_times)
+        ferry_impl_the_observer = &profile_observer;
     return FERRY_OK;
 }
 
-ferry_status ferry_impl_profile_start(bool has_peers) {
-    ferry_impl_claim_launch_counter();
+static ferry_status start_profile(bool has_peers) {
     if (!profile_setup.is_configured) FERRY_TRY(configure_profile(has_peers));
     bool has_tool = false;
     FERRY_TRY(ferry_impl_kokkos_start(&has_tool));
+    profile_observer.wants_waits = has_tool;
     if (has_tool) {
-        ferry_impl_is_observed = true;
+        ferry_impl_the_observer = &profile_observer;
         ferry_impl_at_finalize(ferry_impl_kokkos_stop);
     }
-    if (ferry_impl_is_observed && !profile_setup.has_exit_handler) {
+    if (ferry_impl_the_observer && !profile_setup.has_exit_handler) {
         profile_setup.process = getpid();
         profile_setup.has_exit_handler = atexit(finish_profile) == 0;
     }
     return FERRY_OK;
+}
+
+FERRY_IMPL_AT_LOAD static void add_profile_feature(void) {
+    static ferry_impl_feature feature = {.start = start_profile};
+    ferry_impl_add_feature(&feature);
 }

@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "backend/backend.h"
 #include "base/environment.h"
 #include "base/error.h"
-#include "base/space.h"
 #include "base/symbols.h"
 #include "profile/tools.h"
 
@@ -117,7 +117,7 @@ static kokkos_space kokkos_space_of(ferry_space space) {
 static uint32_t kokkos_device_of(ferry_space space) {
     if (ferry_impl_is_device(space))
         return KOKKOS_OPENMP_TARGET << 24 | (uint32_t)space->device << 17;
-    return (space->kind == FERRY_IMPL_SERIAL ? KOKKOS_SERIAL : KOKKOS_OPENMP) << 24;
+    return (space->backend->is_serial ? KOKKOS_SERIAL : KOKKOS_OPENMP) << 24;
 }
 
 static void begin_kokkos_frame(const ferry_impl_event *event, uint64_t *id) {

@@ -2,7 +2,7 @@
 #ifndef FERRY_LIB_PROFILE_TOOLS_H
 #define FERRY_LIB_PROFILE_TOOLS_H
 
-#include "profile/profile.h"
+#include "base/observer.h"
 
 // Starts the tool that KOKKOS_TOOLS_LIBS names, if any.
 ferry_status ferry_impl_kokkos_start(bool *is_loaded);

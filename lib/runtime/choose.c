@@ -9,17 +9,8 @@
 
 #include "abi/binary.h"
 #include "base/error.h"
+#include "base/lifetime.h"
 #include "runtime/host_faults.h"
-
-static const struct {
-    const char *name;
-    ferry_impl_space_kind kind;
-    const char *noun;
-} device_families[] = {
-    {"nvidia", FERRY_IMPL_NVIDIA, "NVIDIA GPU"},
-    {"amd", FERRY_IMPL_AMD, "AMD GPU"},
-    {"emulated", FERRY_IMPL_EMULATED, "emulated GPU"},
-};
 
 static ferry_impl_device *opened_devices[FERRY_IMPL_MAX_SPACES];
 static _Atomic uint64_t opened_device_mask;
@@ -29,17 +20,19 @@ ferry_impl_device *ferry_impl_opened_device(int index) { return opened_devices[i
 
 static void configure_device(const ferry_impl_session *session, ferry_impl_device *device) {
     const bool spins = session && session->spins;
-    if (device->driver && device->driver->set_spin && spins != device->is_spinning)
-        device->driver->set_spin(device->ordinal, spins);
+    if (device->space.backend->set_spin && spins != device->is_spinning)
+        device->space.backend->set_spin(&device->space, spins);
     device->is_spinning = spins;
-    if (session && !device->driver) device->space.warp_width = session->emulated_warp_width;
+    if (session && !ferry_impl_is_gpu(device))
+        device->space.warp_width = session->emulated_warp_width;
 }
 
 ferry_status ferry_impl_open_device(const ferry_impl_session *session, ferry_impl_device *device) {
+    FERRY_TRY(ferry_impl_check_not_forked("its parent's devices"));
     FERRY_TRY(ferry_impl_confirm_device(device));
     if (opened_devices[device->space.index]) return FERRY_OK;
     configure_device(session, device);
-    if (!device->driver) ferry_impl_catch_host_faults();
+    if (!ferry_impl_is_gpu(device)) ferry_impl_catch_host_faults();
     opened_devices[device->space.index] = device;
     opened_device_mask |= UINT64_C(1) << device->space.index;
     return FERRY_OK;
@@ -65,18 +58,18 @@ static void explain_placement(const ferry_impl_session *session, int gpu_count,
                  gpu_count);
 }
 
-// Places the process among the usable GPUs of `kind`, or of any vendor for FERRY_IMPL_HOST.
+// Places the process among the usable GPUs of a back end, or of any for NULL.
 // Only the GPU that is chosen runs the probe, so ranks leave each other's alone.
-static bool place_on_gpu(const ferry_impl_session *session, ferry_impl_space_kind kind,
+static bool place_on_gpu(const ferry_impl_session *session, const ferry_impl_backend *backend,
                          ferry_impl_choice *choice) {
     const ferry_impl_device_list list = ferry_impl_survey_devices();
-    while (ferry_impl_vet_modules() == FERRY_OK) {
+    while (ferry_impl_vet_binaries() == FERRY_OK) {
         ferry_impl_device *usable[FERRY_IMPL_MAX_GPUS];
         ferry_impl_gpu_choices gpus = {0};
         for (ferry_impl_device *device = list.devices; device < list.devices + list.count;
              device++) {
-            if (!device->driver || device->problem) continue;
-            if (kind != FERRY_IMPL_HOST && kind != device->space.kind) continue;
+            if (!ferry_impl_is_gpu(device) || device->problem) continue;
+            if (backend && backend != device->space.backend) continue;
             usable[gpus.count] = device;
             gpus.cpus[gpus.count++] = &device->cpus;
         }
@@ -95,19 +88,14 @@ static bool place_on_gpu(const ferry_impl_session *session, ferry_impl_space_kin
 // A program whose own loops have no GPU code could not launch them there. Programs without loops,
 // such as interpreters, still want the GPU for Ferry's.
 static const char *launcher_without_offload(void) {
-    const char *name = ferry_impl_host_only_launcher();
-    ferry_impl_binary *modules = NULL;
-    int count = 0;
-    if (!name || ferry_impl_list_modules(&modules, &count) != FERRY_OK) return NULL;
-    for (int m = 0; m < count; m++)
-        if (!modules[m].is_ferry) name = NULL;
-    free(modules);
-    return count > 0 ? name : NULL; // Without any, Ferry's own build is the thing to report.
+    // Without any binary, Ferry's own build is the thing to report.
+    const ferry_impl_binary *first = ferry_impl_first_binary();
+    return first && first->is_ferry && !first->next ? ferry_impl_host_only_launcher() : NULL;
 }
 
 // Hidden GPUs are worth a word only when nothing else is left.
 static bool is_passed_over(const ferry_impl_device *device, bool has_gpu) {
-    return device->driver && device->problem && !(has_gpu && device->is_hidden);
+    return ferry_impl_is_gpu(device) && device->problem && !(has_gpu && device->is_hidden);
 }
 
 // One line for each different problem.
@@ -129,14 +117,14 @@ static void report_passed_over_gpus(ferry_impl_device_list list, ferry_space ins
         if (later) snprintf(more, sizeof more, " (and %d more)", later);
         if (!earlier)
             ferry_impl_warn("running on %s, not on the %s GPU %s%s: %s", instead->name,
-                            device->driver->vendor, device->facts.pci, more, device->problem);
+                            device->space.backend->name, device->facts.pci, more, device->problem);
     }
 }
 
 static void choose_automatically(const ferry_impl_session *session, ferry_impl_choice *choice) {
     static bool has_reported;
     const ferry_impl_device_list list = ferry_impl_survey_devices();
-    const bool sees_gpu = list.count > 0 && list.devices[0].driver;
+    const bool sees_gpu = list.count > 0 && ferry_impl_is_gpu(list.devices);
     const char *host_only = sees_gpu ? launcher_without_offload() : NULL;
     choice->space = &ferry_impl_host_space;
     if (host_only) {
@@ -145,12 +133,12 @@ static void choose_automatically(const ferry_impl_session *session, ferry_impl_c
                  "`pkg-config --cflags --libs ferry`",
                  host_only);
         if (!has_reported) ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
-    } else if (sees_gpu && ferry_impl_vet_modules() != FERRY_OK) {
+    } else if (sees_gpu && ferry_impl_vet_binaries() != FERRY_OK) {
         snprintf(choice->reason, sizeof choice->reason, "%s", ferry_last_error());
         ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
         return; // The next session may fare better.
     } else {
-        if (!sees_gpu || !place_on_gpu(session, FERRY_IMPL_HOST, choice))
+        if (!sees_gpu || !place_on_gpu(session, NULL, choice))
             snprintf(choice->reason, sizeof choice->reason, "%s%s",
                      sees_gpu ? "no GPU can be used: " : "no GPU was found",
                      sees_gpu && list.devices[0].problem ? list.devices[0].problem : "");
@@ -159,23 +147,20 @@ static void choose_automatically(const ferry_impl_session *session, ferry_impl_c
     has_reported = true;
 }
 
-static ferry_status explain_absence(size_t family, int visible) {
-    const ferry_impl_space_kind kind = device_families[family].kind;
-    const char *noun = device_families[family].noun;
+static ferry_status explain_absence(const ferry_impl_backend *backend, int visible) {
+    const char *noun = backend->noun;
     if (visible > 0)
         return FERRY_FAIL(FERRY_ERR_SPACE, "this process sees %d %s%s; the numbers start at 0",
                           visible, noun, visible > 1 ? "s" : "");
     const ferry_impl_device_list list = ferry_impl_survey_devices();
     for (int d = 0; d < list.count; d++)
-        if (list.devices[d].space.kind == kind)
+        if (list.devices[d].space.backend == backend)
             return FERRY_FAIL(FERRY_ERR_SPACE, "%s", list.devices[d].problem);
-    if (kind == FERRY_IMPL_EMULATED)
-        return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry has no image for the emulated GPU; build it with "
-                                           "-DFERRY_EMULATED=ON");
-    const char *problem = ferry_impl_driver_problem(kind);
-    const char *variable =
-        (kind == FERRY_IMPL_AMD ? &ferry_impl_hsa_driver : &ferry_impl_cuda_driver)
-            ->visibility_variable;
+    if (!backend->is_gpu)
+        return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry has no image for the %s; build it with %s", noun,
+                          backend->build_option);
+    const char *problem = ferry_impl_driver_problem(backend);
+    const char *variable = backend->visibility_variable;
     if (problem) return FERRY_FAIL(FERRY_ERR_SPACE, "no %s was found, and %s", noun, problem);
     if (getenv(variable))
         return FERRY_FAIL(FERRY_ERR_SPACE, "no %s is visible with %s='%s'; unset that", noun,
@@ -184,22 +169,21 @@ static ferry_status explain_absence(size_t family, int visible) {
 }
 
 // `ordinal` is -1 when the name has none.
-static ferry_status choose_device(const ferry_impl_session *session, size_t family, long ordinal,
+static ferry_status choose_device(const ferry_impl_session *session,
+                                  const ferry_impl_backend *backend, long ordinal,
                                   ferry_impl_choice *choice) {
-    const ferry_impl_space_kind kind = device_families[family].kind;
-    FERRY_TRY(ferry_impl_vet_modules());
-    if (ordinal < 0 && kind != FERRY_IMPL_EMULATED && place_on_gpu(session, kind, choice))
-        return FERRY_OK;
+    FERRY_TRY(ferry_impl_vet_binaries());
+    if (ordinal < 0 && backend->is_gpu && place_on_gpu(session, backend, choice)) return FERRY_OK;
     const ferry_impl_device_list list = ferry_impl_survey_devices();
     int visible = 0;
     for (ferry_impl_device *device = list.devices; device < list.devices + list.count; device++) {
-        if (device->space.kind != kind || device->ordinal < 0) continue;
+        if (device->space.backend != backend || device->space.ordinal < 0) continue;
         visible++;
-        if (ordinal >= 0 && ordinal != device->ordinal) continue;
+        if (ordinal >= 0 && ordinal != device->space.ordinal) continue;
         choice->space = &device->space;
         return ferry_impl_open_device(session, device);
     }
-    return explain_absence(family, visible);
+    return explain_absence(backend, visible);
 }
 
 // Accepts "" as -1, and ":N".
@@ -221,13 +205,14 @@ ferry_status ferry_impl_choose_space(const ferry_impl_session *session, const ch
     if (strcasecmp(name, "serial") == 0) choice->space = &ferry_impl_serial_space;
     if (choice->space) return FERRY_OK;
 
-    for (size_t f = 0; f < sizeof device_families / sizeof device_families[0]; f++) {
-        const size_t length = strlen(device_families[f].name);
+    for (const ferry_impl_backend *const *backend = ferry_impl_device_backends; *backend;
+         backend++) {
+        const size_t length = strlen((*backend)->name);
         long ordinal = -1;
-        if (strncasecmp(name, device_families[f].name, length) != 0 ||
+        if (strncasecmp(name, (*backend)->name, length) != 0 ||
             !parse_ordinal(name + length, &ordinal))
             continue;
-        const ferry_status status = choose_device(session, f, ordinal, choice);
+        const ferry_status status = choose_device(session, *backend, ordinal, choice);
         if (status == FERRY_OK) return FERRY_OK;
         return FERRY_FAIL(status, "cannot use space '%s': %s", name, ferry_last_error());
     }

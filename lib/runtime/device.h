@@ -9,8 +9,6 @@ enum { FERRY_IMPL_FIRST_DEVICE_INDEX = 2 };
 
 typedef struct {
     struct ferry_impl_space space; // First, so that a device's handle leads here.
-    const ferry_impl_driver *driver; // NULL when emulated.
-    int ordinal; // -1 when the driver does not show it.
     ferry_impl_gpu_facts facts;
     ferry_impl_cpuset cpus; // Those next to it.
     ferry_impl_cpuset numa;
@@ -33,23 +31,27 @@ ferry_impl_device_list ferry_impl_survey_devices(void);
 // memory. If none has any to give, it fails, and a later call tries again. Only vetting calls it.
 ferry_status ferry_impl_match_devices(void);
 
-// Why the driver for `kind` did not start, or NULL.
-const char *ferry_impl_driver_problem(ferry_impl_space_kind kind);
+// Why the back end's driver did not start, or NULL.
+const char *ferry_impl_driver_problem(const ferry_impl_backend *backend);
 
 // Takes this thread's message as the reason why `device` cannot be used, unless it has one.
 void ferry_impl_rule_out(ferry_impl_device *device);
 
-// Rules out the devices for which a loaded module lacks code, and compiles portable IR for the
+// Rules out the devices for which a loaded binary lacks code, and compiles portable IR for the
 // others. It returns at once unless a library has been loaded since the last call. It fails only
 // for lack of memory, which rules nothing out.
-ferry_status ferry_impl_vet_modules(void);
+ferry_status ferry_impl_vet_binaries(void);
 
-// Vets the modules, and confirms with a kernel that `device` runs code.
+// Vets the binaries, and confirms that `device` runs their code.
 ferry_status ferry_impl_confirm_device(ferry_impl_device *device);
 
 // The devices that have ever been used, as a bit for each space's index. Neither takes a lock.
 uint64_t ferry_impl_opened_devices(void);
 ferry_impl_device *ferry_impl_opened_device(int index);
+
+static inline bool ferry_impl_is_gpu(const ferry_impl_device *device) {
+    return device->space.backend->is_gpu;
+}
 
 static inline ferry_impl_device *ferry_impl_device_of(ferry_space space) {
     return (ferry_impl_device *)space;

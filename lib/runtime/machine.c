@@ -38,7 +38,7 @@ static ferry_status record_from_file(machine_record *record, const char *path) {
     for (int g = 0; g < record->recording.gpu_count; g++) {
         const ferry_impl_pci_gpu *source = &record->recording.gpus[g];
         ferry_gpu *gpu = record_gpu(record, &source->numa);
-        gpu->vendor = source->driver->vendor;
+        gpu->vendor = source->backend->name;
         gpu->model = source->model;
         gpu->pci = source->pci;
         offer_gpu(record, gpu->pci, &source->cpus);
@@ -55,9 +55,9 @@ static ferry_status record_this_machine(machine_record *record, ferry_impl_cpuse
     FERRY_TRY(ferry_impl_lock_session(&session));
     const ferry_impl_device_list list = ferry_impl_survey_devices();
     for (ferry_impl_device *device = list.devices; device < list.devices + list.count; device++) {
-        if (!device->driver) continue;
+        if (!ferry_impl_is_gpu(device)) continue;
         ferry_gpu *gpu = record_gpu(record, &device->numa);
-        gpu->vendor = device->driver->vendor;
+        gpu->vendor = device->space.backend->name;
         gpu->model = device->facts.model;
         gpu->pci = device->facts.pci;
         if (ferry_impl_open_device(session, device) == FERRY_OK) gpu->space = &device->space;

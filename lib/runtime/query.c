@@ -32,7 +32,6 @@ static void describe_host(const ferry_impl_session *session, ferry_space_info *i
     const ferry_impl_topology *topology = ferry_impl_this_machine();
     const ferry_impl_cpuset *cpus = &session->host_cpus;
     const ferry_impl_cpuset nodes = ferry_impl_domains_of(topology, cpus, FERRY_IMPL_NUMA);
-    info->vendor = "host";
     info->model = topology->model;
     info->architecture = system.machine;
     if (session->host_cpu_list) info->cpus = session->host_cpu_list;
@@ -45,16 +44,15 @@ static void describe_host(const ferry_impl_session *session, ferry_space_info *i
 
 static void describe_gpu(const ferry_impl_device *gpu, ferry_space_info *info) {
     info->is_gpu = true;
-    info->vendor = gpu->driver->vendor;
     info->model = gpu->facts.model;
     info->architecture = gpu->facts.architecture;
     info->pci = gpu->facts.pci;
     if (gpu->cpu_list) info->cpus = gpu->cpu_list;
     info->total_memory = gpu->facts.memory;
-    info->free_memory = gpu->driver->free_memory(gpu->ordinal);
+    info->free_memory = gpu->space.backend->free_memory(&gpu->space);
     info->clock_mhz = gpu->facts.clock_mhz;
     info->numa_node = only_numa_node(&gpu->numa);
-    info->ordinal = gpu->ordinal;
+    info->ordinal = gpu->space.ordinal;
 }
 
 ferry_status ferry_space_query(ferry_space space, ferry_space_info *info) {
@@ -62,19 +60,19 @@ ferry_status ferry_space_query(ferry_space space, ferry_space_info *info) {
         return FERRY_FAIL(FERRY_ERR_ARGUMENT, "ferry_space_query needs a space and a destination");
     ferry_impl_session *session = NULL;
     FERRY_TRY(ferry_impl_lock_session(&session));
-    *info = (ferry_space_info){.pci = "",
+    *info = (ferry_space_info){.vendor = space->backend->name,
+                               .pci = "",
                                .cpus = "",
                                .multiprocessors = space->multiprocessors,
                                .warp_width = space->warp_width,
                                .threads = space->threads,
                                .ordinal = -1,
                                .openmp_device = space->device};
-    if (space->kind == FERRY_IMPL_NVIDIA || space->kind == FERRY_IMPL_AMD)
+    if (space->backend->is_gpu)
         describe_gpu(ferry_impl_device_of(space), info);
     else
         describe_host(session, info);
-    if (space->kind == FERRY_IMPL_EMULATED) info->vendor = "emulated";
-    if (space->kind == FERRY_IMPL_HOST)
+    if (space == &ferry_impl_host_space)
         info->multiprocessors = ferry_impl_count_domains(ferry_impl_this_machine(),
                                                          &session->host_cpus, FERRY_IMPL_CORE);
     ferry_impl_unlock_session();
@@ -89,7 +87,7 @@ ferry_status ferry_space_list(ferry_space *spaces, int capacity, int *count) {
     FERRY_TRY(ferry_impl_lock_session(&session));
     ferry_space usable[FERRY_IMPL_MAX_SPACES] = {&ferry_impl_host_space, &ferry_impl_serial_space};
     *count = FERRY_IMPL_FIRST_DEVICE_INDEX;
-    (void)ferry_impl_vet_modules(); // Without memory for this, no device opens.
+    (void)ferry_impl_vet_binaries(); // Without memory for this, no device opens.
     const ferry_impl_device_list list = ferry_impl_survey_devices();
     for (int d = 0; d < list.count; d++)
         if (ferry_impl_open_device(session, &list.devices[d]) == FERRY_OK)

@@ -1,6 +1,7 @@
 // Starts and stops Ferry, and hands out its spaces.
 #include "base/space.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -9,43 +10,43 @@
 #include <ferry/machine.h>
 
 #include "abi/offload.h"
+#include "base/counters.h"
 #include "base/environment.h"
 #include "base/error.h"
-#include "checked/checked.h"
-#include "profile/profile.h"
+#include "base/lifetime.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/topology/launcher.h"
 #include "runtime/topology/threads.h"
+#include "stream/current.h"
 #include "stream/queue.h"
-
-enum { MOST_CLEANUPS = 64 };
-
-struct ferry_impl_space ferry_impl_host_space = {.kind = FERRY_IMPL_HOST,
-                                                 .index = 0,
-                                                 .device = -1,
-                                                 .threads = 1,
-                                                 .multiprocessors = 1,
-                                                 .warp_width = 1,
-                                                 .name = "host"};
-struct ferry_impl_space ferry_impl_serial_space = {.kind = FERRY_IMPL_SERIAL,
-                                                   .index = 1,
-                                                   .device = -1,
-                                                   .threads = 1,
-                                                   .multiprocessors = 1,
-                                                   .warp_width = 1,
-                                                   .name = "serial"};
 
 // Recursive, because the clean-ups that ferry_finalize() runs may look spaces up.
 static pthread_mutex_t session_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ferry_impl_session current_session;
 static long session_users;
-static _Atomic(ferry_space) default_space; // NULL when Ferry is not running.
 
-// Other modules register while holding their own locks, so this one is never held across a call.
-static pthread_mutex_t cleanup_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*session_cleanups[MOST_CLEANUPS])(void);
-static int session_cleanup_count;
+// GCC's OpenMP runtime would wait for threads that a forked child does not have.
+static bool has_libgomp;
+
+static void look_for_libgomp(void) {
+    void *library = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    has_libgomp = library != NULL;
+    if (library) dlclose(library);
+}
+
+static void limit_child_threads(void) {
+    if (has_libgomp) ferry_impl_host_space.threads = 1;
+}
+
+static void prepare_for_forks(void) { pthread_atfork(look_for_libgomp, NULL, limit_child_threads); }
+
+static ferry_status check_device(ferry_space space) {
+    FERRY_TRY(ferry_impl_vet_binaries());
+    const char *problem = ferry_impl_device_of(space)->problem;
+    if (!problem) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE, "cannot use space '%s': %s", space->name, problem);
+}
 
 static void start_host_threads(const ferry_config *config, const ferry_impl_cpuset *share,
                                bool binds) {
@@ -60,7 +61,7 @@ static void start_host_threads(const ferry_config *config, const ferry_impl_cpus
         if (threads > omp_get_num_procs()) threads = omp_get_num_procs();
     }
     if (threads > omp_get_thread_limit()) threads = omp_get_thread_limit();
-    ferry_impl_host_space.threads = threads;
+    ferry_impl_host_space.threads = ferry_impl_is_forked() && has_libgomp ? 1 : threads;
     current_session.host_cpus = cpus;
     current_session.host_cpu_list = ferry_impl_cpuset_format(&cpus);
     if (binds) ferry_impl_bind_threads(topology, process, &cpus, threads);
@@ -77,7 +78,6 @@ static void end_session(void) {
 static ferry_status begin_session(const ferry_config *config) {
     bool binds = true;
     FERRY_TRY(ferry_impl_switch_setting("FERRY_BIND", &binds));
-    FERRY_TRY(ferry_impl_read_check_settings());
     FERRY_TRY(ferry_impl_read_settings(config, &current_session));
     ferry_impl_offload(); // From here on, libomptarget outlives the exit handlers.
 
@@ -90,10 +90,13 @@ static ferry_status begin_session(const ferry_config *config) {
     const char *asker = config->space ? "the application asked for it" : "FERRY_SPACE asks for it";
     snprintf(current_session.reason, sizeof current_session.reason, "%s",
              choice.reason[0] ? choice.reason : asker);
-    FERRY_TRY(ferry_impl_profile_start(current_session.process.ranks > 1));
+    ferry_impl_claim_launch_counter();
+    FERRY_TRY(ferry_impl_start_features(current_session.process.ranks > 1));
     ferry_impl_reconfigure_devices(&current_session);
     start_host_threads(config, &choice.cpus, binds && !config->no_bind);
-    default_space = choice.space;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_forks);
+    ferry_impl_set_running(choice.space, check_device);
     return FERRY_OK;
 }
 
@@ -110,36 +113,18 @@ ferry_status ferry_init(const ferry_config *config) {
     return status;
 }
 
-void ferry_impl_at_finalize(void (*cleanup)(void)) {
-    pthread_mutex_lock(&cleanup_lock);
-    int slot = 0;
-    while (slot < session_cleanup_count && session_cleanups[slot] != cleanup) slot++;
-    if (slot == session_cleanup_count && slot < MOST_CLEANUPS)
-        session_cleanups[session_cleanup_count++] = cleanup;
-    pthread_mutex_unlock(&cleanup_lock);
-}
-
-static void run_cleanups(void) {
-    for (;;) {
-        pthread_mutex_lock(&cleanup_lock);
-        void (*cleanup)(void) =
-            session_cleanup_count ? session_cleanups[--session_cleanup_count] : NULL;
-        pthread_mutex_unlock(&cleanup_lock);
-        if (!cleanup) return;
-        cleanup();
-    }
-}
-
 ferry_status ferry_finalize(void) {
     ferry_impl_queues_settle(); // Outside the lock, which queued work may need.
+    const ferry_status fenced = ferry_impl_fence_all();
+    if (fenced != FERRY_OK) ferry_impl_raise(fenced);
     pthread_mutex_lock(&session_lock);
     const bool is_running = session_users > 0;
     ferry_status leak = FERRY_OK;
     if (session_users == 1) {
-        run_cleanups();
-        default_space = NULL;
+        ferry_impl_run_cleanups();
+        ferry_impl_set_running(NULL, NULL);
         end_session();
-        leak = ferry_impl_check_for_live_views();
+        leak = ferry_impl_check_features_at_end();
     }
     session_users -= is_running;
     pthread_mutex_unlock(&session_lock);
@@ -148,32 +133,15 @@ ferry_status ferry_finalize(void) {
                       : FERRY_FAIL(FERRY_ERR_STATE, "ferry_finalize has no matching ferry_init");
 }
 
-static ferry_status check_ferry_is_running(void) {
-    return default_space ? FERRY_OK
-                         : FERRY_FAIL(FERRY_ERR_STATE, "Ferry is not running; call ferry_init");
-}
-
 ferry_status ferry_impl_lock_session(ferry_impl_session **session) {
     pthread_mutex_lock(&session_lock);
-    const ferry_status status = check_ferry_is_running();
+    const ferry_status status = ferry_impl_check_running();
     if (status != FERRY_OK) pthread_mutex_unlock(&session_lock);
     *session = &current_session;
     return status;
 }
 
 void ferry_impl_unlock_session(void) { pthread_mutex_unlock(&session_lock); }
-
-ferry_status ferry_impl_space_check(ferry_space space) {
-    FERRY_TRY(check_ferry_is_running());
-    if (!space)
-        return FERRY_FAIL(FERRY_ERR_ARGUMENT,
-                          "the space is NULL; call ferry_default_space after ferry_init");
-    if (!ferry_impl_is_device(space)) return FERRY_OK;
-    FERRY_TRY(ferry_impl_vet_modules());
-    const char *problem = ferry_impl_device_of(space)->problem;
-    if (!problem) return FERRY_OK;
-    return FERRY_FAIL(FERRY_ERR_SPACE, "cannot use space '%s': %s", space->name, problem);
-}
 
 ferry_status ferry_space_find(const char *name, ferry_space *space) {
     if (!name || !space)
@@ -187,10 +155,6 @@ ferry_status ferry_space_find(const char *name, ferry_space *space) {
     return status;
 }
 
-ferry_space ferry_default_space(void) { return default_space; }
-
-const char *ferry_default_space_reason(void) { return default_space ? current_session.reason : ""; }
-
-ferry_space ferry_host_space(void) { return &ferry_impl_host_space; }
-
-const char *ferry_space_name(ferry_space space) { return space ? space->name : "none"; }
+const char *ferry_default_space_reason(void) {
+    return ferry_default_space() ? current_session.reason : "";
+}

@@ -37,7 +37,4 @@ ferry_status ferry_impl_open_device(const ferry_impl_session *session, ferry_imp
 // Gives the devices that an earlier session opened this one's settings, or with NULL their own.
 void ferry_impl_reconfigure_devices(const ferry_impl_session *session);
 
-extern struct ferry_impl_space ferry_impl_host_space;
-extern struct ferry_impl_space ferry_impl_serial_space;
-
 #endif

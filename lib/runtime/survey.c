@@ -9,16 +9,12 @@
 #include "abi/offload.h"
 #include "base/error.h"
 
-enum { EMULATED_MULTIPROCESSORS = 3, MOST_EMULATED_DEVICES = 4 };
-
-static const ferry_impl_driver *const all_drivers[] = {&ferry_impl_cuda_driver,
-                                                       &ferry_impl_hsa_driver};
-enum { DRIVER_COUNT = sizeof all_drivers / sizeof all_drivers[0] };
+enum { EMULATED_MULTIPROCESSORS = 3, MOST_EMULATED_DEVICES = 4, MOST_BACKENDS = 4 };
 
 static ferry_impl_device surveyed[FERRY_IMPL_MAX_GPUS + MOST_EMULATED_DEVICES];
 static int surveyed_count;
 static int next_space_index = FERRY_IMPL_FIRST_DEVICE_INDEX;
-static const char *driver_problems[DRIVER_COUNT];
+static const char *driver_problems[MOST_BACKENDS];
 
 static const char *keep_last_error(void) {
     const char *copy = strdup(ferry_last_error());
@@ -29,15 +25,14 @@ void ferry_impl_rule_out(ferry_impl_device *device) {
     if (!device->problem) device->problem = keep_last_error();
 }
 
-static ferry_impl_device *add_device(ferry_impl_space_kind kind, const ferry_impl_driver *driver,
-                                     int ordinal) {
+static ferry_impl_device *add_device(const ferry_impl_backend *backend, int ordinal) {
     ferry_impl_device *device = &surveyed[surveyed_count++];
-    device->space.kind = kind;
+    device->space.backend = backend;
     device->space.index = ordinal < 0 ? -1 : next_space_index++;
     device->space.device = -1;
     device->space.threads = 1;
-    device->driver = driver;
-    device->ordinal = ordinal;
+    device->space.ordinal = ordinal;
+    device->space.architecture = device->facts.architecture;
     return device;
 }
 
@@ -51,7 +46,8 @@ static void locate_gpu(ferry_impl_device *device, const ferry_impl_topology *top
     device->numa = ferry_impl_domains_of(topology, &topology->allowed, FERRY_IMPL_NUMA);
     for (int g = 0; g < topology->gpu_count; g++) {
         const ferry_impl_pci_gpu *gpu = &topology->gpus[g];
-        if (gpu->driver != device->driver || !is_same_card(gpu->pci, device->facts.pci)) continue;
+        if (gpu->backend != device->space.backend || !is_same_card(gpu->pci, device->facts.pci))
+            continue;
         device->cpus = gpu->cpus;
         device->numa = gpu->numa;
     }
@@ -59,25 +55,26 @@ static void locate_gpu(ferry_impl_device *device, const ferry_impl_topology *top
 }
 
 static void survey_driver(int d, const ferry_impl_topology *topology) {
-    const ferry_impl_driver *driver = all_drivers[d];
+    const ferry_impl_backend *driver = ferry_impl_device_backends[d];
     int count = 0;
     if (driver->start(&count) != FERRY_OK) driver_problems[d] = keep_last_error(), count = 0;
     for (int ordinal = 0;
          ordinal < count && next_space_index < FERRY_IMPL_MAX_SPACES - MOST_EMULATED_DEVICES;
          ordinal++) {
-        ferry_impl_device *device = add_device(driver->kind, driver, ordinal);
+        ferry_impl_device *device = add_device(driver, ordinal);
         driver->describe(ordinal, &device->facts);
         device->space.multiprocessors = device->facts.multiprocessors;
         device->space.warp_width = device->facts.warp_width;
+        device->space.shared_bytes = device->facts.shared_bytes;
         snprintf(device->space.name, sizeof device->space.name, count > 1 ? "%s:%d" : "%s",
-                 driver->vendor, ordinal);
+                 driver->name, ordinal);
         locate_gpu(device, topology);
     }
 }
 
 static bool is_shown_by_driver(const ferry_impl_pci_gpu *gpu) {
     for (int d = 0; d < surveyed_count; d++)
-        if (surveyed[d].driver == gpu->driver && surveyed[d].ordinal >= 0 &&
+        if (surveyed[d].space.backend == gpu->backend && surveyed[d].space.ordinal >= 0 &&
             is_same_card(gpu->pci, surveyed[d].facts.pci))
             return true;
     return false;
@@ -85,13 +82,13 @@ static bool is_shown_by_driver(const ferry_impl_pci_gpu *gpu) {
 
 static void add_unreachable_gpu(const ferry_impl_pci_gpu *gpu,
                                 const ferry_impl_topology *topology) {
-    ferry_impl_device *device = add_device(gpu->driver->kind, gpu->driver, -1);
+    ferry_impl_device *device = add_device(gpu->backend, -1);
     memcpy(device->facts.pci, gpu->pci, sizeof gpu->pci);
     memcpy(device->facts.model, gpu->model, sizeof gpu->model);
     locate_gpu(device, topology);
 
-    const char *variable = gpu->driver->visibility_variable;
-    const char *problem = ferry_impl_driver_problem(gpu->driver->kind);
+    const char *variable = gpu->backend->visibility_variable;
+    const char *problem = ferry_impl_driver_problem(gpu->backend);
     device->is_hidden = !problem;
     if (problem)
         ferry_impl_set_error("%s", problem);
@@ -107,17 +104,18 @@ static void add_unreachable_gpu(const ferry_impl_pci_gpu *gpu,
 static ferry_impl_device *gpu_that_owns(const void *memory) {
     for (int d = 0; d < surveyed_count; d++) {
         ferry_impl_device *device = &surveyed[d];
-        if (device->driver && device->ordinal >= 0 &&
-            device->driver->owner_of(memory) == device->ordinal)
+        if (ferry_impl_is_gpu(device) && device->space.ordinal >= 0 &&
+            device->space.backend->owner_of(&device->space, memory) == FERRY_IMPL_OWN_MEMORY)
             return device;
     }
     return NULL;
 }
 
 static void add_emulated_device(int ordinal, int number) {
-    ferry_impl_device *device = add_device(FERRY_IMPL_EMULATED, NULL, ordinal);
+    ferry_impl_device *device = add_device(ferry_impl_driverless_backend, ordinal);
     device->space.device = number;
     device->space.multiprocessors = EMULATED_MULTIPROCESSORS;
+    device->space.shared_bytes = FERRY_IMPL_MOST_SHARED_BYTES;
     snprintf(device->space.name, sizeof device->space.name, ordinal ? "emulated:%d" : "emulated",
              ordinal);
 }
@@ -147,7 +145,8 @@ ferry_status ferry_impl_match_devices(void) {
 
 static void survey_all_devices(void) {
     const ferry_impl_topology *topology = ferry_impl_this_machine();
-    for (int d = 0; d < DRIVER_COUNT; d++) survey_driver(d, topology);
+    for (int d = 0; ferry_impl_device_backends[d]; d++)
+        if (ferry_impl_device_backends[d]->start) survey_driver(d, topology);
     for (int g = 0; g < topology->gpu_count && surveyed_count < FERRY_IMPL_MAX_GPUS; g++)
         if (!is_shown_by_driver(&topology->gpus[g]))
             add_unreachable_gpu(&topology->gpus[g], topology);
@@ -159,8 +158,8 @@ ferry_impl_device_list ferry_impl_survey_devices(void) {
     return (ferry_impl_device_list){surveyed, surveyed_count};
 }
 
-const char *ferry_impl_driver_problem(ferry_impl_space_kind kind) {
-    for (int d = 0; d < DRIVER_COUNT; d++)
-        if (all_drivers[d]->kind == kind) return driver_problems[d];
+const char *ferry_impl_driver_problem(const ferry_impl_backend *backend) {
+    for (int d = 0; ferry_impl_device_backends[d]; d++)
+        if (ferry_impl_device_backends[d] == backend) return driver_problems[d];
     return NULL;
 }

@@ -9,18 +9,15 @@
 #include <strings.h>
 
 #include "backend/code/image.h"
-#include "backend/openmp/probe.h"
 #include "base/environment.h"
 #include "base/error.h"
 
 static pthread_mutex_t vetting_lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic uint64_t vetted_load_count;
-static ferry_impl_binary *vetted_modules;
-static int vetted_module_count;
+static _Atomic uint64_t vetted_count = UINT64_MAX;
+static const ferry_impl_binary *last_vetted;
 
-static ferry_impl_image_target target_of(const ferry_impl_device *device) {
-    return (ferry_impl_image_target){device->space.kind, device->facts.architecture, device->driver,
-                                     device->ordinal};
+static const ferry_impl_binary *first_new_binary(void) {
+    return last_vetted ? last_vetted->next : ferry_impl_first_binary();
 }
 
 static ferry_status check_offload_is_enabled(void) {
@@ -29,19 +26,18 @@ static ferry_status check_offload_is_enabled(void) {
     return FERRY_FAIL(FERRY_ERR_SPACE, "offload is disabled by OMP_TARGET_OFFLOAD; unset it");
 }
 
-static ferry_status check_ferry_has_kernels(const ferry_impl_binary *modules, int count,
-                                            const ferry_impl_device *device) {
-    for (int m = 0; m < count; m++)
-        if (modules[m].is_ferry) return FERRY_OK;
+static ferry_status check_ferry_has_kernels(const ferry_impl_device *device) {
+    for (const ferry_impl_binary *binary = ferry_impl_first_binary(); binary; binary = binary->next)
+        if (binary->is_ferry) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_SPACE,
                       "Ferry has no image for %s, as it was built without offload; build it with "
                       "Clang 19 where it finds the GPU's toolkit",
-                      device->driver ? device->facts.architecture : "the emulated GPU");
+                      ferry_impl_is_gpu(device) ? device->facts.architecture : "the emulated GPU");
 }
 
 static ferry_status check_openmp_has_device(const ferry_impl_device *device) {
     if (device->space.device >= 0) return FERRY_OK;
-    const ferry_impl_driver *driver = device->driver;
+    const ferry_impl_backend *driver = device->space.backend;
     void *library = dlopen(driver->unversioned_library, RTLD_LAZY);
     if (!library)
         return FERRY_FAIL(FERRY_ERR_SPACE,
@@ -55,30 +51,21 @@ static ferry_status check_openmp_has_device(const ferry_impl_device *device) {
                       driver->unversioned_library);
 }
 
-static bool is_vetted(const ferry_impl_binary *module) {
-    for (int m = 0; m < vetted_module_count; m++)
-        if (vetted_modules[m].descriptor == module->descriptor) return true;
-    return false;
-}
-
-static ferry_status check_device_fits(const ferry_impl_binary *modules, int count,
-                                      const ferry_impl_device *device) {
-    const ferry_impl_image_target target = target_of(device);
+static ferry_status check_device_fits(ferry_impl_device *device) {
+    const ferry_impl_image_target target = ferry_impl_target_of(&device->space);
     const ferry_impl_offload_image *image = NULL;
     FERRY_TRY(check_offload_is_enabled());
-    FERRY_TRY(check_ferry_has_kernels(modules, count, device));
-    // From the last, so that libraries are named before the programs that inherit their flags.
-    for (int m = count - 1; m >= 0; m--)
-        if (!is_vetted(&modules[m]))
-            FERRY_TRY(ferry_impl_choose_image(&modules[m], &target, &image));
+    FERRY_TRY(check_ferry_has_kernels(device));
+    for (const ferry_impl_binary *binary = first_new_binary(); binary; binary = binary->next)
+        FERRY_TRY(ferry_impl_choose_image(binary, &target, &image));
     return check_openmp_has_device(device);
 }
 
-static const ferry_impl_offload_image *portable_image_for(const ferry_impl_binary *module,
+static const ferry_impl_offload_image *portable_image_for(const ferry_impl_binary *binary,
                                                           const ferry_impl_device *device) {
-    const ferry_impl_image_target target = target_of(device);
+    const ferry_impl_image_target target = ferry_impl_target_of(&device->space);
     const ferry_impl_offload_image *image = NULL;
-    if (device->problem || ferry_impl_choose_image(module, &target, &image) != FERRY_OK)
+    if (device->problem || ferry_impl_choose_image(binary, &target, &image) != FERRY_OK)
         return NULL;
     return ferry_impl_describe_image(image).is_portable ? image : NULL;
 }
@@ -107,16 +94,16 @@ static ferry_status check_room_for_image(const ferry_impl_built_image *built, in
     return FERRY_OK;
 }
 
-// A module can be registered again only once, so this builds for every GPU at the same time.
-static ferry_status build_portable_module(const ferry_impl_binary *module,
+// A binary can be registered again only once, so this builds for every GPU at the same time.
+static ferry_status build_portable_binary(const ferry_impl_binary *binary,
                                           ferry_impl_device_list list) {
     ferry_status status = FERRY_OK;
     ferry_impl_built_image built[FERRY_IMPL_MAX_SPACES];
     int count = 0;
     for (int d = 0; d < list.count && status != FERRY_ERR_NOMEM; d++) {
-        const ferry_impl_offload_image *image = portable_image_for(module, &list.devices[d]);
+        const ferry_impl_offload_image *image = portable_image_for(binary, &list.devices[d]);
         if (!image || follows_same_architecture(list, d)) continue;
-        const ferry_impl_image_target target = target_of(&list.devices[d]);
+        const ferry_impl_image_target target = ferry_impl_target_of(&list.devices[d].space);
         built[count].source = image;
         built[count].sm_number = ferry_impl_sm_number(target.architecture);
         status = check_room_for_image(built, count);
@@ -127,77 +114,67 @@ static ferry_status build_portable_module(const ferry_impl_binary *module,
             rule_out_architecture(list, target.architecture);
     }
     if (status != FERRY_ERR_NOMEM &&
-        (count == 0 || ferry_impl_substitute_images(module, built, count) == FERRY_OK))
+        (count == 0 || ferry_impl_substitute_images(binary, built, count) == FERRY_OK))
         return FERRY_OK;
     while (count > 0) free(built[--count].code.data);
     return FERRY_ERR_NOMEM;
 }
 
-// The IR is left to libomptarget when the module's variables already live on a device, or when its
-// own registration, which would undo ours, may be yet to come.
-static ferry_status prepare_portable_module(const ferry_impl_binary *module,
+// The IR is left to libomptarget when the binary's variables already live on a device.
+static ferry_status prepare_portable_binary(const ferry_impl_binary *binary,
                                             ferry_impl_device_list list) {
     bool is_portable = false;
     bool is_in_use = false;
     for (int d = 0; d < list.count; d++) {
-        if (!portable_image_for(module, &list.devices[d])) continue;
+        if (!portable_image_for(binary, &list.devices[d])) continue;
         is_portable = true;
-        is_in_use |= ferry_impl_module_is_in_use(module, list.devices[d].space.device);
+        is_in_use |= ferry_impl_binary_is_in_use(binary, list.devices[d].space.device);
     }
     if (!is_portable) return FERRY_OK;
-    if (!is_in_use && !ferry_impl_in_library_constructor())
-        return build_portable_module(module, list);
+    if (!is_in_use) return build_portable_binary(binary, list);
     for (int d = 0; d < list.count; d++) {
-        const ferry_impl_image_target target = target_of(&list.devices[d]);
-        if (portable_image_for(module, &list.devices[d]) &&
+        const ferry_impl_image_target target = ferry_impl_target_of(&list.devices[d].space);
+        if (portable_image_for(binary, &list.devices[d]) &&
             ferry_impl_check_runtime_compiler(&target) != FERRY_OK)
             ferry_impl_rule_out(&list.devices[d]);
     }
     return FERRY_OK;
 }
 
-static ferry_status vet_new_modules(void) {
+static ferry_status vet_new_binaries(void) {
     FERRY_TRY(ferry_impl_match_devices());
     const ferry_impl_device_list list = ferry_impl_survey_devices();
-    if (list.count == 0) return FERRY_OK;
-    ferry_impl_binary *modules = NULL;
-    int count = 0, vetted = 0;
-    FERRY_TRY(ferry_impl_list_modules(&modules, &count));
-    for (int d = 0; d < list.count; d++) {
-        ferry_impl_device *device = &list.devices[d];
-        if (!device->problem && check_device_fits(modules, count, device) != FERRY_OK)
-            ferry_impl_rule_out(device);
+    for (ferry_impl_device *device = list.devices; device < list.devices + list.count; device++)
+        if (!device->problem && check_device_fits(device) != FERRY_OK) ferry_impl_rule_out(device);
+    for (const ferry_impl_binary *binary = first_new_binary(); binary; binary = binary->next) {
+        FERRY_TRY(prepare_portable_binary(binary, list));
+        last_vetted = binary;
     }
-    ferry_status status = FERRY_OK;
-    for (int m = 0; m < count; m++) {
-        const bool is_new = !is_vetted(&modules[m]);
-        if (is_new && status == FERRY_OK) status = prepare_portable_module(&modules[m], list);
-        if (!is_new || status == FERRY_OK) modules[vetted++] = modules[m];
-    }
-    free(vetted_modules);
-    vetted_modules = modules;
-    vetted_module_count = vetted;
-    return status;
+    return FERRY_OK;
 }
 
-ferry_status ferry_impl_vet_modules(void) {
-    if (ferry_impl_load_count() == vetted_load_count) return FERRY_OK;
-    ferry_impl_survey_devices(); // It loads the drivers, which the count must include.
+ferry_status ferry_impl_vet_binaries(void) {
+    if (ferry_impl_binary_count() == vetted_count) return FERRY_OK;
+    ferry_impl_survey_devices();
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
     pthread_mutex_lock(&vetting_lock);
-    const uint64_t load_count = ferry_impl_load_count();
-    const ferry_status status = load_count != vetted_load_count ? vet_new_modules() : FERRY_OK;
-    if (status == FERRY_OK) vetted_load_count = load_count;
+    const uint64_t count = ferry_impl_binary_count();
+    const ferry_status status = count != vetted_count ? vet_new_binaries() : FERRY_OK;
+    if (status == FERRY_OK) vetted_count = count;
     pthread_mutex_unlock(&vetting_lock);
+    ferry_impl_restore_thread_state(saved);
     return status;
 }
 
+// A lack of memory may pass, and so rules nothing out.
 ferry_status ferry_impl_confirm_device(ferry_impl_device *device) {
-    FERRY_TRY(ferry_impl_vet_modules());
+    FERRY_TRY(ferry_impl_vet_binaries());
     pthread_mutex_lock(&vetting_lock);
-    if (!device->problem && !device->is_probed &&
-        ferry_impl_run_probe(device->space.device, device->space.kind) != FERRY_OK)
-        ferry_impl_rule_out(device);
-    device->is_probed = true;
+    const bool is_known = device->problem || device->is_probed;
+    const ferry_status status =
+        is_known ? FERRY_OK : device->space.backend->confirm(&device->space);
+    if (status != FERRY_OK && status != FERRY_ERR_NOMEM) ferry_impl_rule_out(device);
+    device->is_probed = status != FERRY_ERR_NOMEM;
     pthread_mutex_unlock(&vetting_lock);
-    return device->problem ? FERRY_FAIL(FERRY_ERR_SPACE, "%s", device->problem) : FERRY_OK;
+    return device->problem ? FERRY_FAIL(FERRY_ERR_SPACE, "%s", device->problem) : status;
 }

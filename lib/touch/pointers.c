@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "abi/offload.h"
-#include "backend/emulated/memory.h"
 #include "runtime/device.h"
 
 enum { REMEMBERED_POINTERS = 1021, SPACE_SHIFT = 56 };
@@ -26,31 +25,11 @@ static bool host_can_read(const void *address) {
     return can_read;
 }
 
-typedef enum { HELD_BY_NONE, HELD_BY_DEVICE, HELD_BY_OTHER, HELD_WITH_HOST } pointer_holder;
-
-static pointer_holder holder_of_pointer(ferry_space space, const void *address) {
-#ifdef FERRY_IMPL_HAVE_EMULATED
-    const int emulated = ferry_impl_emulated_owner(address);
-    ferry_impl_extent extent;
-    if (emulated >= 0) return emulated == space->device ? HELD_BY_DEVICE : HELD_BY_OTHER;
-    if (space->kind == FERRY_IMPL_EMULATED)
-        return ferry_impl_find_runtime_block(address, &extent) ||
-                       ferry_impl_find_image_segment(address, &extent)
-                   ? HELD_WITH_HOST
-                   : HELD_BY_NONE;
-#endif
-    const ferry_impl_device *device = ferry_impl_device_of(space);
-    const int ordinal = device->driver->owner_of(address);
-    if (ordinal < 0) return HELD_BY_NONE;
-    if (host_can_read(address)) return HELD_WITH_HOST;
-    return ordinal == device->ordinal ? HELD_BY_DEVICE : HELD_BY_OTHER;
-}
-
 static ferry_impl_whereabouts locate_for_host(const char *pointer, int64_t lead) {
     for (uint64_t rest = ferry_impl_opened_devices(); rest; rest &= rest - 1) {
         const ferry_space device = &ferry_impl_opened_device(__builtin_ctzll(rest))->space;
-        if (holder_of_pointer(device, pointer) == HELD_BY_DEVICE && !host_can_read(pointer) &&
-            !host_can_read(pointer + lead))
+        if (device->backend->owner_of(device, pointer) == FERRY_IMPL_OWN_MEMORY &&
+            !host_can_read(pointer) && !host_can_read(pointer + lead))
             return FERRY_IMPL_ON_OTHER_DEVICE;
     }
     return FERRY_IMPL_IN_REACH;
@@ -61,10 +40,10 @@ static ferry_impl_whereabouts locate_for_device(ferry_space space, const char *p
     const int64_t nearby[] = {0, -1, element_bytes, lead};
     bool is_on_other = false;
     for (size_t n = 0; n < sizeof nearby / sizeof *nearby; n++) {
-        const pointer_holder holder = holder_of_pointer(space, pointer + nearby[n]);
-        if (holder == HELD_BY_DEVICE) return FERRY_IMPL_IN_REACH;
-        if (holder == HELD_WITH_HOST) return FERRY_IMPL_SHARED_WITH_HOST;
-        is_on_other |= holder == HELD_BY_OTHER;
+        const ferry_impl_owner holder = space->backend->owner_of(space, pointer + nearby[n]);
+        if (holder == FERRY_IMPL_OWN_MEMORY) return FERRY_IMPL_IN_REACH;
+        if (holder == FERRY_IMPL_SHARED_MEMORY) return FERRY_IMPL_SHARED_WITH_HOST;
+        is_on_other |= holder == FERRY_IMPL_OTHER_DEVICE;
     }
     if (is_on_other) return FERRY_IMPL_ON_OTHER_DEVICE;
     // An address that nobody holds may be far from the memory that its indices lead to.

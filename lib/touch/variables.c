@@ -7,6 +7,7 @@
 
 #include "abi/offload.h"
 #include "base/error.h"
+#include "stream/current.h"
 #include "stream/queue.h"
 
 // It covers all mirrors and slots. No thread waits for a kernel while it holds this.
@@ -102,6 +103,7 @@ static void await_mirrors(const ferry_impl_variable_plan *plan) {
     for (const ferry_impl_mirror_list *entry = plan->mirrors; entry; entry = entry->next)
         were_queued |= entry->mirror->was_queued;
     pthread_mutex_unlock(&variables_lock);
+    ferry_impl_await_unqueued_work();
     if (were_queued) ferry_impl_queues_settle();
 }
 

@@ -2,11 +2,13 @@
 #include <ferry/copy.h>
 
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/space.h"
 #include "copy/move.h"
 #include "copy/route.h"
-#include "copy/staging.h"
-#include "profile/profile.h"
+#include "memory/buffers.h"
+#include "memory/memory.h"
+#include "stream/timing.h"
 #include "view/view.h"
 
 static ferry_status check_copy_shapes(const ferry_impl_any_view *to,
@@ -42,9 +44,12 @@ ferry_status ferry_impl_view_copy(const void *to, ferry_impl_view_type to_type, 
         (ferry_impl_storage){ferry_impl_view_label(target.id), target.space, target.data},
         (ferry_impl_storage){ferry_impl_view_label(source.id), source.space, source.data},
         (uint64_t)ferry_impl_count_elements(target.axes, to_type.rank) * to_type.size);
+    if (ferry_impl_transfer_defers(target.space, source.space))
+        ferry_impl_time_on_device(&interval,
+                                  ferry_impl_is_device(target.space) ? target.space : source.space);
     const ferry_status status =
         ferry_impl_plan_run(ferry_impl_plan_make(&target, to_type, &source, from_type));
-    ferry_impl_interval_end(&interval);
+    ferry_impl_end_timed_interval(&interval);
     if (status == FERRY_OK) return FERRY_OK;
     return FERRY_FAIL(status, "cannot copy '%s' into '%s': %s", ferry_impl_view_label(source.id),
                       ferry_impl_view_label(target.id), ferry_last_error());
@@ -54,17 +59,16 @@ ferry_status ferry_impl_view_copy(const void *to, ferry_impl_view_type to_type, 
 static ferry_status fill_from_staging(ferry_impl_plan plan, size_t size) {
     const ferry_space space = plan.to_space;
     void *buffer = NULL;
-    ferry_impl_staging_lock(space, space);
-    ferry_status status = ferry_impl_staging_buffer(space, FERRY_IMPL_RESIDENT, &buffer);
-    if (status == FERRY_OK)
-        status = ferry_impl_transfer(space, buffer, plan.from_space, plan.from, size);
+    ferry_impl_buffer *buffers = NULL;
+    ferry_status status = ferry_impl_staging_borrow(&buffers, space, false, &buffer);
+    if (status == FERRY_OK) status = ferry_impl_upload(space, buffer, plan.from, size);
     if (status == FERRY_OK) {
         plan.from = buffer;
         plan.from_space = space;
         ferry_impl_plan_widen(&plan);
         status = ferry_impl_move_on_device(&plan);
     }
-    ferry_impl_staging_unlock(space, space);
+    ferry_impl_buffers_return(buffers);
     return status;
 }
 

@@ -2,6 +2,8 @@
 #include <ferry/copy.h>
 
 #include "base/error.h"
+#include "base/space.h"
+#include "copy/route.h"
 #include "stream/queue.h"
 #include "view/view.h"
 
@@ -15,14 +17,22 @@ static ferry_status run_queued_copy(void *data) {
     return ferry_impl_view_copy(&copy->to, copy->to_type, &copy->from, copy->from_type);
 }
 
+static ferry_impl_piece piece_of_copy(const queued_copy *copy) {
+    ferry_impl_piece piece = {.run = run_queued_copy};
+    const ferry_impl_any_view *to = &copy->to, *from = &copy->from;
+    if (!to->space || !from->space || ferry_impl_count_elements(to->axes, copy->to_type.rank) == 0)
+        return piece;
+    const bool is_pinned = (to->id | from->id) & FERRY_IMPL_ID_PINNED;
+    piece.deferred_on = ferry_impl_plan_device(
+        ferry_impl_plan_make(to, copy->to_type, from, copy->from_type), is_pinned);
+    piece.copies_pinned = piece.deferred_on && is_pinned;
+    return piece;
+}
+
 ferry_status ferry_impl_queue_copy(ferry_queue queue, const void *to, ferry_impl_view_type to_type,
                                    const void *from, ferry_impl_view_type from_type) {
     if (!queue) return ferry_impl_view_copy(to, to_type, from, from_type);
-    void *data = NULL;
-    FERRY_TRY(ferry_impl_queue_prepare(queue, sizeof(queued_copy), &data));
-    *(queued_copy *)data =
-        (queued_copy){ferry_impl_view_read(to, to_type.rank),
-                      ferry_impl_view_read(from, from_type.rank), to_type, from_type};
-    ferry_impl_queue_submit(queue, run_queued_copy, data);
-    return FERRY_OK;
+    queued_copy copy = {ferry_impl_view_read(to, to_type.rank),
+                        ferry_impl_view_read(from, from_type.rank), to_type, from_type};
+    return ferry_impl_queue_give(queue, piece_of_copy(&copy), &copy, sizeof copy);
 }

@@ -6,9 +6,9 @@
 
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/space.h"
 #include "copy/move.h"
-#include "profile/profile.h"
 #include "stream/queue.h"
 #include "view/registry.h"
 

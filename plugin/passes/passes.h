@@ -41,6 +41,8 @@ bool pass_captures_as_parameters(llvm::Module &module);
 void align_captures(llvm::Function &kernel);
 void repair_after_optimising(llvm::Module &module);
 bool use_up_hints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+void record_traits(llvm::Module &module);
+void add_prologue(llvm::Function &kernel); // For NVIDIA alone.
 
 // The indices that a thread of the kernel takes at once.
 unsigned overlap_of(const llvm::Function &kernel);

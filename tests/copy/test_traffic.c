@@ -1,5 +1,5 @@
 // How many transfers a copy makes, how many bytes cross, and what a failed one does.
-// The link wraps ferry_impl_transfer.
+// The link wraps ferry_impl_transfer and ferry_impl_upload.
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -19,6 +19,14 @@ ferry_status __wrap_ferry_impl_transfer(ferry_space to_space, void *to, ferry_sp
     transfers++;
     bytes_sent += bytes;
     return __real_ferry_impl_transfer(to_space, to, from_space, from, bytes);
+}
+
+__typeof__(ferry_impl_upload) __real_ferry_impl_upload, __wrap_ferry_impl_upload;
+
+ferry_status __wrap_ferry_impl_upload(ferry_space where, void *to, const void *from, size_t bytes) {
+    // A launch sends its own arguments this way too, in multiples of 16 bytes.
+    if (bytes % 16 != 0) transfers++, bytes_sent += bytes;
+    return __real_ferry_impl_upload(where, to, from, bytes);
 }
 
 // One transfer to or from a device, and none on the host.

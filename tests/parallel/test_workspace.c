@@ -1,9 +1,8 @@
 // Counts the allocations of the library, which is linked into this program.
 #include <stdatomic.h>
 
-#include "support/support.h"
-
 #include "memory/memory.h"
+#include "support/support.h"
 
 static atomic_int allocations;
 

@@ -6,7 +6,7 @@
 #include "profile/activities.h"
 #include "support/support.h"
 
-static const struct ferry_impl_space gpu = {FERRY_IMPL_NVIDIA, .index = 5, .name = "nvidia:0"};
+static const struct ferry_impl_space gpu = {.index = 5, .name = "nvidia:0"};
 
 static void record(ferry_impl_event_kind kind, const char *label, int calls, int64_t nanoseconds) {
     const ferry_impl_event event = {kind, .subject = {label, &gpu, NULL}};

@@ -31,6 +31,13 @@ static void launch_on_every_gpu(void) {
     }
 }
 
+static void print_context(void) {
+    int (*get)(void **context) = NULL;
+    void *context = NULL;
+    *(void **)&get = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent");
+    if (get && get(&context) == 0) printf("%s context is current\n", context ? "a" : "no");
+}
+
 static void print_mask(const char *who) {
     cpu_set_t mask;
     sched_getaffinity(0, sizeof mask, &mask);
@@ -68,6 +75,7 @@ static void obey(const char *command) {
     if (!strcmp(command, "launch")) launch(ferry_default_space());
     if (!strcmp(command, "launch-everywhere")) launch_on_every_gpu();
     if (!strcmp(command, "launch-nowhere")) launch(NULL);
+    if (!strcmp(command, "context")) print_context();
     if (!strcmp(command, "masks")) print_masks();
     if (!strcmp(command, "finalize")) check(ferry_finalize());
     if (!strcmp(command, "start")) start();

@@ -1,5 +1,5 @@
-// A stand-in for libcuda with just enough in it for libomptarget and Ferry. Of all kernels it runs
-// only Ferry's probe.
+// A stand-in for libcuda with just enough in it for libomptarget and Ferry. It runs no
+// kernel.
 //
 //   FAKE_CUDA_GPUS         "90@18,80@3b": each GPU's architecture and PCI bus, in CUDA's order
 //   FAKE_CUDA_INIT_ERROR   what cuInit returns
@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/space.h"
 
 #pragma GCC visibility push(default)
 
@@ -65,9 +63,9 @@ int cuMemGetInfo_v2(size_t *free_bytes, size_t *total) {
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
     const gpu *self = &gpus[device];
-    const int answers[][2] = {{2, 1024},       {5, 0x7fffffff},     {10, 32},
-                              {13, 1500000},   {16, 100},           {39, 2048},
-                              {33, self->bus}, {75, self->sm / 10}, {76, self->sm % 10}};
+    const int answers[][2] = {
+        {2, 1024},  {5, 0x7fffffff}, {10, 32},        {13, 1500000},       {16, 100},
+        {39, 2048}, {97, 100 << 10}, {33, self->bus}, {75, self->sm / 10}, {76, self->sm % 10}};
     *value = 0;
     for (size_t a = 0; a < sizeof answers / sizeof answers[0]; a++)
         if (answers[a][0] == attribute) *value = answers[a][1];
@@ -82,11 +80,12 @@ int cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) {
     return gpus[device].flags = flags, 0;
 }
 int cuDevicePrimaryCtxRetain(gpu **context, int device) { return *context = &gpus[device], 0; }
+int cuCtxGetCurrent(gpu **context) { return *context = current, 0; }
 int cuCtxSetCurrent(gpu *context) { return current = context, 0; }
 int cuCtxPushCurrent_v2(gpu *context) { return pushed_over = current, current = context, 0; }
 int cuCtxPopCurrent_v2(gpu **context) { return *context = current, current = pushed_over, 0; }
 int cuCtxGetLimit(size_t *value) { return *value = 1024, 0; }
-int cuFuncGetAttribute(int *value) { return *value = 1024, 0; }
+int cuFuncGetAttribute(int *value, int attribute) { return *value = attribute ? 0 : 1024, 0; }
 
 // Nothing is freed, so that an address keeps its owner.
 static void *allocate_for(int owner, size_t bytes) {
@@ -101,15 +100,17 @@ int cuMemAlloc_v2(void **memory, size_t bytes) {
 }
 int cuMemAllocHost_v2(void **memory, size_t bytes) { return cuMemAlloc_v2(memory, bytes); }
 
-int cuPointerGetAttribute(int *ordinal, int attribute, const void *memory) {
-    (void)attribute;
+int cuPointerGetAttribute(int *value, int attribute, const void *memory) {
+    enum { ORDINAL = 9 };
     for (int b = 0; b < block_count; b++)
-        if (blocks[b].address == memory) return *ordinal = blocks[b].owner, 0;
+        if (blocks[b].address == memory)
+            return *value = attribute == ORDINAL ? blocks[b].owner : 0, 0;
     return INVALID_VALUE;
 }
 
 #define COPIES(name) \
     int name(void *to, const void *from, size_t bytes) { return memcpy(to, from, bytes), 0; }
+COPIES(cuMemcpyAsync)
 COPIES(cuMemcpyHtoD_v2)
 COPIES(cuMemcpyHtoDAsync_v2)
 COPIES(cuMemcpyDtoH_v2)
@@ -147,17 +148,13 @@ int cuModuleGetGlobal_v2(void **memory, size_t *bytes, const Elf64_Ehdr *module,
     return symbol ? cuMemAlloc_v2(memory, *bytes = symbol->st_size) : NOT_FOUND;
 }
 
-int cuLaunchKernel(const char *function, unsigned grid, unsigned grid_y, unsigned grid_z,
-                   unsigned block, unsigned block_y, unsigned block_z, unsigned shared,
-                   void *stream, void **parameters, void **extra) {
-    (void)grid_y, (void)grid_z, (void)block_y, (void)block_z, (void)shared, (void)stream;
-    (void)parameters;
-    int **arguments = extra[1];
-    if (strstr(function, "ferry_impl_run_probe"))
-        *arguments[1] = FERRY_IMPL_NVIDIA;
-    else
-        TRACE("launch on %02x: %u x %u\n", current->bus, grid, block);
+int cuLaunchKernelEx(const unsigned grid_and_block[6]) {
+    TRACE("launch on %02x: %u x %u\n", current->bus, grid_and_block[0], grid_and_block[3]);
     return 0;
+}
+
+int cuStreamWriteValue32_v2(void *stream, uint32_t *word, uint32_t value) {
+    return (void)stream, *word = value, 0;
 }
 
 #define CREATES(name) \
@@ -177,6 +174,11 @@ SUCCEEDS(cuMemFreeAsync) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetAllocationGran
 SUCCEEDS(cuMemGetInfo) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemRelease) SUCCEEDS(cuMemSetAccess)
 SUCCEEDS(cuMemUnmap) SUCCEEDS(cuMemcpyPeerAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuStreamDestroy_v2)
 SUCCEEDS(cuStreamQuery) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamWaitEvent)
+SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuStreamGetCtx)
+SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuEventQuery)
+SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuGraphCreate) SUCCEEDS(cuGraphDestroy) SUCCEEDS(cuGraphLaunch)
+SUCCEEDS(cuGraphAddKernelNode) SUCCEEDS(cuGraphInstantiateWithFlags) SUCCEEDS(cuGraphExecDestroy)
+SUCCEEDS(cuGraphExecKernelNodeSetParams)
 // clang-format on
 
 #pragma GCC visibility pop

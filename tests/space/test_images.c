@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "backend/code/image.h"
+#include "backend/tables.h"
 #include "base/cache.h"
 #include "space/scene.h"
 
@@ -46,7 +47,7 @@ static ferry_status judge(const char *built_for, int form, int kernel_count, con
                              "",
                              ELFMAG};
 #undef AT
-    snprintf(wrapped.triple, sizeof wrapped.triple, built_for[0] == 's' ? "nvptx64" : "amdgcn");
+    snprintf(wrapped.triple, sizeof wrapped.triple, built_for[0] == 's' ? "nvptx64-" : "amdgcn-");
     snprintf(wrapped.arch, sizeof wrapped.arch, "%s", built_for);
     snprintf(wrapped.image + EI_NIDENT, sizeof wrapped.image - EI_NIDENT, "%s", kernels[0].name);
     wrapped.image[EI_ABIVERSION] = (char)form;
@@ -55,10 +56,10 @@ static ferry_status judge(const char *built_for, int form, int kernel_count, con
     const ferry_impl_offload_image image = {wrapped.image, wrapped.image + sizeof wrapped.image,
                                             kernels, kernels + kernel_count};
     const ferry_impl_offload_descriptor descriptor = {1, &image, kernels, kernels + kernel_count};
-    const ferry_impl_image_target target = {gpu[0] == 's' ? FERRY_IMPL_NVIDIA : FERRY_IMPL_AMD, gpu,
-                                            NULL, 0};
+    const ferry_impl_image_target target = {
+        gpu[0] == 's' ? &ferry_impl_cuda_backend : &ferry_impl_amd_backend, gpu, NULL};
     const ferry_impl_offload_image *chosen = NULL;
-    return ferry_impl_choose_image(&(ferry_impl_binary){"libsolver.so", false, &descriptor},
+    return ferry_impl_choose_image(&(ferry_impl_binary){"libsolver.so", false, &descriptor, NULL},
                                    &target, &chosen);
 }
 
@@ -144,17 +145,13 @@ static void a_folder_that_others_can_write_is_refused(void **state) {
 
 static void amd_ir_becomes_a_code_object(void **state) {
     (void)state;
-    if (!dlopen(build_path("test/space/plugin_gfx906.so"), RTLD_NOW)) skip();
-    ferry_impl_binary *modules = NULL;
-    int count = 0;
-    assert_ok(ferry_impl_list_modules(&modules, &count));
-    const ferry_impl_image_target target = {FERRY_IMPL_AMD, "gfx906", NULL, 0};
-    const ferry_impl_offload_image *image = NULL;
-    assert_ok(ferry_impl_choose_image(&modules[count - 1], &target, &image));
-    free(modules);
-
-    ferry_impl_bytes code = {0};
-    const ferry_status status = ferry_impl_build_image(image, &target, &code);
+    ferry_impl_bytes file = {0}, code = {0};
+    if (!ferry_impl_read_file(build_path("test/space/plugin_gfx906.so"), &file)) skip();
+    const ferry_impl_image_target target = {&ferry_impl_amd_backend, "gfx906", NULL};
+    ferry_impl_offload_image image;
+    assert_true(ferry_impl_find_image(file.data, file.data + file.size, &image));
+    const ferry_status status = ferry_impl_build_image(&image, &target, &code);
+    free(file.data);
     if (status != FERRY_OK && strstr(ferry_last_error(), "needs ld.lld")) skip();
     assert_ok(status);
     const Elf64_Ehdr *header = (const void *)code.data;
@@ -165,7 +162,7 @@ static void amd_ir_becomes_a_code_object(void **state) {
 
 static void the_amd_driver_is_read(void **state) {
     (void)state;
-    const ferry_impl_driver *driver = &ferry_impl_hsa_driver;
+    const ferry_impl_backend *driver = &ferry_impl_amd_backend;
     if (dlopen(driver->library, RTLD_LAZY | RTLD_NOLOAD)) skip();
     assert_non_null(dlopen(build_path("test/space/fake_hsa.driver"), RTLD_NOW));
     int count = 0;
@@ -177,9 +174,11 @@ static void the_amd_driver_is_read(void **state) {
     assert_string_equal(facts.pci, "0001:c1:02.0");
     assert_true(facts.multiprocessors == 110 && facts.warp_width == 64 && facts.clock_mhz == 1700);
     assert_int_equal(facts.memory, (size_t)64 << 30);
-    assert_int_equal(driver->free_memory(1), 12345);
-    assert_int_equal(driver->owner_of("gpu"), 1);
-    assert_int_equal(driver->owner_of("host"), -1);
+    const struct ferry_impl_space first = {.ordinal = 0}, second = {.ordinal = 1};
+    assert_int_equal(driver->free_memory(&second), 12345);
+    assert_int_equal(driver->owner_of(&second, "gpu"), FERRY_IMPL_OWN_MEMORY);
+    assert_int_equal(driver->owner_of(&first, "gpu"), FERRY_IMPL_OTHER_DEVICE);
+    assert_int_equal(driver->owner_of(&second, "host"), FERRY_IMPL_OUT_OF_REACH);
 }
 
 #define cache_test(test) \

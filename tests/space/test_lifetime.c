@@ -107,7 +107,7 @@ static void the_application_overrules_the_environment(void **state) {
 
 static void bad_names_are_refused(void **state) {
     (void)state;
-    const char *const names[] = {"",          "Host",      "host:0",    "auto:0",      "nvidia:",
+    const char *const names[] = {"",          "hosts",     "host:0",    "auto:0",      "nvidia:",
                                  "nvidia:-1", "nvidia:1x", "nvidia: 0", "emulatedness"};
     ferry_space found = space;
     for (size_t n = 0; n < sizeof names / sizeof names[0]; n++)

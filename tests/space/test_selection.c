@@ -226,6 +226,12 @@ static void openmp_limits_do_not_shrink_a_launch(void **state) {
     assert_contains(result->out, "launch on 3b: 7 x 1024");
 }
 
+static void the_threads_context_is_left_alone(void **state) {
+    (void)state;
+    install_usable_gpus();
+    assert_prints("launch-everywhere context", "no context is current");
+}
+
 static void a_library_for_another_gpu_is_named(void **state) {
     (void)state;
     if (!EMULATED && !NVIDIA_ARCHS[0]) skip();
@@ -299,6 +305,7 @@ SUITE_MAIN(scene_test(a_missing_driver_is_reported), scene_test(a_failing_driver
            scene_test(local_ranks_get_their_own_near_gpus),
            scene_test(waiting_spins_until_the_end_or_on_request_never),
            scene_test(openmp_limits_do_not_shrink_a_launch),
+           scene_test(the_threads_context_is_left_alone),
            scene_test(a_library_for_another_gpu_is_named),
            scene_test(amd_gpus_are_described_by_their_driver),
            scene_test(portable_ir_serves_unlike_gpus_and_ones_newer_than_llvm),

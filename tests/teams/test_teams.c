@@ -197,10 +197,11 @@ static void launch_with(int64_t size, int64_t doubles) {
 
 static void refuses_what_no_gpu_could_give(void **state) {
     (void)state;
-    launch_with(1, 46 * 1024 / 8);
+    launch_with(1, 60 * 1024 / 8);
+    if (!space_is("amd")) launch_with(0, 96 * 1024 / 8);
     record_launch_errors();
-    launch_with(0, 46 * 1024 / 8 + 1);
-    assert_launch_failed(FERRY_ERR_LIMIT, "with 'tile' a team needs 47120 bytes");
+    launch_with(0, 227 * 1024 / 8);
+    assert_launch_failed(FERRY_ERR_LIMIT, "with 'tile' a team needs 232448 bytes");
     record_launch_errors();
     launch_with(1025, 1);
     assert_launch_failed(FERRY_ERR_LIMIT, "at most 1024 threads");

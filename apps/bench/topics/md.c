@@ -4,7 +4,7 @@
 #include "bench/bench.h"
 
 typedef struct {
-    melt_arrays raw;
+    binned_arrays raw;
     int cells;
     md_system md;
 } melt;
@@ -12,8 +12,15 @@ typedef struct {
 // Rebuilding the lists moves the atoms, so this follows each change.
 static void expose_arrays(melt *m) {
     const md_system *md = &m->md;
-    m->raw.velocities = (double *)md->velocities.data;
-    m->raw.state = (force_arrays){
+    m->raw.bins_per_side = md->bins.per_side;
+    m->raw.slots = (int)FERRY_EXTENT(md->neighbours, 1);
+    m->raw.start = md->bins.start.data;
+    m->raw.filled = md->bins.filled.data;
+    m->raw.members = md->bins.members.data;
+    m->raw.sorted_atoms = (double *)md->bins.sorted_atoms.data;
+    m->raw.sorted_velocities = (double *)md->bins.sorted_velocities.data;
+    m->raw.melt.velocities = (double *)md->velocities.data;
+    m->raw.melt.state = (force_arrays){
         .count = md->count,
         .atom_stride = FERRY_STRIDE(md->neighbours, 0),
         .slot_stride = FERRY_STRIDE(md->neighbours, 1),
@@ -42,7 +49,7 @@ static double digest_forces(void *data) {
 
 static void advance(void *data) {
     melt *m = data;
-    md_advance(&m->md, m->raw.steps);
+    md_advance(&m->md, m->raw.melt.steps);
 }
 
 static void start_again(void *data) {
@@ -56,7 +63,7 @@ static void start_again(void *data) {
 static double digest_melt(void *data) { return md_measure(&((melt *)data)->md).pressure; }
 
 BENCH_TOPIC(md, bench) {
-    melt m = {.raw.steps = MD_REBUILD_INTERVAL,
+    melt m = {.raw.melt.steps = MD_REBUILD_INTERVAL,
               .cells = bench->quick     ? 6
                        : bench->on_host ? 32
                                         : 60};
@@ -70,5 +77,13 @@ BENCH_TOPIC(md, bench) {
     bench_compare(&(bench_case){"20_steps", &m, advance, .host = {"OpenMP", openmp_melt},
                                 .reset = start_again, .resets_every_run = true,
                                 .digest = digest_melt, .tolerance = 1e-9});
+    if (!bench->on_host && bench_is_selected("32000_atoms")) {
+        m.cells = bench->quick ? 4 : 20;
+        m.raw.melt.steps = (bench->quick ? 2 : 4) * MD_REBUILD_INTERVAL;
+        bench_compare(&(bench_case){"32000_atoms", &m, advance,
+                                    .nvidia = BENCH_CUDA("queued CUDA", cuda_melt),
+                                    .reset = start_again, .resets_every_run = true,
+                                    .digest = digest_melt, .tolerance = 1e-8});
+    }
     md_destroy(&m.md);
 }

@@ -139,20 +139,16 @@ BENCH_TOPIC(stream_cached, bench) {
                       stream_cases);
 }
 
-// Between the two, the launch and the work both count.
+// Between the two, the launch and the work both count. topics/launches.c has triads of these sizes.
 BENCH_TOPIC(sizes, bench) {
-    static const char *const names[][2] = {
-        {"triad-1e4", "dot-1e4"}, {"triad-1e5", "dot-1e5"}, {"triad-1e6", "dot-1e6"}};
+    static const char *const names[] = {"dot-1e4", "dot-1e5", "dot-1e6"};
     for (int64_t n = 0, length = 10000; n < (bench->quick ? 1 : 3); n++, length *= 10) {
-        const bench_case cases[] = {
-            {names[n][0], SIDES(triad, triad, "CUDA"), .bytes = 3},
-            {names[n][1], SIDES(dot, dot, "CUB"), .bytes = 2},
-            {0},
-        };
+        const bench_case cases[] = {{names[n], SIDES(dot, dot, "CUB"), .bytes = 2}, {0}};
         compare_at_length(bench->space, length, cases);
     }
 }
 
+// Both sides wait for each launch.
 BENCH_TOPIC(tiny, bench) {
     const bench_case cases[] = {
         {"launch", SIDES(triad, triad, "CUDA")},
@@ -160,5 +156,5 @@ BENCH_TOPIC(tiny, bench) {
         {"reduction", SIDES(dot, dot, "CUB")},
         {0},
     };
-    compare_at_length(bench->space, 256, cases);
+    compare_at_length(bench->space, 1000, cases);
 }

@@ -8,6 +8,7 @@ typedef struct {
     struct ferry_impl_activity *activity; // NULL if nobody is observing; the rest is then unset.
     int64_t start;
     uint64_t tool_ticket;
+    struct ferry_impl_timing *timing; // NULL unless a device's events time it.
 } ferry_impl_interval;
 
 #endif

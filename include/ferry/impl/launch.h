@@ -4,12 +4,13 @@
 //     omp parallel       all the host's threads, or one thread for a device
 //       for each turn
 //         omp target     captures by value; on the host it is a plain call
-//           the kernel
-//     let the library deliver the results
+//           the kernel   on a device, the library takes the call and launches it
+//     let the library deliver the host's results
 #ifndef FERRY_IMPL_LAUNCH_H
 #define FERRY_IMPL_LAUNCH_H
 
 #include <ferry/impl/interval.h>
+#include <ferry/impl/offload.h>
 #include <ferry/impl/reducer.h>
 #include <ferry/impl/view_access.h>
 #include <ferry/impl/watch.h>
@@ -66,6 +67,7 @@ typedef struct {
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.
     int reducers, destinations;
+    bool drops_results; // Nobody reads its reducers' variables, so it need not be waited for.
     ferry_status status; // Not FERRY_OK once a clause or the kernel has failed.
     // Set by the plan.
     bool on_device, dispatched;
@@ -133,32 +135,6 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 #define FERRY_IMPL_HAS_OPENMP 0
 #endif
 
-// Clang turns `omp target` into a call of __tgt_target_kernel, and this definition takes that call
-// for the file. A Ferry launch passes its own address, with a tag, as the device number, and the
-// library gives it its grid; the user's own target regions go to libomptarget untouched.
-#define FERRY_IMPL_LAUNCH_TAG (INT64_C(1) << 62)
-#define FERRY_IMPL_AS_DEVICE(launch) \
-    ((int64_t)((intptr_t)&(launch) & INT64_MAX) | FERRY_IMPL_LAUNCH_TAG)
-struct ferry_impl_kernel_args;
-FERRY_IMPL_API int ferry_impl_dispatch(void *location, int64_t device, int32_t blocks,
-                                       int32_t threads, void *kernel,
-                                       struct ferry_impl_kernel_args *arguments);
-
-#if defined(__clang__) && defined(_OPENMP) && !FERRY_IMPL_GPU_PASS
-// nodebug: Clang 19 gives its calls no location, and would discard the file's debug information.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-__attribute__((used, nodebug)) static int
-__tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t threads, void *kernel,
-                    struct ferry_impl_kernel_args *arguments) {
-    if (device < FERRY_IMPL_LAUNCH_TAG)
-        return ferry_impl_dispatch(location, device, blocks, threads, kernel, arguments);
-    // Seeing this 0, the compiler drops the second copy of the body that it keeps for a failure.
-    ferry_impl_dispatch(location, device - FERRY_IMPL_LAUNCH_TAG, blocks, threads, kernel,
-                        arguments);
-    return 0;
-}
-#endif
-
 // Tells the plug-in that a kernel is Ferry's. It generates no code.
 #define FERRY_IMPL_MARK_KERNEL                            \
     switch (__builtin_annotation(0, "ferry_impl_kernel")) \
@@ -199,10 +175,10 @@ __tgt_target_kernel(void *location, int64_t device, int32_t blocks, int32_t thre
 // clang-format off
 #define FERRY_IMPL_INTO(x, view) \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == 1, "FERRY_INTO needs a view of rank 1"), \
-     FERRY_IMPL_REQUIRE(_Generic((x), __typeof__(*(view).data): 1, __typeof__((view).data): 1, default: 0), \
+     FERRY_IMPL_REQUIRE(_Generic((x), __typeof__(*(view).data): 1, __typeof__(*(view).data) *: 1, default: 0), \
                         "the elements of '" #view "' must have the type of '" #x "'"), \
      ferry_impl_launch_into(&ferry_impl_launch_, (ferry_impl_destination){ \
-         _Generic((x), __typeof__((view).data): (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
+         _Generic((x), __typeof__(*(view).data) *: (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
          (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride}))
 // clang-format on
 

@@ -14,7 +14,7 @@ enum {
     FERRY_IMPL_FLAG_BYTES = 64,
     FERRY_IMPL_PIECE_BYTES = 32,
     FERRY_IMPL_RESERVED_SHARED = FERRY_IMPL_FLAG_BYTES + 32 * FERRY_IMPL_PIECE_BYTES,
-    FERRY_IMPL_MAX_SHARED = 48 * 1024, // libomptarget 19 cannot ask NVIDIA's driver for more.
+    FERRY_IMPL_MAX_SHARED = 48 * 1024, // What Ferry uses unasked; more leaves room for few blocks.
     FERRY_IMPL_SCAN_GROUP = 32, // Tiles of a scan that are summed together.
 };
 

@@ -6,34 +6,25 @@
 
 #include "base/error.h"
 
-int ferry_impl_sm_number(const char *architecture) {
-    return strncmp(architecture, "sm_", 3) == 0 ? (int)strtol(architecture + 3, NULL, 10) : 0;
+bool ferry_impl_image_is_for(const ferry_impl_image_facts *image,
+                             const ferry_impl_backend *backend) {
+    return strncmp(image->triple, backend->triple, strcspn(backend->triple, "-") + 1) == 0;
 }
 
-// Portable IR suits any later NVIDIA GPU, and a cubin the later ones of its generation. AMD's code
-// is tied to one architecture in either form.
-static bool image_suits(const ferry_impl_image_facts *image,
-                        const ferry_impl_image_target *target) {
-    if (image->kind != target->kind) return false;
-    if (target->kind == FERRY_IMPL_EMULATED) return !image->is_portable;
-    if (target->kind == FERRY_IMPL_AMD) {
-        const size_t length = strcspn(image->architecture, ":");
-        return length == strlen(target->architecture) &&
-               strncmp(image->architecture, target->architecture, length) == 0;
-    }
-    const int built = ferry_impl_sm_number(image->architecture);
-    const int wanted = ferry_impl_sm_number(target->architecture);
-    return built <= wanted && (image->is_portable || built / 10 == wanted / 10);
+static const char *name_of_image(ferry_impl_image_facts image) {
+    for (const ferry_impl_backend *const *backend = ferry_impl_device_backends; *backend; backend++)
+        if (!(*backend)->architecture_prefix && ferry_impl_image_is_for(&image, *backend))
+            return (*backend)->name;
+    return image.architecture;
 }
 
-static void list_architectures(const ferry_impl_binary *module, char *text, size_t capacity) {
+static void list_architectures(const ferry_impl_binary *binary, char *text, size_t capacity) {
     text[0] = '\0';
-    for (int i = 0; i < module->descriptor->image_count; i++) {
+    for (int i = 0; i < binary->descriptor->image_count; i++) {
         const ferry_impl_image_facts facts =
-            ferry_impl_describe_image(&module->descriptor->images[i]);
+            ferry_impl_describe_image(&binary->descriptor->images[i]);
         const size_t used = strlen(text);
-        snprintf(text + used, capacity - used, "%s%s", used ? ", " : "",
-                 facts.kind == FERRY_IMPL_EMULATED ? "emulated" : facts.architecture);
+        snprintf(text + used, capacity - used, "%s%s", used ? ", " : "", name_of_image(facts));
     }
 }
 
@@ -41,14 +32,12 @@ static void describe_remedy(bool for_ferry, const ferry_impl_image_target *targe
                             size_t capacity) {
     const char *architecture = target->architecture;
     const bool is_too_new = ferry_impl_sm_number(architecture) > FERRY_IMPL_NEWEST_SM;
-    if (for_ferry && target->kind == FERRY_IMPL_EMULATED)
-        snprintf(text, capacity, "build Ferry with -DFERRY_EMULATED=ON");
-    else if (for_ferry && is_too_new)
+    if (for_ferry && is_too_new)
         snprintf(text, capacity, "build Ferry and the program with -DFERRY_PORTABLE_IR=ON");
     else if (for_ferry)
-        snprintf(text, capacity, "build Ferry with -DFERRY_%s_ARCHS=%s",
-                 target->kind == FERRY_IMPL_AMD ? "AMD" : "NVIDIA", architecture);
-    else if (is_too_new || target->kind == FERRY_IMPL_EMULATED)
+        snprintf(text, capacity, "build Ferry with %s%s", target->backend->build_option,
+                 architecture);
+    else if (is_too_new || !architecture[0])
         snprintf(text, capacity, "build it with the flags from `pkg-config --cflags --libs ferry`");
     else
         snprintf(text, capacity,
@@ -58,16 +47,16 @@ static void describe_remedy(bool for_ferry, const ferry_impl_image_target *targe
 }
 
 static const char *target_name(const ferry_impl_image_target *target) {
-    return target->kind == FERRY_IMPL_EMULATED ? "the emulated GPU" : target->architecture;
+    return target->architecture[0] ? target->architecture : "the emulated GPU";
 }
 
-static ferry_status explain_missing_image(const ferry_impl_binary *module,
+static ferry_status explain_missing_image(const ferry_impl_binary *binary,
                                           const ferry_impl_image_target *target) {
     char held[256];
     char remedy[256];
-    list_architectures(module, held, sizeof held);
-    describe_remedy(module->is_ferry, target, remedy, sizeof remedy);
-    return FERRY_FAIL(FERRY_ERR_SPACE, "%s has no image for %s, only for %s; %s", module->name,
+    list_architectures(binary, held, sizeof held);
+    describe_remedy(binary->is_ferry, target, remedy, sizeof remedy);
+    return FERRY_FAIL(FERRY_ERR_SPACE, "%s has no image for %s, only for %s; %s", binary->name,
                       target_name(target), held, remedy);
 }
 
@@ -80,7 +69,7 @@ static bool in_same_source_file(const char *kernel, const char *other) {
 
 // An object file or a static library that was compiled for other architectures links without a
 // word, and leaves its kernels out of the image. One kernel of each source file tells.
-static ferry_status check_kernels_are_in_image(const ferry_impl_binary *module,
+static ferry_status check_kernels_are_in_image(const ferry_impl_binary *binary,
                                                const ferry_impl_offload_image *image,
                                                const ferry_impl_image_target *target) {
     const char *checked = "";
@@ -96,32 +85,32 @@ static ferry_status check_kernels_are_in_image(const ferry_impl_binary *module,
         return FERRY_FAIL(
             FERRY_ERR_SPACE,
             "%s holds a file that has no image for %s, the one with the kernel %s; %s",
-            module->name, target_name(target), checked, remedy);
+            binary->name, target_name(target), checked, remedy);
     }
     return FERRY_OK;
 }
 
-ferry_status ferry_impl_choose_image(const ferry_impl_binary *module,
+ferry_status ferry_impl_choose_image(const ferry_impl_binary *binary,
                                      const ferry_impl_image_target *target,
                                      const ferry_impl_offload_image **image) {
     const ferry_impl_offload_image *best = NULL;
     int best_number = -1;
     bool has_cuda13 = false;
-    for (int i = 0; i < module->descriptor->image_count; i++) {
-        const ferry_impl_offload_image *candidate = &module->descriptor->images[i];
+    for (int i = 0; i < binary->descriptor->image_count; i++) {
+        const ferry_impl_offload_image *candidate = &binary->descriptor->images[i];
         const ferry_impl_image_facts facts = ferry_impl_describe_image(candidate);
-        if (!image_suits(&facts, target)) continue;
-        has_cuda13 |= facts.is_cuda13;
-        const int number = ferry_impl_sm_number(facts.architecture);
+        if (!ferry_impl_image_is_for(&facts, target->backend)) continue;
+        const int number = target->backend->judge_image(&facts, target->architecture);
+        has_cuda13 |= number >= 0 && facts.is_cuda13;
         if (!facts.is_cuda13 && number > best_number) best = candidate, best_number = number;
     }
     if (!best && has_cuda13)
         return FERRY_FAIL(FERRY_ERR_SPACE,
                           "%s has a CUDA 13 image, which libomptarget 19 ignores; compile and link "
                           "it with -fopenmp-target-jit, or with --cuda-path set to CUDA 12",
-                          module->name);
-    if (!best) return explain_missing_image(module, target);
-    FERRY_TRY(check_kernels_are_in_image(module, best, target));
+                          binary->name);
+    if (!best) return explain_missing_image(binary, target);
+    FERRY_TRY(check_kernels_are_in_image(binary, best, target));
     *image = best;
     return FERRY_OK;
 }

@@ -1,32 +1,36 @@
 #include "backend/code/kernels.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include <ferry/impl/work.h>
 
 #include "backend/code/image.h"
 #include "base/error.h"
-#include "memory/memory.h"
-#include "runtime/device.h"
 
-enum { KERNEL_BUCKETS = 509, LIMIT_NOT_ASKED = -1 };
+enum { KERNEL_BUCKETS = 509 };
 
 typedef struct known_kernel {
-    const ferry_impl_offload_entry *entry;
-    struct known_kernel *earlier;
+    ferry_impl_kernel kernel;
+    const void *address;
     ferry_space space;
-    ferry_impl_binary module;
-    const ferry_impl_offload_image *image;
-    atomic_int block_limit;
-    atomic_bool has_sought_metadata;
+    struct known_kernel *earlier; // In its bucket.
+    atomic_bool is_studied; // What the plug-in recorded about it has been read.
     ferry_impl_metadata metadata;
 } known_kernel;
 
-// Kept for good, like the modules, so a launch reads the lists without the lock.
+typedef struct {
+    ferry_impl_code code;
+    known_kernel kernel[];
+} known_code;
+
+// Kept for good, like the binaries, so a launch reads the lists without the lock.
 static _Atomic(known_kernel *) known_kernels[KERNEL_BUCKETS];
 static pthread_mutex_t known_kernels_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    const ferry_impl_binary *last_loaded;
+    known_code *unfinished; // Of the next binary, if loading it has failed halfway.
+} loaded_binaries[FERRY_IMPL_MAX_SPACES];
 
 static _Atomic(known_kernel *) *bucket_of_kernel(const void *address) {
     return &known_kernels[(uintptr_t)address % KERNEL_BUCKETS];
@@ -34,101 +38,114 @@ static _Atomic(known_kernel *) *bucket_of_kernel(const void *address) {
 
 static known_kernel *find_known_kernel(ferry_space space, const void *address) {
     known_kernel *known = *bucket_of_kernel(address);
-    while (known && (known->entry->address != address || known->space != space))
-        known = known->earlier;
+    while (known && (known->address != address || known->space != space)) known = known->earlier;
     return known;
 }
 
-static bool is_new_kernel(ferry_space space, const ferry_impl_offload_entry *entry) {
-    return entry->size == 0 && entry->address && !find_known_kernel(space, entry->address);
+static bool is_kernel_entry(const ferry_impl_offload_entry *entry) {
+    return entry->size == 0 && entry->address;
 }
 
-static ferry_status add_kernels_of(const ferry_impl_binary *module, ferry_space space) {
-    const ferry_impl_offload_entry *first = module->descriptor->first_entry;
-    const ferry_impl_offload_entry *end = module->descriptor->end_entry;
-    size_t count = 0;
-    for (const ferry_impl_offload_entry *entry = first; entry < end; entry++)
-        count += is_new_kernel(space, entry);
-    const ferry_impl_device *device = ferry_impl_device_of(space);
-    const ferry_impl_image_target target = {space->kind, device->facts.architecture, device->driver,
-                                            device->ordinal};
+static ferry_status load_machine_code(ferry_impl_code *code) {
+    const ferry_space space = code->space;
+    if (!ferry_impl_describe_image(code->image).is_portable)
+        return space->backend->load(code, code->image->begin);
+    const void *substitute = ferry_impl_substituted_code(code->binary, space->architecture);
+    if (substitute) return space->backend->load(code, substitute);
+    const ferry_impl_image_target target = ferry_impl_target_of(space);
+    ferry_impl_bytes built = {0};
+    FERRY_TRY(ferry_impl_build_image(code->image, &target, &built));
+    const ferry_status status = space->backend->load(code, built.data);
+    if (status != FERRY_OK) free(built.data); // Otherwise the driver may read it again.
+    return status;
+}
+
+static ferry_status load_kernels(known_code *known) {
+    const ferry_space space = known->code.space;
+    const ferry_impl_offload_descriptor *descriptor = known->code.binary->descriptor;
+    if (space->backend->load && !known->code.handle) FERRY_TRY(load_machine_code(&known->code));
+    known_kernel *next = known->kernel;
+    for (const ferry_impl_offload_entry *entry = descriptor->first_entry;
+         entry < descriptor->end_entry; entry++) {
+        if (!is_kernel_entry(entry)) continue;
+        next->kernel.entry = entry;
+        next->kernel.code = &known->code;
+        next->kernel.most_threads = FERRY_IMPL_MAX_BLOCK;
+        if (space->backend->load) FERRY_TRY(space->backend->find_kernel(&next->kernel));
+        next++;
+    }
+    for (known_kernel *kernel = known->kernel; kernel < next; kernel++) {
+        kernel->address = kernel->kernel.entry->address;
+        kernel->space = space;
+        if (find_known_kernel(space, kernel->address)) continue;
+        kernel->earlier = *bucket_of_kernel(kernel->address);
+        *bucket_of_kernel(kernel->address) = kernel;
+    }
+    return FERRY_OK;
+}
+
+static ferry_status load_binary(ferry_space space, const ferry_impl_binary *binary) {
+    const ferry_impl_image_target target = ferry_impl_target_of(space);
     const ferry_impl_offload_image *image = NULL;
-    if (count == 0 || ferry_impl_choose_image(module, &target, &image) != FERRY_OK) return FERRY_OK;
+    FERRY_TRY(ferry_impl_choose_image(binary, &target, &image));
+    if (!ferry_impl_has_traits(image->begin, ferry_impl_image_size(image))) return FERRY_OK;
 
-    known_kernel *next = malloc(count * sizeof *next);
-    if (!next) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    for (const ferry_impl_offload_entry *entry = first; entry < end; entry++) {
-        if (!is_new_kernel(space, entry)) continue;
-        *next = (known_kernel){entry, *bucket_of_kernel(entry->address), space, *module,
-                               image, .block_limit = LIMIT_NOT_ASKED};
-        *bucket_of_kernel(entry->address) = next++;
-    }
-    return FERRY_OK; // NOLINT(clang-analyzer-unix.Malloc): `count` is not 0, so a list holds it.
+    known_code **known = &loaded_binaries[space->index].unfinished;
+    const size_t entries =
+        (size_t)(binary->descriptor->end_entry - binary->descriptor->first_entry);
+    if (!*known) *known = calloc(1, sizeof **known + entries * sizeof(known_kernel));
+    if (!*known) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
+    (*known)->code.binary = binary;
+    (*known)->code.image = image;
+    (*known)->code.space = space;
+    FERRY_TRY(load_kernels(*known));
+    *known = NULL;
+    return FERRY_OK;
 }
 
-// All kernels get their records at once, so that an algorithm of several launches cannot run out of
-// memory halfway. `*known` is NULL for a kernel in no image, which libomptarget will report.
-static ferry_status know_kernel(ferry_space space, const void *address, known_kernel **known) {
-    if ((*known = find_known_kernel(space, address))) return FERRY_OK;
-    ferry_impl_binary *modules = NULL;
-    int count = 0;
-    FERRY_TRY(ferry_impl_list_modules(&modules, &count));
+ferry_status ferry_impl_load_binaries(ferry_space space) {
     ferry_status status = FERRY_OK;
     pthread_mutex_lock(&known_kernels_lock);
-    for (int m = 0; m < count && status == FERRY_OK; m++)
-        status = add_kernels_of(&modules[m], space);
-    pthread_mutex_unlock(&known_kernels_lock);
-    free(modules);
-    *known = find_known_kernel(space, address);
-    return status;
-}
-
-static ferry_status seek_metadata(known_kernel *kernel) {
-    ferry_status status = FERRY_OK;
-    pthread_mutex_lock(&known_kernels_lock);
-    if (!kernel->has_sought_metadata)
-        status =
-            ferry_impl_find_metadata(kernel->image->begin, ferry_impl_image_size(kernel->image),
-                                     kernel->entry->name, &kernel->metadata);
-    kernel->has_sought_metadata = status == FERRY_OK;
+    const ferry_impl_binary **last = &loaded_binaries[space->index].last_loaded;
+    for (const ferry_impl_binary *binary = *last ? (*last)->next : ferry_impl_first_binary();
+         binary && (status = load_binary(space, binary)) == FERRY_OK; binary = binary->next)
+        *last = binary;
     pthread_mutex_unlock(&known_kernels_lock);
     return status;
 }
 
-ferry_status ferry_impl_kernel_metadata(ferry_space space, const void *kernel,
-                                        const ferry_impl_metadata **metadata) {
-    known_kernel *known = NULL;
-    FERRY_TRY(know_kernel(space, kernel, &known));
-    if (known && !known->has_sought_metadata) FERRY_TRY(seek_metadata(known));
-    *metadata = known && known->metadata.overlap > 0 ? &known->metadata : NULL;
+static ferry_status study_kernel(known_kernel *known) {
+    ferry_impl_kernel *kernel = &known->kernel;
+    const char *image = kernel->code->image->begin, *name = kernel->entry->name;
+    const size_t size = ferry_impl_image_size(kernel->code->image);
+    if (!ferry_impl_find_traits(image, size, name, &kernel->traits) ||
+        (known->space->backend->load && !kernel->handle))
+        return FERRY_FAIL(FERRY_ERR_SPACE,
+                          "%s has no code for it on '%s'; compile its file with the flags from "
+                          "`pkg-config --cflags ferry`",
+                          kernel->code->binary->name, known->space->name);
+    FERRY_TRY(ferry_impl_find_metadata(image, size, name, &known->metadata));
+    kernel->metadata = known->metadata.overlap > 0 ? &known->metadata : NULL;
+    known->is_studied = true;
     return FERRY_OK;
 }
 
-// NULL if libomptarget compiles the module's portable IR itself.
-static const void *machine_code_of(const known_kernel *kernel, const ferry_impl_device *device) {
-    if (!ferry_impl_describe_image(kernel->image).is_portable) return kernel->image->begin;
-    return ferry_impl_substituted_code(&kernel->module,
-                                       ferry_impl_sm_number(device->facts.architecture));
-}
-
-ferry_status ferry_impl_block_limit(ferry_space space, const void *kernel, uint32_t *threads) {
-    const ferry_impl_device *device = ferry_impl_device_of(space);
-    *threads = FERRY_IMPL_MAX_BLOCK;
-    if (!device->driver || !device->driver->block_limit) return FERRY_OK;
-    known_kernel *known = NULL;
-    FERRY_TRY(know_kernel(space, kernel, &known));
-    if (!known) return FERRY_OK;
-    if (known->block_limit == LIMIT_NOT_ASKED) {
-        const void *code = machine_code_of(known, device);
-        const int limit =
-            code ? device->driver->block_limit(device->ordinal, code, known->entry->name) : 0;
-        // To answer, the driver loads the code a second time.
-        if (code && limit == 0 && ferry_impl_is_nearly_full(space))
-            return FERRY_FAIL(FERRY_ERR_NOMEM,
-                              "space '%s' has no room to examine its code; destroy some views",
-                              space->name);
-        known->block_limit = limit;
+ferry_status ferry_impl_find_kernel(ferry_space space, const void *address,
+                                    ferry_impl_kernel **kernel) {
+    known_kernel *known = find_known_kernel(space, address);
+    if (!known) {
+        FERRY_TRY(ferry_impl_load_binaries(space));
+        known = find_known_kernel(space, address);
     }
-    *threads = (uint32_t)known->block_limit;
-    return FERRY_OK;
+    if (!known)
+        return FERRY_FAIL(FERRY_ERR_SPACE,
+                          "its code for '%s' was never registered; compile and link with Clang and "
+                          "the flags from `pkg-config --cflags --libs ferry`",
+                          space->name);
+    *kernel = &known->kernel;
+    if (known->is_studied) return FERRY_OK;
+    pthread_mutex_lock(&known_kernels_lock);
+    const ferry_status status = known->is_studied ? FERRY_OK : study_kernel(known);
+    pthread_mutex_unlock(&known_kernels_lock);
+    return status;
 }

@@ -1,18 +1,23 @@
-// What the library learns about a kernel from its image, once for each space.
+// The kernels and variables of the loaded binaries, as each space has them.
 #ifndef FERRY_LIB_KERNELS_H
 #define FERRY_LIB_KERNELS_H
 
-#include "abi/metadata.h"
-#include "base/space.h"
+#include "backend/backend.h"
 
-// A kernel is named by its host address.
+// Loads all binaries that are new to the space. An algorithm of several launches can then not run
+// out of memory halfway.
+ferry_status ferry_impl_load_binaries(ferry_space space);
 
-// The kernel's metadata, or NULL if it was compiled without the plug-in. It is kept for good.
-ferry_status ferry_impl_kernel_metadata(ferry_space space, const void *kernel,
-                                        const ferry_impl_metadata **metadata);
+// A kernel is named by its address on the host.
+ferry_status ferry_impl_find_kernel(ferry_space space, const void *address,
+                                    ferry_impl_kernel **kernel);
 
-// The most threads that a block of the kernel can have; 0 if unknown. Clang 19 drops the launch
-// bounds of a bare kernel, so its registers decide, and libomptarget aborts on a larger block.
-ferry_status ferry_impl_block_limit(ferry_space space, const void *kernel, uint32_t *threads);
+// The blocks of a kernel that one multiprocessor can hold at once; 0 if that is not known.
+static inline int ferry_impl_resident_blocks(const ferry_impl_kernel *kernel, uint32_t block_size,
+                                             uint32_t shared_bytes) {
+    const ferry_impl_backend *backend = kernel->code->space->backend;
+    return backend->resident_blocks ? backend->resident_blocks(kernel, block_size, shared_bytes)
+                                    : 0;
+}
 
 #endif

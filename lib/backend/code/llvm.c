@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "abi/offload.h"
 #include "base/error.h"
 #include "base/symbols.h"
 
@@ -72,7 +73,7 @@ __attribute__((constructor)) static void register_llvm_targets(void) {
     static const char *const targets[] = {"NVPTX", "AMDGPU"};
     static const char *const parts[] = {"TargetInfo", "Target", "TargetMC", "AsmPrinter"};
     // Asking through libomptarget finds its LLVM even when the process holds another.
-    void *library = ferry_impl_open_owner_of("__tgt_register_lib");
+    void *library = ferry_impl_open_offload_library();
     if (!library || llvm_library) return;
     for (size_t t = 0; t < sizeof targets / sizeof targets[0]; t++) {
         for (size_t p = 0; p < sizeof parts / sizeof parts[0]; p++) {
@@ -170,7 +171,7 @@ ferry_status ferry_impl_llvm_compile(const void *bitcode, size_t size, const cha
 void ferry_impl_llvm_program_folder(char folder[PATH_MAX]) {
     Dl_info owner;
     folder[0] = '\0';
-    if (!llvm_library || !dladdr(dlsym(llvm_library, "__tgt_register_lib"), &owner)) return;
+    if (!llvm_library || !dladdr(dlsym(llvm_library, "__tgt_unregister_lib"), &owner)) return;
     const char *slash = strrchr(owner.dli_fname, '/');
     if (slash)
         snprintf(folder, PATH_MAX, "%.*s/../bin", (int)(slash - owner.dli_fname), owner.dli_fname);

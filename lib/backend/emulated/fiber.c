@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/lifetime.h"
 #include "base/space.h"
 
 // swapcontext makes a system call, and an emulated shuffle switches 64 times.

@@ -12,6 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/symbols.h"
+
 enum { MOST_RUNTIME_BLOCKS = 1 << 16 };
 
 // Addresses are kept inverted, or LeakSanitizer would take every block for reachable.
@@ -30,7 +32,7 @@ static struct {
     void *(*allocate)(size_t);
     void (*release)(void *);
     void *(*copy)(void *, const void *, size_t);
-} earlier_heap = {malloc, free, memcpy};
+} earlier_heap;
 
 // The number of blocks that start at or before `address`.
 static size_t runtime_blocks_up_to(uintptr_t address) {
@@ -173,6 +175,9 @@ static int watch_runtime(struct dl_phdr_info *object, size_t size, void *context
 
 // At once, because a program may allocate on a device before it starts Ferry.
 __attribute__((constructor)) static void watch_runtime_heap(void) {
+    FERRY_BIND(RTLD_DEFAULT, "malloc", earlier_heap.allocate);
+    FERRY_BIND(RTLD_DEFAULT, "free", earlier_heap.release);
+    FERRY_BIND(RTLD_DEFAULT, "memcpy", earlier_heap.copy);
     dl_iterate_phdr(watch_runtime, NULL);
 }
 #endif

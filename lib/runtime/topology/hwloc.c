@@ -12,22 +12,19 @@
 #include "base/error.h"
 
 enum {
-    PCI_VENDOR_NVIDIA = 0x10de,
-    PCI_VENDOR_AMD = 0x1002,
     PCI_CLASS_DISPLAY = 0x03,
     PCI_CLASS_ACCELERATOR = 0x12,
-    PCI_ATI_RAGE_XL = 0x4752,
-    PCI_ATI_ES1000 = 0x515e,
 };
 
 // NULL for other devices, among them a GPU's sound function and a server's management display.
-static const ferry_impl_driver *driver_for_pci_device(const struct hwloc_pcidev_attr_s *device) {
+static const ferry_impl_backend *backend_for_pci_device(const struct hwloc_pcidev_attr_s *device) {
     const int base_class = device->class_id >> 8;
     if (base_class != PCI_CLASS_DISPLAY && base_class != PCI_CLASS_ACCELERATOR) return NULL;
-    if (device->vendor_id == PCI_VENDOR_NVIDIA) return &ferry_impl_cuda_driver;
-    const bool manages =
-        device->device_id == PCI_ATI_RAGE_XL || device->device_id == PCI_ATI_ES1000;
-    return device->vendor_id == PCI_VENDOR_AMD && !manages ? &ferry_impl_hsa_driver : NULL;
+    for (const ferry_impl_backend *const *backend = ferry_impl_device_backends; *backend; backend++)
+        if ((*backend)->is_gpu &&
+            (*backend)->claims_pci_device(device->vendor_id, device->device_id))
+            return *backend;
+    return NULL;
 }
 
 static ferry_impl_cpuset cpuset_from_bitmap(hwloc_const_bitmap_t bitmap) {
@@ -57,10 +54,10 @@ static void read_pci_gpus(hwloc_topology_t source, ferry_impl_topology *topology
     while ((object = hwloc_get_next_pcidev(source, object)) &&
            topology->gpu_count < FERRY_IMPL_MAX_GPUS) {
         const struct hwloc_pcidev_attr_s *device = &object->attr->pcidev;
-        const ferry_impl_driver *driver = driver_for_pci_device(device);
-        if (!driver) continue;
+        const ferry_impl_backend *backend = backend_for_pci_device(device);
+        if (!backend) continue;
         ferry_impl_pci_gpu *gpu = &topology->gpus[topology->gpu_count++];
-        gpu->driver = driver;
+        gpu->backend = backend;
         snprintf(gpu->pci, sizeof gpu->pci, "%04x:%02x:%02x.%x", (unsigned)device->domain,
                  device->bus, device->dev, device->func);
         copy_object_info(object, "PCIDevice", gpu->model, sizeof gpu->model);
@@ -127,7 +124,7 @@ static void configure_discovery(hwloc_topology_t source) {
     hwloc_topology_set_flags(source, flags);
     hwloc_topology_set_cache_types_filter(source, HWLOC_TYPE_FILTER_KEEP_STRUCTURE);
     hwloc_topology_set_type_filter(source, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    // These would start drivers and call X servers, for nothing that PCI does not tell.
+    // These would start backends and call X servers, for nothing that PCI does not tell.
     const char *const slow[] = {"gl", "opencl", "cuda", "nvml", "rsmi", "levelzero"};
     for (size_t s = 0; s < sizeof slow / sizeof slow[0]; s++)
         hwloc_topology_set_components(source, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, slow[s]);

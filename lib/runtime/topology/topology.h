@@ -18,7 +18,7 @@ typedef struct {
 } ferry_impl_cpu;
 
 typedef struct {
-    const ferry_impl_driver *driver;
+    const ferry_impl_backend *backend;
     char pci[FERRY_IMPL_PCI_CAPACITY];
     char model[96];
     ferry_impl_cpuset cpus; // Those next to it, allowed or not.

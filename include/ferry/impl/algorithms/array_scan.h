@@ -185,25 +185,25 @@ FERRY_IMPL_INLINE void ferry_impl_scan_element(ferry_impl_reducer reducer, void 
                             &ferry_impl_added_, ferry_impl_final_, inclusive)
 #endif
 
-#define FERRY_IMPL_ARRAY_SCAN(name, inclusive, out, in, ...)                             \
-    __extension__({                                                                      \
-        typedef FERRY_IMPL_ITEM(in) ferry_impl_in_;                                      \
-        typedef FERRY_IMPL_ITEM(out) ferry_impl_out_;                                    \
-        ferry_impl_call ferry_impl_call_ = ferry_impl_call_begin(name);                  \
-        FERRY_IMPL_WRITES(ferry_impl_to_, out);                                          \
-        const ferry_impl_sequence ferry_impl_from_ =                                     \
-            ferry_impl_call_reads_in_place(&ferry_impl_call_, FERRY_IMPL_INPUT(in));     \
-        ferry_impl_call_matches(&ferry_impl_call_, ferry_impl_to_, ferry_impl_from_);    \
-        ferry_impl_out_ ferry_impl_total;                                                \
-        if (ferry_impl_call_has_work(&ferry_impl_call_, ferry_impl_from_.length))        \
-            FERRY_IMPL_TILED_SCAN(FERRY_IMPL_SCANNED_BATCH, FERRY_IMPL_SCANNED_BATCHES,  \
-                                  sizeof(ferry_impl_out_) * FERRY_IMPL_SCANNED_BATCH *   \
-                                      (FERRY_IMPL_SCANNED_BATCHES - 1),                  \
-                                  FERRY_IMPL_REDUCER_FOR(ferry_impl_total, __VA_ARGS__), \
-                                  (void)0) {                                             \
-                FERRY_IMPL_SCAN_ELEMENTS(inclusive);                                     \
-            }                                                                            \
-        ferry_impl_call_end(&ferry_impl_call_);                                          \
+#define FERRY_IMPL_ARRAY_SCAN(name, inclusive, out, in, ...)                                    \
+    __extension__({                                                                             \
+        typedef FERRY_IMPL_ITEM(in) ferry_impl_in_;                                             \
+        typedef FERRY_IMPL_ITEM(out) ferry_impl_out_;                                           \
+        ferry_impl_call ferry_impl_call_ = ferry_impl_call_begin(name);                         \
+        FERRY_IMPL_WRITES(ferry_impl_to_, out);                                                 \
+        const ferry_impl_sequence ferry_impl_from_ =                                            \
+            ferry_impl_call_reads_in_place(&ferry_impl_call_, FERRY_IMPL_INPUT(in));            \
+        ferry_impl_call_matches(&ferry_impl_call_, ferry_impl_to_, ferry_impl_from_);           \
+        ferry_impl_out_ ferry_impl_total;                                                       \
+        if (ferry_impl_call_has_work(&ferry_impl_call_, ferry_impl_from_.length))               \
+            FERRY_IMPL_TILED_SCAN(FERRY_IMPL_SCANNED_BATCH, FERRY_IMPL_SCANNED_BATCHES,         \
+                                  sizeof(ferry_impl_out_) * FERRY_IMPL_SCANNED_BATCH *          \
+                                      (FERRY_IMPL_SCANNED_BATCHES - 1),                         \
+                                  false, FERRY_IMPL_REDUCER_FOR(ferry_impl_total, __VA_ARGS__), \
+                                  (void)0) {                                                    \
+                FERRY_IMPL_SCAN_ELEMENTS(inclusive);                                            \
+            }                                                                                   \
+        ferry_impl_call_end(&ferry_impl_call_);                                                 \
     })
 
 #endif

@@ -29,7 +29,7 @@ typedef struct {
     bool has_space, holds_workspace;
     int outputs;
     ferry_impl_sequence output[FERRY_IMPL_MOST_OUTPUTS];
-    struct ferry_impl_loan *loans;
+    struct ferry_impl_buffer *buffers;
 } ferry_impl_call;
 
 FERRY_IMPL_API ferry_impl_sequence ferry_impl_sequence_of(const void *view,

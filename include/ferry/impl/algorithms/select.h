@@ -164,17 +164,17 @@ FERRY_IMPL_INLINE void *ferry_impl_kept_place(ferry_impl_sequence to,
     FERRY_IMPL_READS(ferry_impl_from_, in)
 
 // The condition may also use ferry_impl_index_.
-#define FERRY_IMPL_END_SELECTION(partitions, x, ...)                                       \
-    int64_t ferry_impl_total = 0;                                                          \
-    for (ferry_impl_selection ferry_impl_selection_ = {0, 0, 0};                           \
-         ferry_impl_selection_next(&ferry_impl_call_, &ferry_impl_selection_, partitions,  \
-                                   ferry_impl_to_, ferry_impl_from_, ferry_impl_total);)   \
-        FERRY_IMPL_TILED_SCAN(FERRY_IMPL_SELECTED_BATCH, FERRY_IMPL_SELECTED_BATCHES,      \
-                              FERRY_IMPL_PARKED_CHOICE(sizeof(ferry_impl_in_)) *           \
-                                  FERRY_IMPL_SELECTED_BATCH * FERRY_IMPL_SELECTED_BATCHES, \
-                              FERRY_SUM(ferry_impl_total), (void)&ferry_impl_selection_) { \
-            FERRY_IMPL_SELECT_ELEMENTS(partitions, x, __VA_ARGS__);                        \
-        }                                                                                  \
+#define FERRY_IMPL_END_SELECTION(partitions, x, ...)                                             \
+    int64_t ferry_impl_total = 0;                                                                \
+    for (ferry_impl_selection ferry_impl_selection_ = {0, 0, 0};                                 \
+         ferry_impl_selection_next(&ferry_impl_call_, &ferry_impl_selection_, partitions,        \
+                                   ferry_impl_to_, ferry_impl_from_, ferry_impl_total);)         \
+        FERRY_IMPL_TILED_SCAN(FERRY_IMPL_SELECTED_BATCH, FERRY_IMPL_SELECTED_BATCHES,            \
+                              FERRY_IMPL_PARKED_CHOICE(sizeof(ferry_impl_in_)) *                 \
+                                  FERRY_IMPL_SELECTED_BATCH * FERRY_IMPL_SELECTED_BATCHES,       \
+                              true, FERRY_SUM(ferry_impl_total), (void)&ferry_impl_selection_) { \
+            FERRY_IMPL_SELECT_ELEMENTS(partitions, x, __VA_ARGS__);                              \
+        }                                                                                        \
     ferry_impl_call_end_with(&ferry_impl_call_, ferry_impl_count_, ferry_impl_total)
 
 #define FERRY_IMPL_SELECT_IF(name, partitions, out, count, in, x, ...) \

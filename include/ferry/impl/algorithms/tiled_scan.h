@@ -95,17 +95,19 @@ FERRY_IMPL_INLINE void ferry_impl_stretch_prefix(ferry_impl_stretch stretch,
 // runs once, for ferry_impl_stretch_; on the host for each ferry_impl_index_ and ferry_impl_final_.
 // A thread takes `batches` of `held` elements, and parks `parked` bytes. `captured` names any more
 // variables that the two bodies use, so that both capture in one order.
-#define FERRY_IMPL_TILED_SCAN(held, batches, parked, reducer, captured)                \
+#define FERRY_IMPL_TILED_SCAN(held, batches, parked, keeps_total, reducer, captured)   \
     FERRY_IMPL_TILED_SCAN_(                                                            \
-        held, batches, parked,                                                         \
+        held, batches, parked, keeps_total,                                            \
         FERRY_IMPL_PICK(ferry_impl_range,                                              \
                         FERRY_RANGE(ferry_impl_index_, 0, ferry_impl_from_.length), ), \
         FERRY_IMPL_PICK(ferry_reducer, reducer, ),                                     \
         FERRY_IMPL_PICK(ferry_option, FERRY_IMPL_PART_OF(&ferry_impl_call_), ), captured)
-#define FERRY_IMPL_TILED_SCAN_(held, batches, parked, ranges, reducers, options, captured)      \
+#define FERRY_IMPL_TILED_SCAN_(held, batches, parked, keeps_total, ranges, reducers, options,   \
+                               captured)                                                        \
     FERRY_IMPL_OPEN_LAUNCH(FERRY_IMPL_CHECK_REDUCERS("a scan", ranges, reducers))               \
     FERRY_IMPL_PLAN(FERRY_IMPL_PATTERN_SCAN, ferry_impl_call_.space, ranges, reducers, options, \
-                    (ferry_impl_launch_.indices_per_thread = (held) * (batches)))               \
+                    (ferry_impl_launch_.indices_per_thread = (held) * (batches),                \
+                     ferry_impl_launch_.drops_results = !(keeps_total)))                        \
     FERRY_IMPL_LET(ferry_impl_launch_.shared_bytes =                                            \
                        (uint32_t)(ferry_impl_parking_offset(sizeof ferry_impl_total) +          \
                                   FERRY_IMPL_BLOCK * (parked)))                                 \

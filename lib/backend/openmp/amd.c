@@ -1,12 +1,18 @@
-// AMD's HSA runtime. Its few declarations are spelled here, so that ROCm's headers are not needed.
-#include "backend/backend.h"
-
+// AMD GPUs. libomptarget runs their work, and the HSA runtime describes them. Its few declarations
+// are spelled here, so that ROCm's headers are not needed.
 #include <stdio.h>
 
+#include "backend/openmp/amd_code.h"
+#include "backend/openmp/openmp.h"
+#include "backend/tables.h"
 #include "base/error.h"
 #include "base/symbols.h"
 
 enum {
+    PCI_VENDOR_AMD = 0x1002,
+    PCI_ATI_RAGE_XL = 0x4752,
+    PCI_ATI_ES1000 = 0x515e,
+    AMD_SHARED_BYTES = 64 * 1024,
     HSA_AGENT_NAME = 0,
     HSA_AGENT_FEATURES = 2,
     HSA_AGENT_WAVEFRONT_SIZE = 6,
@@ -78,7 +84,7 @@ static int hsa_note_agent(hsa_handle agent, void *context) {
 }
 
 static ferry_status hsa_start(int *gpu_count) {
-    void *library = dlopen(ferry_impl_hsa_driver.library, RTLD_NOW);
+    void *library = dlopen(ferry_impl_amd_backend.library, RTLD_NOW);
     if (!library || !hsa_bind(library))
         return FERRY_FAIL(FERRY_ERR_SPACE,
                           "the ROCm runtime is missing (%s); install ROCm, and put its lib folder "
@@ -119,30 +125,63 @@ static void hsa_describe(int ordinal, ferry_impl_gpu_facts *facts) {
     facts->multiprocessors = (int)hsa_attribute(agent, HSA_AGENT_COMPUTE_UNITS);
     facts->warp_width = (int)hsa_attribute(agent, HSA_AGENT_WAVEFRONT_SIZE);
     facts->clock_mhz = (int)hsa_attribute(agent, HSA_AGENT_CLOCK_MHZ);
+    facts->shared_bytes = AMD_SHARED_BYTES;
 }
 
-static int hsa_owner_of(const void *memory) {
+static ferry_impl_owner hsa_owner_of(ferry_space space, const void *memory) {
     hsa_pointer_facts facts = {.size = sizeof facts};
-    if (hsa_api.pointer_info(memory, &facts, NULL, NULL, NULL) != 0 || facts.type == 0) return -1;
+    if (hsa_api.pointer_info(memory, &facts, NULL, NULL, NULL) != 0 || facts.type == 0)
+        return FERRY_IMPL_OUT_OF_REACH;
     for (int ordinal = 0; ordinal < hsa_gpu_count; ordinal++)
-        if (hsa_gpus[ordinal].value == facts.owner.value) return ordinal;
-    return -1;
+        if (hsa_gpus[ordinal].value == facts.owner.value)
+            return ordinal == space->ordinal ? FERRY_IMPL_OWN_MEMORY : FERRY_IMPL_OTHER_DEVICE;
+    return FERRY_IMPL_SHARED_MEMORY;
 }
 
-static size_t hsa_free_memory(int ordinal) {
+static size_t hsa_free_memory(ferry_space space) {
     uint64_t bytes = 0;
-    return hsa_api.agent_info(hsa_gpus[ordinal], HSA_AGENT_MEMORY_AVAILABLE, &bytes) ? 0 : bytes;
+    return hsa_api.agent_info(hsa_gpus[space->ordinal], HSA_AGENT_MEMORY_AVAILABLE, &bytes) ? 0
+                                                                                            : bytes;
+}
+
+// Two of AMD's old chips serve only as a server's management display.
+static bool is_amd_device(unsigned vendor, unsigned device) {
+    return vendor == PCI_VENDOR_AMD && device != PCI_ATI_RAGE_XL && device != PCI_ATI_ES1000;
 }
 
 // libomptarget already spins while it waits for an AMD GPU.
-const ferry_impl_driver ferry_impl_hsa_driver = {
-    .kind = FERRY_IMPL_AMD,
-    .vendor = "amd",
+const ferry_impl_backend ferry_impl_amd_backend = {
+    .name = "amd",
+    .noun = "AMD GPU",
+    .is_gpu = true,
     .library = "libhsa-runtime64.so.1",
     .unversioned_library = "libhsa-runtime64.so",
     .visibility_variable = "ROCR_VISIBLE_DEVICES",
+    .mpi_questions = {"MPIX_Query_rocm_support", "MPIX_Query_hip_support"},
+
+    .most_grid_threads = UINT32_MAX,
+    .default_pool_bytes = 4 << 20,
+
+    .claims_pci_device = is_amd_device,
     .start = hsa_start,
     .describe = hsa_describe,
+    .confirm = ferry_impl_openmp_confirm,
     .owner_of = hsa_owner_of,
     .free_memory = hsa_free_memory,
+
+    .allocate = ferry_impl_openmp_allocate,
+    .release = ferry_impl_openmp_release,
+    .copy = ferry_impl_openmp_copy,
+    .upload = ferry_impl_openmp_upload,
+    .clear = ferry_impl_openmp_clear,
+
+    .triple = "amdgcn-amd-amdhsa",
+    .architecture_prefix = "gfx",
+    .build_option = "-DFERRY_AMD_ARCHS=",
+    .judge_image = ferry_impl_amd_judge_image,
+    .assembler = "lld",
+    .compile = ferry_impl_amd_compile,
+    .find_toolkit = ferry_impl_amd_find_toolkit,
+
+    .launch = ferry_impl_openmp_launch,
 };

@@ -1,6 +1,6 @@
 // How the rest of the library tells counters, profiles and tools what it does.
-#ifndef FERRY_LIB_PROFILE_H
-#define FERRY_LIB_PROFILE_H
+#ifndef FERRY_LIB_OBSERVER_H
+#define FERRY_LIB_OBSERVER_H
 
 #include <stdatomic.h>
 
@@ -31,11 +31,20 @@ typedef struct {
     uint64_t bytes;
 } ferry_impl_event;
 
-// Reads FERRY_PROFILE and looks for tools, at the first ferry_init. With `has_peers`, other
-// processes of the job are given the same settings.
-ferry_status ferry_impl_profile_start(bool has_peers);
+// The profile and its tools. The library has none unless something is being recorded.
+typedef struct {
+    // Leaves the interval's activity NULL if it cannot be recorded.
+    void (*begin)(ferry_impl_interval *interval, const ferry_impl_event *event);
+    // Ends the host's part of an interval, and returns the nanoseconds that it took.
+    int64_t (*end)(const ferry_impl_interval *interval);
+    void (*add_time)(const ferry_impl_interval *interval, int64_t nanoseconds);
+    void (*note_memory)(ferry_impl_storage storage, int64_t change);
+    atomic_bool wants_times; // Work that is left to run is then timed by the device's events.
+    atomic_bool wants_waits; // It takes its own times, so no work may be left to run.
+} ferry_impl_observer;
 
-extern __attribute__((visibility("hidden"))) atomic_bool ferry_impl_is_observed;
+extern __attribute__((
+    visibility("hidden"))) _Atomic(const ferry_impl_observer *) ferry_impl_the_observer;
 
 // An interval ends on the thread that began it.
 void ferry_impl_interval_begin(ferry_impl_interval *interval, const ferry_impl_event *event);

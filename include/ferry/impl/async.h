@@ -1,0 +1,27 @@
+// What FERRY_ASYNC and FERRY_BATCH expand to.
+#ifndef FERRY_IMPL_ASYNC_H
+#define FERRY_IMPL_ASYNC_H
+
+#include <ferry/impl/clauses.h>
+#include <ferry/space.h>
+
+typedef struct {
+    ferry_space space; // NULL if it was refused; the block's calls then report that.
+    bool is_batch;
+    bool running;
+} ferry_impl_async_block;
+
+FERRY_IMPL_API ferry_impl_async_block ferry_impl_async_enter(ferry_space space, bool is_batch,
+                                                             const char *file, int line);
+FERRY_IMPL_API void ferry_impl_async_leave(const ferry_impl_async_block *block);
+
+#define FERRY_IMPL_ASYNC_BLOCK(name, space, is_batch) \
+    FERRY_IMPL_ASYNC_BLOCK_IN(FERRY_IMPL_CAT(ferry_impl_scope_, __COUNTER__), name, space, is_batch)
+#define FERRY_IMPL_ASYNC_BLOCK_IN(scope, name, space, is_batch)                          \
+    for (__attribute__((cleanup(ferry_impl_async_leave))) ferry_impl_async_block scope = \
+             (FERRY_IMPL_REQUIRE(_Generic((space), ferry_space: 1, default: 0),          \
+                                 "the argument of " name " must be a ferry_space"),      \
+              ferry_impl_async_enter(space, is_batch, __FILE__, __LINE__));              \
+         scope.running; scope.running = false)
+
+#endif
