@@ -23,7 +23,7 @@ endforeach()
 
 add_library(tutorial_frame OBJECT tutorial/main.c tutorial/serial.c)
 target_link_libraries(tutorial_frame PRIVATE Ferry::ferry)
-foreach(step RANGE 1 4)
+foreach(step 1 2 3 4 4_async)
     add_tested_example(tutorial_step${step} tutorial/step${step}.c $<TARGET_OBJECTS:tutorial_frame>)
 endforeach()
 

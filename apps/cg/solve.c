@@ -47,21 +47,23 @@ static inline void turn(vectors v, int64_t i, double beta) {
 
 static recurrence iterate(ferry_space space, csr_matrix a, vectors v, recurrence now, double goal,
                           int64_t last_iteration) {
-    while (goes_on(now, goal, last_iteration)) {
-        csr_multiply(space, v.q, a, v.p);
-        double curvature = csr_dot(space, v.p, v.q);
-        double alpha = now.rz / curvature, rr, rz;
-        FERRY_PARALLEL_REDUCE(space, FERRY_LABEL("descend"), FERRY_RANGE(i, 0, a.rows),
-                              FERRY_SUM(rr), FERRY_SUM(rz)) {
-            double r = descend(v, i, alpha);
-            rr += r * r;
-            rz += r * r * FERRY_AT(v.jacobi, i);
+    FERRY_ASYNC(space) {
+        while (goes_on(now, goal, last_iteration)) {
+            csr_multiply(space, v.q, a, v.p);
+            double curvature = csr_dot(space, v.p, v.q);
+            double alpha = now.rz / curvature, rr, rz;
+            FERRY_PARALLEL_REDUCE(space, FERRY_LABEL("descend"), FERRY_RANGE(i, 0, a.rows),
+                                  FERRY_SUM(rr), FERRY_SUM(rz)) {
+                double r = descend(v, i, alpha);
+                rr += r * r;
+                rz += r * r * FERRY_AT(v.jacobi, i);
+            }
+            double beta = rz / now.rz;
+            FERRY_PARALLEL_FOR(space, FERRY_LABEL("turn"), FERRY_RANGE(i, 0, a.rows)) {
+                turn(v, i, beta);
+            }
+            now = (recurrence){now.iterations + 1, rr, rz, .positive = curvature > 0};
         }
-        double beta = rz / now.rz;
-        FERRY_PARALLEL_FOR(space, FERRY_LABEL("turn"), FERRY_RANGE(i, 0, a.rows)) {
-            turn(v, i, beta);
-        }
-        now = (recurrence){now.iterations + 1, rr, rz, .positive = curvature > 0};
     }
     return now;
 }

@@ -164,7 +164,9 @@ heat_recurrence heat_iterate(const heat_mesh *mesh, heat_recurrence now, double 
                              int64_t last_iteration) {
     if (!mesh->unfused && !mesh->exact && job_size() == 1)
         return iterate_fused(mesh, now, goal, last_iteration);
-    while (heat_goes_on(now, goal, last_iteration)) now = iterate_once(mesh, now);
+    FERRY_ASYNC(mesh->space) {
+        while (heat_goes_on(now, goal, last_iteration)) now = iterate_once(mesh, now);
+    }
     return now;
 }
 

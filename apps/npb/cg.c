@@ -22,18 +22,20 @@ static double solve(ferry_space space, csr_matrix a, vectors v) {
         FERRY_AT(p, i) = FERRY_AT(r, i) = FERRY_AT(x, i);
         rho += FERRY_AT(x, i) * FERRY_AT(x, i);
     }
-    for (int step = 0; step < INNER_STEPS; step++) {
-        csr_multiply(space, q, a, p);
-        double alpha = rho / csr_dot(space, p, q);
-        double previous = rho;
-        FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, a.rows), FERRY_SUM(rho)) {
-            FERRY_AT(z, i) += alpha * FERRY_AT(p, i);
-            FERRY_AT(r, i) -= alpha * FERRY_AT(q, i);
-            rho += FERRY_AT(r, i) * FERRY_AT(r, i);
-        }
-        double beta = rho / previous;
-        FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, a.rows)) {
-            FERRY_AT(p, i) = FERRY_AT(r, i) + beta * FERRY_AT(p, i);
+    FERRY_ASYNC(space) {
+        for (int step = 0; step < INNER_STEPS; step++) {
+            csr_multiply(space, q, a, p);
+            double alpha = rho / csr_dot(space, p, q);
+            double previous = rho;
+            FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, a.rows), FERRY_SUM(rho)) {
+                FERRY_AT(z, i) += alpha * FERRY_AT(p, i);
+                FERRY_AT(r, i) -= alpha * FERRY_AT(q, i);
+                rho += FERRY_AT(r, i) * FERRY_AT(r, i);
+            }
+            double beta = rho / previous;
+            FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, a.rows)) {
+                FERRY_AT(p, i) = FERRY_AT(r, i) + beta * FERRY_AT(p, i);
+            }
         }
     }
     return csr_residual(space, r, a, z, x);

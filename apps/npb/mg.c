@@ -184,10 +184,12 @@ npb_result npb_mg(ferry_space space, npb_class size) {
     place_charges(space, mg.v, mg.r[top]);
 
     double start = app_seconds();
-    add_stencil(space, mg.r[top], mg.v, minus_laplacian, mg.z[top]);
-    for (int cycle = 1; cycle <= cycles; cycle++) {
-        app_progress("mg: cycle %d of %d", cycle, cycles);
-        v_cycle(space, &mg, *classes[size].smoother);
+    FERRY_ASYNC(space) {
+        add_stencil(space, mg.r[top], mg.v, minus_laplacian, mg.z[top]);
+        for (int cycle = 1; cycle <= cycles; cycle++) {
+            app_progress("mg: cycle %d of %d", cycle, cycles);
+            FERRY_BATCH(space) { v_cycle(space, &mg, *classes[size].smoother); }
+        }
     }
     npb_result result = {
         .checks = {{"norm", root_mean_square(space, mg.r[top]), classes[size].norm, 1e-8}}};

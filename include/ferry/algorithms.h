@@ -2,7 +2,7 @@
  *  Sorts, scans, selections and rearrangements of views.
  *
  *  Except for the team sorts, each macro is an expression for host code, which returns a
- *  ferry_status when the work has finished.
+ *  ferry_status when the work has finished, or inside FERRY_ASYNC when it has been queued.
  *  - Outputs come first. Views have rank 1, except in FERRY_TRANSPOSE, and may have any strides.
  *    They must share one space, where the work runs. Each is evaluated once.
  *  - An output may overlap an input. Two outputs must not overlap.

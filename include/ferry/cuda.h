@@ -40,7 +40,8 @@
  *
  *  `grid` and `block` are integers or dim3, and `stream` is 0. There may be up to 24 arguments;
  *  each is evaluated once and converted as in a call. The kernel has finished when the statement
- *  ends. A failure is left for cudaGetLastError(), and never goes to Ferry's error handler. */
+ *  ends, except inside FERRY_ASYNC. A failure is left for cudaGetLastError(), and never goes to
+ * Ferry's error handler. */
 #define FERRY_CUDA_LAUNCH(kernel, grid, block, shared_bytes, ...) \
     FERRY_IMPL_CUDA_LAUNCH(kernel, grid, block, shared_bytes, __VA_ARGS__)
 
@@ -211,7 +212,7 @@ typedef struct cudaDeviceProp cudaDeviceProp;
 /** @} */
 
 /** @name Memory
- *  Every call, the Async ones too, has finished when it returns.
+ *  Outside FERRY_ASYNC every call, the Async ones too, has finished when it returns.
  *  @{ */
 typedef enum {
     cudaMemcpyHostToHost = 0,

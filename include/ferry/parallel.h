@@ -5,7 +5,7 @@
  *  - The body captures outer variables by value. It may use them as temporaries, but with Clang a
  *    write that would be lost is a compile error.
  *  - `continue` ends the current index. `break` and `return` cannot leave the loop.
- *  - The loop has finished when its statement ends.
+ *  - The loop has finished when its statement ends, except inside FERRY_ASYNC or FERRY_BATCH.
  *  - Errors go to the handler of ferry_set_error_handler(). */
 #ifndef FERRY_IMPL_PUBLIC_PARALLEL_H
 #define FERRY_IMPL_PUBLIC_PARALLEL_H

@@ -43,7 +43,7 @@ typedef struct ferry_impl_team_handle ferry_team;
 
 /** `FERRY_SCRATCH(T, name, extents...)` declares `name`, a row-major FERRY_VIEW of T that the team
  *  shares for one index. It starts uninitialised, and lies in a GPU's shared memory. A team can
- *  have 46 KiB of these. */
+ *  have all but 1,088 bytes of the shared memory that the GPU offers a block. */
 #define FERRY_SCRATCH(T, name, ...) FERRY_IMPL_SCRATCH_CLAUSE(FERRY_IMPL_NEAR, T, name, __VA_ARGS__)
 
 /** As FERRY_SCRATCH, but in the space's main memory: slower, and limited only by that memory. */

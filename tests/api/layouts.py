@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Checks what compiled programs share with libferry against layouts.txt.
 
-usage: tests/api/layouts.py [--add | --break | --ignore-new]
+usage: tests/api/layouts.py [--add | --break]
 
 That is every exported function, every public type, every type or constant of the headers that lib/
 mentions, and all that those reach.
 
   --add         records what is new. Programs that were compiled earlier keep working.
   --break       also records changes, under a new stamp, so that such programs are refused.
-  --ignore-new  fails only on changes.
 """
 
 import hashlib
@@ -23,7 +22,6 @@ STAMP_HEADER = INCLUDE / "ferry/impl/stamp.h"
 STAMP = re.compile(r"(?<=same_headers_)[0-9a-f]{8}")
 PASSES = [["-fopenmp", "-DFERRY_CHECKED"], ["-fopenmp", "-DFERRY_IMPL_EMULATED_PASS"]]
 WORD = re.compile(r"\w+")
-ROOM = re.compile(r"ferry_impl_reserved: [^]]*]")
 
 # The lines that describe each name.
 Descriptions = dict[str, set[str]]
@@ -55,11 +53,7 @@ def describe_members(record: Node) -> Iterator[str]:
 
 
 def describe_struct(name: str, record: Node) -> str:
-    """Members that share a union with the struct's room to grow are left out."""
-    members = (
-        room[0] if (room := ROOM.search(text)) else text for text in describe_members(record)
-    )
-    return f"{record['tagUsed']} {name} {{ {'; '.join(members)} }}"
+    return f"{record['tagUsed']} {name} {{ {'; '.join(describe_members(record))} }}"
 
 
 def describe_enum(name: str, enum: Node) -> Iterator[tuple[str, str]]:
@@ -100,7 +94,7 @@ def describe_headers() -> Descriptions:
 
 def shared_lines(recorded: set[str]) -> set[str]:
     descriptions = describe_headers()
-    texts = [path.read_text() for path in ROOT.glob("lib/*/*.[ch]")]
+    texts = [path.read_text() for path in ROOT.glob("lib/**/*.[ch]")]
     texts += recorded
     texts += [name for name in descriptions if not name.lower().startswith("ferry_impl_")]
     texts += [line for lines in descriptions.values() for line in lines if line.startswith("func")]
@@ -121,7 +115,7 @@ def renew_stamp(record: str) -> None:
 
 def main() -> None:
     mode = " ".join(sys.argv[1:])
-    if mode not in ("", "--add", "--break", "--ignore-new"):
+    if mode not in ("", "--add", "--break"):
         sys.exit(__doc__)
     recorded = set(RECORD.read_text().splitlines())
     present = shared_lines(recorded)

@@ -23,6 +23,7 @@ CASE(leaves_a_body) {
 
 void swallowed(ferry_space space, int n, FERRY_VIEW(double, 1) view) {
     while (n--) FERRY_SCATTERING(space, view) { if (n == 2) break; } // error: FERRY_SCATTERING
+    while (n--) FERRY_BATCH(space) { if (n == 2) break; } // error: FERRY_BATCH
     switch (n) {
     case 1: FERRY_SCATTERING(space, view) { break; } // error: FERRY_SCATTERING
     case 2: use(n);

@@ -55,6 +55,9 @@ FERRY_IMPL_INLINE void ferry_impl_sync_block(void) {
 }
 
 FERRY_IMPL_INLINE void ferry_impl_fence(void) { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
+FERRY_IMPL_INLINE void ferry_impl_fence_block(void) {
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+}
 FERRY_IMPL_INLINE void ferry_impl_pause(void) { __builtin_amdgcn_s_sleep(1); }
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
@@ -71,6 +74,8 @@ FERRY_IMPL_INLINE void ferry_impl_post(uint64_t *address, uint64_t word) {
 
 #define FERRY_IMPL_DEVICE_ATOMIC(operation, ...) \
     __scoped_atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+
+#define FERRY_IMPL_REAL_REGISTER "+v" // The constraint that keeps a double in a register.
 #endif
 
 #endif

@@ -16,9 +16,16 @@
 #include <ferry/impl/architectures.h>
 #endif
 
+// FERRY_IMPL_REAL_GPU_PASS: the code is for a vendor's GPU.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define FERRY_IMPL_REAL_GPU_PASS 1
+#else
+#define FERRY_IMPL_REAL_GPU_PASS 0
+#endif
+
 // FERRY_IMPL_GPU_PASS: kernels run as blocks of threads. The build defines FERRY_IMPL_EMULATED_PASS
 // for the x86_64 offload target, which no predefined macro tells from the host.
-#if defined(__NVPTX__) || defined(__AMDGCN__) || defined(FERRY_IMPL_EMULATED_PASS)
+#if FERRY_IMPL_REAL_GPU_PASS || defined(FERRY_IMPL_EMULATED_PASS)
 #define FERRY_IMPL_GPU_PASS 1
 #else
 #define FERRY_IMPL_GPU_PASS 0
@@ -31,7 +38,7 @@
 
 // Clang's <math.h> for GPUs declares functions named min and max, so it cannot follow a user's
 // macros of those names. Read it here, with them set aside.
-#if (defined(__NVPTX__) || defined(__AMDGCN__)) && (defined(min) || defined(max))
+#if FERRY_IMPL_REAL_GPU_PASS && (defined(min) || defined(max))
 #pragma push_macro("min")
 #pragma push_macro("max")
 #undef min

@@ -9,7 +9,7 @@
 // ptxas rejects shared memory that has an initialiser or debug information, and joins
 // neighbouring loads only if it knows their alignment. On the CPU a block keeps to one thread from
 // start to end, and no other block runs there meanwhile.
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 #define FERRY_IMPL_CUDA_SHARED \
     static __attribute__((address_space(3), aligned(16), loader_uninitialized, nodebug))
 #define FERRY_IMPL_CUDA_KERNEL __attribute__((always_inline))
@@ -32,7 +32,7 @@
 #define FERRY_IMPL_CUDA_PLAIN(pointer) ((FERRY_IMPL_CUDA_TYPE(*(pointer)) *)(pointer))
 
 FERRY_IMPL_INLINE void ferry_impl_cuda_sync_block(void) {
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
     // The compiler takes a barrier to change all shared memory, and would work out threadIdx anew.
     const ferry_impl_cuda_word before[] = {
         FERRY_IMPL_CUDA_SHAPE_MEMORY[0], FERRY_IMPL_CUDA_SHAPE_MEMORY[1],
@@ -59,10 +59,8 @@ FERRY_IMPL_INLINE int ferry_impl_cuda_count_votes(bool vote) {
 }
 
 FERRY_IMPL_INLINE void ferry_impl_cuda_fence_block(void) {
-#if defined(__NVPTX__)
-    __nvvm_membar_cta();
-#elif defined(__AMDGCN__)
-    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+#if FERRY_IMPL_REAL_GPU_PASS
+    ferry_impl_fence_block();
 #else
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 #endif
@@ -96,17 +94,16 @@ typedef enum {
 // exclusive or names may be in an earlier group.
 FERRY_IMPL_INLINE uint32_t ferry_impl_cuda_shuffle_word(ferry_impl_cuda_shuffle kind, uint32_t mask,
                                                         uint32_t word, int operand, int width) {
-#if defined(__NVPTX__)
-    const int groups = (FERRY_IMPL_CUDA_WARP - width) << 8, last = FERRY_IMPL_CUDA_WARP - 1;
+#if defined(FERRY_IMPL_SHUFFLE_IN_GROUP)
     switch (kind) {
     case FERRY_IMPL_CUDA_FROM_LANE:
-        return (uint32_t)__nvvm_shfl_sync_idx_i32(mask, (int)word, operand, groups | last);
+        return FERRY_IMPL_SHUFFLE_IN_GROUP(idx, mask, word, operand, width, 31);
     case FERRY_IMPL_CUDA_FROM_BELOW:
-        return (uint32_t)__nvvm_shfl_sync_up_i32(mask, (int)word, operand, groups);
+        return FERRY_IMPL_SHUFFLE_IN_GROUP(up, mask, word, operand, width, 0);
     case FERRY_IMPL_CUDA_FROM_ABOVE:
-        return (uint32_t)__nvvm_shfl_sync_down_i32(mask, (int)word, operand, groups | last);
+        return FERRY_IMPL_SHUFFLE_IN_GROUP(down, mask, word, operand, width, 31);
     default:
-        return (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)word, operand, groups | last);
+        return FERRY_IMPL_SHUFFLE_IN_GROUP(bfly, mask, word, operand, width, 31);
     }
 #else
     const int lane = ferry_impl_thread() & (FERRY_IMPL_CUDA_WARP - 1), first = lane & -width;
@@ -144,15 +141,15 @@ FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_DEFINE_SHUFFLE, ~)
 
 // FERRY_ATOMIC_ADD asks at run time which memory an address is in. In these kernels the compiler
 // mostly knows, since their pointers are arguments or __shared__ variables.
-#if defined(__NVPTX__)
-#define FERRY_IMPL_CUDA_ADD(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
+#if defined(FERRY_IMPL_ADD_ANYWHERE)
+#define FERRY_IMPL_CUDA_ADD FERRY_IMPL_ADD_ANYWHERE
 #else
 #define FERRY_IMPL_CUDA_ADD FERRY_ATOMIC_ADD
 #endif
 
 FERRY_IMPL_INLINE unsigned ferry_impl_cuda_count_round(unsigned *address, unsigned limit, bool up) {
-#if defined(__NVPTX__)
-    return up ? __nvvm_atom_inc_gen_ui(address, limit) : __nvvm_atom_dec_gen_ui(address, limit);
+#if defined(FERRY_IMPL_COUNT_ROUND)
+    return FERRY_IMPL_COUNT_ROUND(address, limit, up);
 #else
     for (unsigned old = FERRY_ATOMIC_LOAD(address);;) {
         const unsigned above = old >= limit ? 0 : old + 1;

@@ -11,7 +11,7 @@
 #include <ferry/impl/launch.h>
 #include <ferry/impl/preprocessor.h>
 
-#if !defined(__NVPTX__) && !defined(__AMDGCN__)
+#if !FERRY_IMPL_REAL_GPU_PASS
 #include <ferry/impl/emulated.h>
 #endif
 
@@ -72,7 +72,7 @@ FERRY_IMPL_API bool ferry_impl_cuda_advance(ferry_impl_cuda_call *call, ferry_im
 
 // Any function may read threadIdx, so the shape lies at the start of the block's dynamic shared
 // memory. Every thread writes it, which needs no barrier and lets the compiler forward the values.
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 // To the compiler, neither this type nor this name for the memory can alias a user's data.
 __extension__ typedef unsigned _BitInt(64) ferry_impl_cuda_word;
 #pragma omp begin declare target
@@ -134,8 +134,8 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_thread_index(void) {
 
 // n * multiplier >> (31 + shift), for n below 2^31.
 FERRY_IMPL_INLINE unsigned ferry_impl_cuda_divide(unsigned n, unsigned multiplier, unsigned shift) {
-#if defined(__NVPTX__)
-    return __nvvm_mulhi_ui(2 * n, multiplier) >> (shift & 31); // Clang 19 would multiply 64 bits.
+#if defined(FERRY_IMPL_HIGH_PRODUCT)
+    return FERRY_IMPL_HIGH_PRODUCT(2 * n, multiplier) >> (shift & 31);
 #else
     return (unsigned)((uint64_t)n * multiplier >> 31) >> shift;
 #endif
@@ -221,7 +221,7 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_dim3_of_count(int64_t count) {
 // Clang inlines a kernel before it optimises anything, when each threadIdx is still a load and a
 // branch, and then finds few loops small enough to unroll. This loop hides the kernel until it has
 // been optimised by itself, so that it gets a second round once the shape is known.
-#if (defined(__NVPTX__) || defined(__AMDGCN__)) && defined(__OPTIMIZE__)
+#if FERRY_IMPL_REAL_GPU_PASS && defined(__OPTIMIZE__)
 typedef void ferry_impl_cuda_function(void);
 FERRY_IMPL_INLINE ferry_impl_cuda_function *
 ferry_impl_cuda_later(ferry_impl_cuda_function *kernel) {

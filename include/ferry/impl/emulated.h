@@ -25,7 +25,7 @@ FERRY_IMPL_API uint64_t ferry_impl_emulated_exchange(uint64_t lanes, uint32_t wo
 FERRY_IMPL_API void ferry_impl_emulated_sync_block(void);
 FERRY_IMPL_API void ferry_impl_emulated_pause(void);
 
-#if !defined(__NVPTX__) && !defined(__AMDGCN__)
+#if !FERRY_IMPL_REAL_GPU_PASS
 FERRY_IMPL_INLINE int ferry_impl_thread(void) { return ferry_impl_emulated_self()->thread; }
 FERRY_IMPL_INLINE int ferry_impl_block_size(void) { return ferry_impl_emulated_self()->block_size; }
 FERRY_IMPL_INLINE uint32_t ferry_impl_block(void) { return ferry_impl_emulated_self()->block; }

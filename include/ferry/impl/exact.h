@@ -27,7 +27,7 @@ typedef struct ferry_impl_needs_FERRY_EXACT_ADD {
 } ferry_impl_running_sum;
 
 // On a GPU a call would cost the whole kernel twenty registers, and so half its threads.
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 #define FERRY_IMPL_RARE FERRY_IMPL_INLINE
 #else
 #define FERRY_IMPL_RARE static __attribute__((noinline, unused))
@@ -266,7 +266,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
     FERRY_IMPL_LET(const ferry_impl_reducer FERRY_IMPL_REDUCER_OF(x) = {.state = &x})
 #define FERRY_IMPL_EXACT_ENTER(...)
 #define FERRY_IMPL_EXACT_TRIP(slot, x, ...) ferry_impl_running_trip(&x, ferry_impl_trip_),
-#if defined(__NVPTX__) // For AMD, Clang 19 declines the hint and warns.
+#if defined(FERRY_IMPL_UNROLLS_ANY_LOOP)
 #define FERRY_IMPL_EXACT_HINT ~, _Pragma("clang loop unroll_count(FERRY_IMPL_WAITING)"),
 #else
 #define FERRY_IMPL_EXACT_HINT ~, FERRY_IMPL_REDUCE_HINT,

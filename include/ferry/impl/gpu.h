@@ -1,4 +1,4 @@
-// The primitives of a GPU pass. Nothing above this header knows the vendor or the warp width.
+// The primitives of a GPU pass. No header above this one tests the vendor or assumes a warp width.
 //
 // A vendor's header defines these, each with the prefix ferry_impl_:
 //   thread, block_size, block, blocks, warp_width   where this thread is; grids have one dimension
@@ -7,10 +7,12 @@
 //   shuffle_word, ballot  exchanges among the lanes in a mask, all of which must call
 //   sync_lanes, sync_block  barriers that also order memory
 //   fence                 orders this thread's accesses as other blocks see them
+//   fence_block           the same for the threads of its own block; real GPUs only
 //   peek, post            a load and a store that other blocks may race with
 //   acquire               a peek that also orders the later accesses, for less than a fence
 //   pause                 called in every loop that waits for another block
 // and FERRY_IMPL_DEVICE_ATOMIC(operation, address, operands...), a relaxed __atomic_fetch built-in.
+// nvidia.h also has each of the optional ones, for instructions that only some vendors have.
 #ifndef FERRY_IMPL_GPU_H
 #define FERRY_IMPL_GPU_H
 

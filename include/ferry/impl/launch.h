@@ -151,7 +151,7 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 
 // The target directive, and the test of whether this pass's code is the one to run. The grid that a
 // GPU pass names is never used, and Clang 19 ignores launch bounds on a bare kernel.
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 #define FERRY_IMPL_TARGET \
     FERRY_IMPL_PRAGMA(omp target teams ompx_bare num_teams(1) thread_limit(1024) defaultmap(firstprivate))     \
     FERRY_IMPL_MARK_KERNEL
@@ -212,7 +212,7 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 // Clang 19 rejects `f(x).member` and `(&x)->member` directly inside a target region, as if they
 // were to be mapped. It does not look inside another region, and this one generates no code.
 #define FERRY_IMPL_ONE_TRIP for (int ferry_impl_once_ = 0; ferry_impl_once_ < 1; ferry_impl_once_++)
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 #define FERRY_IMPL_INNER_REGION _Pragma("omp loop bind(thread)") FERRY_IMPL_ONE_TRIP
 #elif defined(__clang__)
 #define FERRY_IMPL_INNER_REGION _Pragma("omp simd safelen(1)") FERRY_IMPL_ONE_TRIP

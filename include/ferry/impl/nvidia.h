@@ -63,6 +63,7 @@ FERRY_IMPL_INLINE void ferry_impl_fence(void) {
     __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
 }
 
+FERRY_IMPL_INLINE void ferry_impl_fence_block(void) { __nvvm_membar_cta(); }
 FERRY_IMPL_INLINE void ferry_impl_pause(void) {}
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_peek(const uint64_t *address) {
@@ -99,6 +100,27 @@ FERRY_IMPL_INLINE uintptr_t ferry_impl_shared_address(void *address) {
                                 __VA_ARGS__, __ATOMIC_RELAXED)                               \
          : __atomic_##operation(FERRY_IMPL_IN_MEMORY(1, address, (uintptr_t)), __VA_ARGS__,  \
                                 __ATOMIC_RELAXED))
+
+// The rest are optional. The headers that use them have another way for a vendor that lacks one.
+#define FERRY_IMPL_HAS_PRINTF
+#define FERRY_IMPL_UNROLLS_ANY_LOOP // Elsewhere Clang 19 may decline the hint, and warn.
+#define FERRY_IMPL_HIDE_WORD(word) __asm__ volatile("" : "+l"(word))
+#define FERRY_IMPL_HIGH_PRODUCT __nvvm_mulhi_ui // Clang 19 would multiply 64 bits.
+#define FERRY_IMPL_ADD_ANYWHERE(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
+#define FERRY_IMPL_COUNT_ROUND(address, limit, up) \
+    ((up) ? __nvvm_atom_inc_gen_ui(address, limit) : __nvvm_atom_dec_gen_ui(address, limit))
+#define FERRY_IMPL_SHUFFLE_IN_GROUP(mode, mask, word, operand, width, bound) \
+    ((uint32_t)__nvvm_shfl_sync_##mode##_i32(mask, (int)(word), operand,     \
+                                             (32 - (width)) << 8 | (bound)))
+
+#define FERRY_IMPL_HAS_ROUNDED_OPERATIONS
+// Hiding values from Clang would not do: ptxas fuses whatever names no rounding mode.
+FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return __nvvm_add_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return __nvvm_add_rn_d(a, -b); }
+FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return __nvvm_mul_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return __nvvm_div_rn_d(a, b); }
+FERRY_IMPL_INLINE double ferry_impl_sqrt(double a) { return __nvvm_sqrt_rn_d(a); }
+FERRY_IMPL_INLINE double ferry_impl_opaque(double value) { return value; }
 #endif
 
 #endif

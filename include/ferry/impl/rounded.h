@@ -4,7 +4,7 @@
 #ifndef FERRY_IMPL_ROUNDED_H
 #define FERRY_IMPL_ROUNDED_H
 
-#include <ferry/impl/compiler.h>
+#include <ferry/impl/gpu.h>
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_bits_of(double value) {
     uint64_t bits;
@@ -18,20 +18,11 @@ FERRY_IMPL_INLINE double ferry_impl_double_of(uint64_t bits) {
     return value;
 }
 
-#if defined(__NVPTX__)
-// Hiding values from Clang would not do: ptxas fuses whatever names no rounding mode.
-FERRY_IMPL_INLINE double ferry_impl_plus(double a, double b) { return __nvvm_add_rn_d(a, b); }
-FERRY_IMPL_INLINE double ferry_impl_minus(double a, double b) { return __nvvm_add_rn_d(a, -b); }
-FERRY_IMPL_INLINE double ferry_impl_times(double a, double b) { return __nvvm_mul_rn_d(a, b); }
-FERRY_IMPL_INLINE double ferry_impl_over(double a, double b) { return __nvvm_div_rn_d(a, b); }
-FERRY_IMPL_INLINE double ferry_impl_sqrt(double a) { return __nvvm_sqrt_rn_d(a); }
-FERRY_IMPL_INLINE double ferry_impl_opaque(double value) { return value; }
-
-#else
+#if !defined(FERRY_IMPL_HAS_ROUNDED_OPERATIONS)
 // The same value, of which the optimiser knows nothing.
 FERRY_IMPL_INLINE double ferry_impl_opaque(double value) {
-#if defined(__AMDGCN__)
-    __asm__("" : "+v"(value));
+#if defined(FERRY_IMPL_REAL_REGISTER)
+    __asm__("" : FERRY_IMPL_REAL_REGISTER(value));
 #elif defined(__x86_64__)
     __asm__("" : "+x"(value));
 #elif defined(__aarch64__)

@@ -2,9 +2,9 @@
 #ifndef FERRY_IMPL_STOP_H
 #define FERRY_IMPL_STOP_H
 
-#include <ferry/impl/compiler.h>
+#include <ferry/impl/gpu.h>
 
-#if defined(__NVPTX__)
+#if defined(FERRY_IMPL_HAS_PRINTF)
 #include <stdio.h>
 #endif
 
@@ -18,16 +18,16 @@ FERRY_IMPL_API __attribute__((noreturn)) void ferry_impl_stop_for_misfit(const c
                                                                          long long a, long long b,
                                                                          long long c, long long d);
 
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if FERRY_IMPL_REAL_GPU_PASS
 static __attribute__((noinline, noreturn, unused)) void
 ferry_impl_trap_for_misfit(const char *place, const char *format, long long a, long long b,
                            long long c, long long d) {
-#if defined(__NVPTX__)
+#if defined(FERRY_IMPL_HAS_PRINTF)
     printf("ferry: %s: ", place);
     printf(format, a, b, c, d);
     printf("\n");
 #else
-    (void)place, (void)format, (void)a, (void)b, (void)c, (void)d; // Clang 19 has no printf there.
+    (void)place, (void)format, (void)a, (void)b, (void)c, (void)d;
 #endif
     __builtin_trap();
 }

@@ -60,9 +60,9 @@ FERRY_IMPL_INLINE void ferry_impl_move_held(ferry_impl_stretch stretch, int chun
                                   bytes, stores);
         return;
     }
-#if defined(__NVPTX__) // Or every multiple of the stride would wait in a register for this rare
-                       // path.
-    __asm__ volatile("" : "+l"(sequence.stride));
+#if defined(FERRY_IMPL_HIDE_WORD)
+    // Or every multiple of the stride would wait in a register for this rare path.
+    FERRY_IMPL_HIDE_WORD(sequence.stride);
 #endif
     char *memory = tile + ferry_impl_chunk_place(stretch, chunk, 0) * sequence.stride;
     const int room = stretch.length - ferry_impl_chunk_place(stretch, chunk, 0);
