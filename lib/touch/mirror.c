@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "touch/slots.h"
 #include "touch/uses.h"
+#include "touch/watch.h"
 
 enum { MIRROR_ALIGNMENT = 256, COMPARED_CHUNK = 4096 };
 
@@ -116,17 +117,23 @@ ferry_status ferry_impl_mirror_of(ferry_impl_records *records, const ferry_impl_
     return status;
 }
 
-bool ferry_impl_mirror_is_stale(const ferry_impl_mirror *mirror) {
-    return !mirror->has_value || (mirror->host_had && memcmp(mirror->variable->address,
-                                                             mirror->host_had, mirror->bytes) != 0);
+bool ferry_impl_mirror_is_stale(ferry_impl_mirror *mirror) {
+    if (!mirror->has_value || !mirror->host_had) return !mirror->has_value;
+    const unsigned char *now = mirror->variable->address;
+    const uint64_t version = mirror->bytes >= COMPARED_CHUNK ? ferry_impl_table_version(now) : 0;
+    if (version > 0 && version == mirror->version) return false;
+    const bool is_stale = memcmp(now, mirror->host_had, mirror->bytes) != 0;
+    mirror->version = is_stale ? 0 : version;
+    return is_stale;
 }
 
 void ferry_impl_mirror_check_pointer(ferry_impl_mirror *mirror, size_t offset) {
     if (!mirror->host_had || !mirror_has_pointers(mirror)) return;
     const unsigned char *on_host = mirror->variable->address + offset;
     const void *wanted = word_on_device(mirror, on_host);
-    if (memcmp(mirror->device_had + offset, (const void *)&wanted, sizeof wanted) != 0)
-        mirror->host_had[offset] = (unsigned char)~*on_host;
+    if (memcmp(mirror->device_had + offset, (const void *)&wanted, sizeof wanted) == 0) return;
+    mirror->host_had[offset] = (unsigned char)~*on_host;
+    mirror->version = 0;
 }
 
 // The user's own target regions may have written between the grains that the host has changed.
@@ -178,6 +185,7 @@ static bool is_attached(const ferry_impl_mirror *mirror, const unsigned char *fe
 static void keep_changes(ferry_impl_mirror *mirror, const unsigned char *fetched) {
     const mirror_span span = find_differences(mirror, fetched, mirror->device_had);
     const size_t grain = grain_of_mirror(mirror);
+    if (span.begin < span.end) ferry_impl_note_table_written(mirror->variable->address);
     for (size_t at = span.begin; at < span.end; at += grain) {
         const size_t bytes = lesser_size(grain, span.end - at);
         if (memcmp(fetched + at, mirror->device_had + at, bytes) == 0) continue;

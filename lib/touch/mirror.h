@@ -17,6 +17,7 @@ typedef struct ferry_impl_mirror {
     unsigned char *on_device;
     // What the host and the device held when they last agreed. Their pointers may differ.
     unsigned char *host_had, *device_had;
+    uint64_t version; // Of a watched table, when it was last found unchanged.
     bool has_value;
     bool was_queued; // A queue's kernel may still be using it.
     uint64_t last_compared; // Tells one launch from the next.
@@ -26,7 +27,7 @@ typedef struct ferry_impl_mirror {
 ferry_status ferry_impl_mirror_of(ferry_impl_records *records, const ferry_impl_variable *variable,
                                   int device, ferry_impl_mirror **mirror);
 
-bool ferry_impl_mirror_is_stale(const ferry_impl_mirror *mirror);
+bool ferry_impl_mirror_is_stale(ferry_impl_mirror *mirror);
 
 // Makes it stale if OpenMP now maps the pointer at `offset` to another address than the device has.
 void ferry_impl_mirror_check_pointer(ferry_impl_mirror *mirror, size_t offset);

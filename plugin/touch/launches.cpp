@@ -8,6 +8,7 @@
 #include "../passes/passes.h"
 #include "records.h"
 #include "touch.h"
+#include "writers.h"
 
 using namespace llvm;
 using namespace ferry;
@@ -211,6 +212,27 @@ void report_update(CallBase &call, Constant *records) {
                         call.getArgOperand(4), call.getArgOperand(5)});
 }
 
+// The tables that go to a device are those that a kernel captures, or that device code names.
+void watch_tables(ArrayRef<launch_site> launches, flow_context &context, const unit_record &unit) {
+    if (!has_ferry_headers(context.module) || unit.lines("identity").empty()) return;
+    SetVector<GlobalVariable *> tables;
+    writer_search search(unit);
+    for (const StringRef name : unit.lines("device"))
+        if (Function *function = context.module.getFunction(name))
+            tables.set_union(context.mentions_of(*function).variables);
+    for (const launch_site &site : launches) {
+        if (!site.on_device) continue;
+        tables.set_union(context.mentions_of(*site.any_kernel_call()->getCalledFunction()).variables);
+        for (Value *captured : site.any_kernel_call()->args())
+            if (auto *table = dyn_cast<GlobalVariable>(captured)) tables.insert(table);
+        for (Instruction &instruction : *site.on_device->getParent())
+            if (auto *store = dyn_cast<StoreInst>(&instruction);
+                store && getUnderlyingObject(store->getPointerOperand())->getName().starts_with(".offload_"))
+                search.harmless.insert(store);
+    }
+    for (GlobalVariable *table : tables) watch_table(*table, search);
+}
+
 described describe_launch(const launch_site &site, recorder &writer, const layouts &layout) {
     CallBase &call = *site.any_kernel_call();
     name_kernel_arguments(*call.getCalledFunction());
@@ -229,6 +251,7 @@ void ferry::record_touches(Module &module, const unit_record &unit,
     Constant *records = nullptr;
     { // The analysis reads the code as it is, and has copies of functions while it lasts.
         flow_context context(module, analyses);
+        watch_tables(launches, context, unit);
         recorder writer(context, unit);
         for (const launch_site &site : launches)
             of_launches.push_back(describe_launch(site, writer, context.layout));

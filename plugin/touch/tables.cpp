@@ -28,7 +28,7 @@ bool is_only_read(AllocaInst &copy, const unit_record &unit) {
            (*bytes > largest_private_table && !unit.lines("identity").empty());
 }
 
-void share(MemCpyInst &fill, AllocaInst &copy, Argument &table) {
+void share(MemCpyInst &fill, AllocaInst &copy, Value &table) {
     fill.eraseFromParent();
     // On an AMD GPU a variable has an address space of its own, and is used through a cast.
     for (User *user : make_early_inc_range(copy.users())) {
@@ -55,28 +55,26 @@ void relax_alignments(Value &address, Align known, SmallPtrSetImpl<Value *> &see
 }
 } // namespace
 
+// Clang makes the copies first of all, in the kernel or in a function that it names after it.
 void ferry::share_tables(Function &kernel, const unit_record &unit) {
     SmallVector<MemCpyInst *> fills;
     for (Instruction &instruction : instructions(kernel)) {
-        if (auto *fill = dyn_cast<MemCpyInst>(&instruction)) fills.push_back(fill);
-        // With debug information, the body is in a function of its own.
+        auto *fill = dyn_cast<MemCpyInst>(&instruction);
+        if (fill && fill->getParent()->isEntryBlock()) fills.push_back(fill);
         const auto *call = dyn_cast<CallInst>(&instruction);
         Function *callee = call ? call->getCalledFunction() : nullptr;
-        if (callee && callee->getName().starts_with(kernel_prefix) &&
-            callee->getName().ends_with("_debug__"))
-            share_tables(*callee, unit);
+        if (callee && callee->getName().starts_with(kernel_prefix)) share_tables(*callee, unit);
     }
     for (MemCpyInst *fill : fills) {
         auto *copy = dyn_cast<AllocaInst>(fill->getRawDest()->stripPointerCasts());
-        auto *table = dyn_cast<Argument>(original_of(fill->getRawSource()));
+        Value &table = *fill->getRawSource();
         const auto *length = dyn_cast<ConstantInt>(fill->getLength());
-        if (!copy || !table || !length || table->getParent() != &kernel ||
-            length->getZExtValue() < smallest_shared_table ||
-            length->getZExtValue() != table->getDereferenceableBytes() ||
-            is_reserved(table->getName()) || !is_only_read(*copy, unit))
+        if (!copy || !length || length->getZExtValue() < smallest_shared_table ||
+            !isa<Argument>(original_of(&table)) || is_reserved(copy->getName()) ||
+            !is_only_read(*copy, unit))
             continue;
         SmallPtrSet<Value *, 16> seen;
         relax_alignments(*copy, fill->getSourceAlign().valueOrOne(), seen);
-        share(*fill, *copy, *table);
+        share(*fill, *copy, table);
     }
 }

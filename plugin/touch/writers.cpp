@@ -7,10 +7,18 @@ using namespace llvm;
 using namespace ferry;
 using namespace ferry::touch;
 
+namespace {
+// These are how programs fill a table, and none keeps the address.
+bool only_fills(StringRef name) {
+    constexpr StringRef names[] = {"fread", "read", "pread", "MPI_Bcast"};
+    return is_contained(names, name) || name.ends_with("scanf");
+}
+} // namespace
+
 void writer_search::follow(Value &address) {
     if (!seen.insert(&address).second) return;
     for (Use &use : address.uses())
-        if (!has_escaped) follow(use);
+        if (!has_escaped && !harmless.contains(use.getUser())) follow(use);
 }
 
 void writer_search::follow(Use &use) {
@@ -32,7 +40,7 @@ void writer_search::follow(Use &use) {
         if (use.getOperandNo() == 0) return follow_variable(*user->getOperand(1));
         return writers.push_back(cast<Instruction>(user));
     case Instruction::PtrToInt: // As for the distance between two elements.
-        has_escaped = any_of(user->users(), [](const User *next) {
+        has_escaped |= any_of(user->users(), [](const User *next) {
             return Operator::getOpcode(next) != Instruction::Sub ||
                    !isa<PtrToIntOperator>(next->getOperand(1));
         });
@@ -44,7 +52,7 @@ void writer_search::follow(Use &use) {
 
 // A local variable holds the address.
 void writer_search::follow_variable(Value &variable) {
-    has_escaped = !isa<AllocaInst>(variable.stripPointerCasts());
+    has_escaped |= !isa<AllocaInst>(variable.stripPointerCasts());
     if (!seen.insert(&variable).second) return;
     for (Use &use : variable.uses()) {
         auto *user = dyn_cast<Instruction>(use.getUser());
@@ -57,7 +65,7 @@ void writer_search::follow_variable(Value &variable) {
 }
 
 void writer_search::follow_result(Function &function) {
-    has_escaped = function.hasAddressTaken();
+    has_escaped |= function.hasAddressTaken() || !function.hasLocalLinkage();
     for (User *call : function.users()) follow(*call);
 }
 
@@ -69,6 +77,8 @@ void writer_search::follow_argument(CallBase &call, Use &argument) {
         return;
     if (isa<MemIntrinsic>(call)) {
         if (number == 0) writers.push_back(&call);
+    } else if (callee && callee->isDeclaration() && only_fills(callee->getName())) {
+        writers.push_back(&call);
     } else if (!callee || number >= callee->arg_size()) {
         has_escaped = true;
     } else if (!callee->isDeclaration() && !callee->isInterposable()) {

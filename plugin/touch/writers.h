@@ -15,6 +15,7 @@ class writer_search {
 
     void follow(llvm::Value &address);
 
+    llvm::SmallPtrSet<llvm::User *, 8> harmless; // The caller knows that these only read.
     llvm::SmallVector<llvm::Instruction *> writers;
     bool has_escaped = false; // Then there may be any other.
 
@@ -27,6 +28,9 @@ class writer_search {
     const llvm::SmallVector<llvm::StringRef> const_parameters;
     llvm::SmallPtrSet<llvm::Value *, 16> seen;
 };
+
+// Lets the library see cheaply when the host has written a large table, if `search` can follow it.
+void watch_table(llvm::GlobalVariable &table, writer_search search);
 } // namespace ferry::touch
 
 #endif

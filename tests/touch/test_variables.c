@@ -1,6 +1,8 @@
 // Device code sees the program's file-scope variables and functions as the serial loop would.
 #include <ferry/cuda.h>
 #include <omp.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "touch/common.h"
 #include "touch/settings.h"
@@ -171,6 +173,31 @@ static void a_large_table_is_shared(void **state) {
     assert_sum((scratch[i] = 2, scratch[i]), 2);
 }
 
+static int bins[5000];
+static int bin_at(int64_t i) { return bins[i]; }
+static void clear_bins(int *all, int value) {
+    for (int n = 0; n < 5000; n++) all[n] = value;
+}
+
+#define assert_bins(expected) \
+    for (int again_ = 0; again_ < 3; again_++) assert_sum(bins[4999] + bin_at(4999), 2 * (expected))
+
+static void every_write_to_a_large_table_is_noticed(void **state) {
+    (void)state;
+    assert_bins(0);
+    clear_bins(bins, 1);
+    assert_bins(1);
+    int *last = bins + 4999;
+    for (int round = 2; round < 5; round++) {
+        *last = round;
+        assert_bins(round);
+    }
+    memset(bins, 0, sizeof bins);
+    assert_bins(0);
+    assert_int_equal(sscanf("6", "%d", last), 1); // NOLINT(cert-err34-c)
+    assert_bins(6);
+}
+
 static double gain = 1;
 FERRY_CUDA_EXPORT(gain)
 static __global__ void fill_with_gain(double *out) { out[threadIdx.x] = gain * dt; }
@@ -236,6 +263,6 @@ SUITE_MAIN(cmocka_unit_test(a_helper_sees_what_the_host_last_wrote),
            cmocka_unit_test(a_pointer_to_a_marked_variable_leads_to_its_value),
            cmocka_unit_test(openmp_shares_the_marked_variables),
            cmocka_unit_test(each_launch_sees_the_value_of_its_own_time),
-           cmocka_unit_test(a_large_table_is_shared), cmocka_unit_test(a_cuda_kernel_sees_them_too),
+           cmocka_unit_test(a_large_table_is_shared), cmocka_unit_test(every_write_to_a_large_table_is_noticed), cmocka_unit_test(a_cuda_kernel_sees_them_too),
            cmocka_unit_test(pointers_to_device_code_are_translated),
            cmocka_unit_test(any_other_function_is_refused))
