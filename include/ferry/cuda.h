@@ -49,8 +49,9 @@
 #define FERRY_CUDA_DYNAMIC_SHARED(type, name) \
     type *const name = (type *)ferry_impl_cuda_dynamic_shared()
 
-/** Names kernels and `__device__` functions that other files use, and the file-scope variables
- *  that kernels use. Write it at file scope, after their first declarations, with no semicolon. */
+/** Names kernels and `__device__` functions that other files use, or that are called through a
+ *  pointer. A file-scope variable may be named too, but needs no mark. Write it at file scope,
+ *  after their first declarations, with no semicolon. */
 #define FERRY_CUDA_EXPORT(...) FERRY_IMPL_PRAGMA(omp declare target(__VA_ARGS__))
 
 /** @name Qualifiers

@@ -48,8 +48,8 @@
      || FERRY_IMPL_IS_CONSTANT_ONE(count))
 
 /** Functions between these two are also compiled for every GPU. A function that bodies call needs
- *  them only if it is defined in another source file. A file-scope variable needs them if a
- *  function that bodies call uses it. */
+ *  them only if it is defined in another source file, or is called through a pointer. A file-scope
+ *  variable does not need them: device code sees the value that the host last wrote. */
 #if defined(_OPENMP) && defined(__clang__)
 #define FERRY_BEGIN_DEVICE_CODE _Pragma("omp begin declare target")
 #define FERRY_END_DEVICE_CODE _Pragma("omp end declare target")

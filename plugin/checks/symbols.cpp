@@ -38,11 +38,13 @@ class symbol_finder {
                 continue;
             if (is_marked(*function)) marked_functions.push_back(function);
             search(function->getBody());
+            add_statics(*function);
         }
     }
 
     llvm::SetVector<const VarDecl *> variables;
     std::vector<const FunctionDecl *> marked_functions;
+    std::vector<std::string> statics; // Of functions, as LLVM names them.
     llvm::SetVector<const FunctionDecl *> called, addressed;
     bool uses_function_pointers = false;
 
@@ -56,6 +58,22 @@ class symbol_finder {
             variables.insert(variable.getCanonicalDecl());
     }
 
+    // LLVM numbers those that share a name, and not always alike in each pass.
+    void add_statics(const FunctionDecl &function) {
+        for (const VarDecl *variable : statics_here) {
+            const auto is_namesake = [&](const VarDecl *other) {
+                return other->getIdentifier() == variable->getIdentifier();
+            };
+            if (!is_private(*variable) && variable->getTLSKind() == VarDecl::TLS_None &&
+                !variable->getType().isConstant(function.getASTContext()) &&
+                llvm::count_if(statics_here, is_namesake) == 1)
+                statics.push_back((symbol_of(function) + "." + variable->getName()).str());
+        }
+        statics_here.clear();
+    }
+
+    llvm::SetVector<const VarDecl *> statics_here;
+
     void search(const Stmt *statement) {
         if (!statement) return;
         if (const auto *region = dyn_cast<CapturedStmt>(statement))
@@ -65,6 +83,7 @@ class symbol_finder {
                 addressed.insert(function->getCanonicalDecl());
             const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
             if (variable && variable->isLocalExternDecl()) add(*variable);
+            if (variable && variable->isStaticLocal()) statics_here.insert(variable);
         }
         if (const auto *call = dyn_cast<CallExpr>(statement)) {
             if (const FunctionDecl *callee = call->getDirectCallee()) {
@@ -146,6 +165,8 @@ std::string ferry::describe_host_symbols(ASTContext &context, bool has_kernels) 
         slots += describe_variable(*variable, has_kernels ? has_headers : has_code);
         if (has_code) text += describe_pointers(*variable, variable->getType(), 0, "");
     }
+    if (has_code)
+        for (const std::string &name : found.statics) slots += "slot " + name + " marked\n";
     if (has_code && found.uses_function_pointers) slots += "pointers translated\n";
     return context.getLangOpts().OMPTargetTriples.empty() ? text : text + slots;
 }

@@ -222,12 +222,14 @@ void watch_tables(ArrayRef<launch_site> launches, flow_context &context, const u
             tables.set_union(context.mentions_of(*function).variables);
     for (const launch_site &site : launches) {
         if (!site.on_device) continue;
-        tables.set_union(context.mentions_of(*site.any_kernel_call()->getCalledFunction()).variables);
+        tables.set_union(
+            context.mentions_of(*site.any_kernel_call()->getCalledFunction()).variables);
         for (Value *captured : site.any_kernel_call()->args())
             if (auto *table = dyn_cast<GlobalVariable>(captured)) tables.insert(table);
         for (Instruction &instruction : *site.on_device->getParent())
             if (auto *store = dyn_cast<StoreInst>(&instruction);
-                store && getUnderlyingObject(store->getPointerOperand())->getName().starts_with(".offload_"))
+                store &&
+                getUnderlyingObject(store->getPointerOperand())->getName().starts_with(".offload_"))
                 search.harmless.insert(store);
     }
     for (GlobalVariable *table : tables) watch_table(*table, search);

@@ -182,11 +182,15 @@ bool touch::is_reserved(StringRef name) {
            name.starts_with("llvm.") || name.starts_with(".");
 }
 
-// A function's own statics, string literals and the compiler's tables all have a dot in the name.
+// A function's own static is named <function>.<variable>. String literals and the compiler's tables
+// also have a dot in the name, but are constant.
 bool touch::is_program_variable(const GlobalVariable &variable) {
     const StringRef name = variable.getName();
-    return !name.empty() && !name.contains('.') && !is_reserved(name) &&
-           !variable.isThreadLocal() && variable.getAddressSpace() != 3 &&
-           !name.ends_with("_decl_tgt_ref_ptr") && name != "stdin" && name != "stdout" &&
-           name != "stderr";
+    const auto [function, own] = name.split('.');
+    if (!own.empty() && (variable.isConstant() || is_reserved(own) || own.contains('.') ||
+                         !variable.getParent()->getFunction(function)))
+        return false;
+    return !name.empty() && !is_reserved(name) && !variable.isThreadLocal() &&
+           variable.getAddressSpace() != 3 && !name.ends_with("_decl_tgt_ref_ptr") &&
+           name != "stdin" && name != "stdout" && name != "stderr";
 }

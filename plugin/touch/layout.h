@@ -47,7 +47,8 @@ llvm::Type *type_behind(llvm::Value *value);
 // The value that `value` is a copy of, through the variables that unoptimised code keeps.
 llvm::Value *original_of(llvm::Value *value);
 
-// Whether the host and its devices should agree on the value: a file-scope variable of the user's.
+// Whether the host and its devices should agree on the value: a file-scope or static variable of
+// the user's.
 bool is_program_variable(const llvm::GlobalVariable &variable);
 
 // Whether the name belongs to Ferry, the compiler or OpenMP.

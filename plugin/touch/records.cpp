@@ -284,7 +284,7 @@ std::string recorder::name_of(const place &source) const {
     const std::string key = root.name + ":" + std::to_string(found.offset) + " ";
     for (StringRef line : unit.lines("member"))
         if (root.is_variable() && line.consume_front(key)) return root.name + line.str();
-    return root.name + found.path;
+    return root.name.substr(root.is_variable() ? root.name.find('.') + 1 : 0) + found.path;
 }
 
 described recorder::describe(Function &function, ArrayRef<Type *> types, roles role, Constant *id) {
@@ -384,7 +384,8 @@ void recorder::describe_file() {
         if (!variable.isDeclaration() && is_program_variable(variable))
             defined.push_back(&variable);
     for (GlobalVariable *variable : defined) {
-        if (slots.find(variable->getName()).is_marked) describe_variable(*variable);
+        if (slots.find(variable->getName()).is_marked && !variable->getName().contains('.'))
+            describe_variable(*variable);
         if (!variable->hasLocalLinkage() && variable->getValueType()->isAggregateType() &&
             !unit.lines("identity").empty())
             describe_size(*variable);

@@ -1,6 +1,6 @@
 // A launch must know whether the host has changed a table since it last went to the device. To
-// compare a large one takes longer than most kernels. Where all writes to it are in sight, the host's
-// code sets a flag instead. lib/touch/watch.h has the other half.
+// compare a large one takes longer than most kernels. Where all writes to it are in sight, the
+// host's code sets a flag instead. lib/touch/watch.h has the other half.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -62,8 +62,9 @@ GlobalVariable &add_watch(GlobalVariable &table) {
                                                Constant::getNullValue(builder.getPtrTy())});
     auto *watch = new GlobalVariable(module, value->getType(), false, GlobalValue::PrivateLinkage,
                                      value, ".ferry.watch");
-    Function *start = Function::Create(FunctionType::get(builder.getVoidTy(), false),
-                                       GlobalValue::InternalLinkage, "ferry_impl_start_watch", module);
+    Function *start =
+        Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                         GlobalValue::InternalLinkage, "ferry_impl_start_watch", module);
     builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", start));
     builder.CreateCall(
         module.getOrInsertFunction("ferry_impl_add_watch", builder.getVoidTy(), builder.getPtrTy()),

@@ -43,6 +43,20 @@ static void a_helper_sees_what_the_host_last_wrote(void **state) {
     REFUSED(FERRY_ERR_ARGUMENT, "(physics.field)") EACH(i) { (void)field_at(i); }
 }
 
+static double *setting(void) {
+    static double value = 1;
+    return &value;
+}
+
+static void a_static_variable_of_a_helper_is_shared_too(void **state) {
+    (void)state;
+    assert_sum(*setting(), 1);
+    *setting() = 2;
+    assert_sum(*setting(), 2);
+    EACH(i) { FERRY_ATOMIC_ADD(setting(), 1.0); }
+    assert_float_equal(*setting(), 2 + N, 0);
+}
+
 static double prime_times_settings(int64_t n) { return primes[n] * gravity * viscosity; }
 
 static void files_share_their_variables(void **state) {
@@ -257,12 +271,15 @@ static void any_other_function_is_refused(void **state) {
 }
 
 SUITE_MAIN(cmocka_unit_test(a_helper_sees_what_the_host_last_wrote),
+           cmocka_unit_test(a_static_variable_of_a_helper_is_shared_too),
            cmocka_unit_test(files_share_their_variables),
            cmocka_unit_test(a_pointer_in_a_variable_is_checked),
            cmocka_unit_test(what_a_kernel_writes_comes_back),
            cmocka_unit_test(a_pointer_to_a_marked_variable_leads_to_its_value),
            cmocka_unit_test(openmp_shares_the_marked_variables),
            cmocka_unit_test(each_launch_sees_the_value_of_its_own_time),
-           cmocka_unit_test(a_large_table_is_shared), cmocka_unit_test(every_write_to_a_large_table_is_noticed), cmocka_unit_test(a_cuda_kernel_sees_them_too),
+           cmocka_unit_test(a_large_table_is_shared),
+           cmocka_unit_test(every_write_to_a_large_table_is_noticed),
+           cmocka_unit_test(a_cuda_kernel_sees_them_too),
            cmocka_unit_test(pointers_to_device_code_are_translated),
            cmocka_unit_test(any_other_function_is_refused))
