@@ -10,6 +10,7 @@
 #include "memory/buffers.h"
 #include "memory/memory.h"
 #include "stream/current.h"
+#include "view/order.h"
 #include "view/view.h"
 
 enum { CAUSE_CAPACITY = 1024, SCRATCH_BASE_ALIGNMENT = 16 };
@@ -139,6 +140,7 @@ ferry_impl_sequence ferry_impl_call_writes(ferry_impl_call *call, ferry_impl_seq
         ferry_impl_call_fail(call, FERRY_ERR_ARGUMENT,
                              "'%s' and '%s' are both written, and overlap; use separate views",
                              ferry_impl_label_of(call->output[0]), ferry_impl_label_of(output));
+    if (call->status == FERRY_OK) ferry_impl_follow_queues(output.id, output.data, true);
     return call->output[call->outputs++] = output;
 }
 

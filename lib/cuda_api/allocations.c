@@ -9,6 +9,7 @@
 #include "base/observer.h"
 #include "cuda_api/session.h"
 #include "memory/memory.h"
+#include "view/order.h"
 
 typedef struct {
     char *start;
@@ -129,6 +130,8 @@ ferry_impl_cuda_error ferry_impl_cuda_copy(void *to, const void *from, size_t by
     FERRY_CUDA_TRY(
         locate_cuda_memory("source", from, bytes, kind & FERRY_IMPL_CUDA_FROM_DEVICE, &from_space));
     if (to == from) return FERRY_IMPL_CUDA_SUCCESS;
+    ferry_impl_follow_queues(0, from, false);
+    ferry_impl_follow_queues(0, to, true);
     ferry_impl_interval interval =
         ferry_impl_profile_copy((ferry_impl_storage){"cudaMemcpy", to_space, to},
                                 (ferry_impl_storage){"(pointer)", from_space, from}, bytes);

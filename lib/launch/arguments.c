@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/table_watch.h"
 #include "memory/memory.h"
 
 enum {
@@ -21,6 +22,7 @@ typedef struct {
     uint64_t last_used;
     size_t bytes; // 0 while the device's copy is not known to be whole.
     size_t room;
+    uint64_t versions; // Of the watched tables in it, as versions_of_tables() gives them.
     unsigned char *on_host, *on_device;
 } cache_entry;
 
@@ -33,6 +35,7 @@ struct ferry_impl_argument_cache {
 typedef struct {
     const ferry_impl_argument *begin, *end;
     size_t bytes;
+    uint64_t versions;
 } argument_list;
 
 static size_t padded_size(const ferry_impl_argument *argument) {
@@ -51,11 +54,30 @@ static size_t set_of_arguments(argument_list list) {
     return (hash >> 32) % CACHE_SETS;
 }
 
+static bool is_watched(const ferry_impl_argument *argument) {
+    return argument->bytes >= ENTRY_BYTES && ferry_impl_table_version(argument->memory) > 0;
+}
+
+// A hash of which watched tables lie where in the list, and of their versions.
+static uint64_t versions_of_tables(argument_list list) {
+    uint64_t hash = 0;
+    for (const ferry_impl_argument *each = list.begin; each < list.end; each++) {
+        const bool counts = is_watched(each);
+        const uint64_t words[] = {each->bytes, counts ? (uintptr_t)each->memory : 0,
+                                  counts ? ferry_impl_table_version(each->memory) : 0};
+        for (size_t n = 0; n < sizeof words / sizeof *words; n++)
+            hash = (hash ^ hash >> 29 ^ words[n]) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return hash;
+}
+
 static bool holds_arguments(const cache_entry *entry, argument_list list) {
     if (entry->bytes != list.bytes) return false;
     const unsigned char *kept = entry->on_host;
     for (const ferry_impl_argument *each = list.begin; each < list.end; kept += padded_size(each++))
-        if (memcmp(kept, each->memory, each->bytes) != 0) return false;
+        if (!(entry->versions == list.versions && is_watched(each)) &&
+            memcmp(kept, each->memory, each->bytes) != 0)
+            return false;
     return true;
 }
 
@@ -113,9 +135,10 @@ bool ferry_impl_forget_large_arguments(ferry_impl_workspace *workspace) {
 ferry_status ferry_impl_place_arguments(ferry_impl_workspace *workspace,
                                         const ferry_impl_argument *arguments, uint32_t count) {
     FERRY_TRY(ferry_impl_reserve_argument_cache(workspace));
-    argument_list list = {arguments, arguments + count, 0};
+    argument_list list = {arguments, arguments + count, 0, 0};
     for (uint32_t n = 0; n < count; n++) list.bytes += padded_size(&arguments[n]);
     if (list.bytes == 0) return FERRY_OK;
+    if (list.bytes >= ENTRY_BYTES) list.versions = versions_of_tables(list);
 
     cache_entry *set = &workspace->arguments->entry[set_of_arguments(list) * CACHE_WAYS];
     cache_entry *entry = set, *oldest = set;
@@ -125,6 +148,7 @@ ferry_status ferry_impl_place_arguments(ferry_impl_workspace *workspace,
         entry = oldest;
         FERRY_TRY(fill_cache_entry(workspace->space, entry, list));
     }
+    entry->versions = list.versions;
     entry->last_used = ++workspace->arguments->clock;
     const unsigned char *copy = entry->on_device;
     for (uint32_t n = 0; n < count; copy += padded_size(&arguments[n++]))

@@ -12,6 +12,7 @@
 #include "launch/workspace.h"
 #include "stream/names.h"
 #include "stream/queue.h"
+#include "stream/queue_uses.h"
 
 enum { LARGEST_SCAN_VALUE = 1024, LONGEST_SITE_NAME = 1024 };
 
@@ -90,6 +91,18 @@ void ferry_impl_observe_launch(ferry_impl_launch *launch) {
     if (__builtin_expect(ferry_impl_the_observer != NULL, false)) begin_launch_interval(launch);
 }
 
+static bool is_left_to_queue(const ferry_impl_launch *launch) {
+    return launch->on_queue && launch->on_device;
+}
+
+static void note_destinations(const ferry_impl_launch *launch) {
+    for (int n = 0; n < launch->destinations; n++) {
+        const int key = ferry_impl_key_of_view(launch->destination[n].id);
+        const bool is_unknown = key == FERRY_IMPL_FOREIGN_KEY && is_left_to_queue(launch);
+        ferry_impl_note_use(is_unknown ? FERRY_IMPL_ANY_KEY : key, true);
+    }
+}
+
 static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span *spans,
                                 bool *has_work) {
     FERRY_TRY(launch->status);
@@ -107,6 +120,11 @@ static ferry_status plan_launch(ferry_impl_launch *launch, const ferry_impl_span
 
     launch->on_device = ferry_impl_is_device(launch->space);
     launch->threads = launch->parts = 1;
+    launch->is_beside_queues = ferry_impl_is_beside_queues();
+    if (launch->is_beside_queues && launch->destinations > 0 && !is_left_to_queue(launch)) {
+        note_destinations(launch);
+        ferry_impl_await_noted_uses();
+    }
     if (launch->on_device) return ferry_impl_plan_grid(launch); // Dispatch does the rest.
     plan_host_threads(launch);
     if (launch->on_queue) FERRY_TRY(ferry_impl_queue_catch_up(launch->on_queue));
@@ -150,6 +168,10 @@ static ferry_status conclude_launch(const ferry_impl_launch *launch) {
 }
 
 void ferry_impl_launch_end(ferry_impl_launch *launch) {
+    if (is_left_to_queue(launch)) { // touch/check.c has noted what its body uses.
+        note_destinations(launch);
+        ferry_impl_commit_queued_uses(launch->on_queue);
+    }
     if (!launch->on_device && ferry_impl_open_scatterings) ferry_impl_scatter_copies_merge();
     if (!launch->on_device && launch->interval.activity) ferry_impl_interval_end(&launch->interval);
     close_launch(launch, conclude_launch(launch));

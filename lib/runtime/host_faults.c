@@ -46,7 +46,8 @@ static void report_host_fault(int number, siginfo_t *facts, void *context) {
     static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     pthread_mutex_lock(&lock);
     char label[128];
-    if (ferry_impl_registry_label_at(facts->si_addr, label, sizeof label))
+    if (ferry_impl_registry_last_label(ferry_impl_registry_id_at(facts->si_addr), label,
+                                       sizeof label))
         ferry_impl_set_error("host code touches view '%s', which is in the memory of an emulated "
                              "GPU; FERRY_COPY it to a view on the host, or use a pair",
                              label);

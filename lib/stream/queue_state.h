@@ -11,6 +11,7 @@
 
 #include "stream/current.h"
 #include "stream/queue.h"
+#include "stream/queue_uses.h"
 
 enum { FERRY_IMPL_QUEUE_MESSAGE_CAPACITY = 1024, FERRY_IMPL_LONGEST_QUEUE = 1024 };
 
@@ -36,6 +37,7 @@ struct ferry_impl_queue {
     uint64_t id;
     // Counts of pieces: all; those that the host is done with; those known to have finished.
     uint64_t given, issued, reached;
+    uint64_t last_use[2][FERRY_IMPL_USE_KEYS]; // The last piece that uses, and that writes, each.
 
     ferry_status status;
     uint64_t good; // The pieces before the one that failed.

@@ -8,6 +8,7 @@
 #include "runtime/session.h"
 #include "touch/pointers.h"
 #include "touch/variables.h"
+#include "view/order.h"
 #include "view/registry.h"
 
 enum {
@@ -96,6 +97,23 @@ static ferry_impl_whereabouts locate_item(const followed_item *item, const void 
     return FERRY_IMPL_IN_REACH;
 }
 
+static void order_by_key(const followed_item *item, int key) {
+    const int access = ferry_impl_access_of(item->path.use);
+    const bool writes = access & (FERRY_IMPL_WRITES | FERRY_IMPL_ESCAPES);
+    if (access != 0) ferry_impl_note_use(key, writes);
+}
+
+// A pointer may lie just outside its allocation. Memory that no view owns may hold further
+// pointers.
+static void order_by_pointer(const followed_item *item, const char *pointer) {
+    const int64_t nearby[] = {0, item->path.use->element_bytes, -1};
+    int key = FERRY_IMPL_FOREIGN_KEY;
+    for (size_t n = 0; n < sizeof nearby / sizeof *nearby && key == FERRY_IMPL_FOREIGN_KEY; n++)
+        key = ferry_impl_key_of_memory(0, pointer + nearby[n]);
+    const bool is_queued = item->launch->on_queue && item->launch->on_device;
+    order_by_key(item, key == FERRY_IMPL_FOREIGN_KEY && is_queued ? FERRY_IMPL_ANY_KEY : key);
+}
+
 static ferry_status check_followed_pointer(const followed_item *item) {
     const ferry_space space = item->launch->space;
     const void *pointer = NULL;
@@ -107,12 +125,16 @@ static ferry_status check_followed_pointer(const followed_item *item) {
                           "memory in the loop's space",
                           name_of_item(item).text);
     }
+    if (item->launch->is_beside_queues) order_by_pointer(item, pointer);
+    if (ferry_impl_is_known_in_reach(space, pointer) ||
+        certainty_of_use(item, &item->path, item->element) == FERRY_IMPL_NEVER)
+        return FERRY_OK;
     const ferry_impl_whereabouts found = locate_item(item, pointer);
     if (found == FERRY_IMPL_IN_REACH) return FERRY_OK;
     // A pointer to data that the user has mapped is translated, unless it is in a captured struct.
     const ferry_impl_use *use = item->path.use;
     if (found == FERRY_IMPL_ONLY_ON_HOST && (use->variable || !strpbrk(use->name, ".[")) &&
-        ferry_impl_mapped_pointer(space, pointer))
+        ferry_impl_mapped_pointer(space->device, pointer))
         return ferry_impl_plan_mapped_pointer(item->plan, use, item->bytes);
     if (may_be_unset(item) || !may_follow(item)) return FERRY_OK;
     if (found == FERRY_IMPL_ON_OTHER_DEVICE)
@@ -216,6 +238,8 @@ static inline ferry_status check_followed_view(const followed_item *item) {
     ferry_impl_any_view view;
     memcpy(&view, item->bytes, offsetof(ferry_impl_any_view, axes));
     const ferry_impl_launch *launch = item->launch;
+    if (launch->is_beside_queues && view.data)
+        order_by_key(item, ferry_impl_key_of_memory(view.id, view.data));
     const bool is_here =
         view.space == launch->space || (!launch->on_device && view.space == &ferry_impl_host_space);
     if (is_here && ferry_impl_is_registered(view.id) &&
@@ -254,8 +278,7 @@ static ferry_status check_launch(followed_item *item, ferry_impl_uses *uses) {
         item->path = (ferry_impl_use_path){uses, use, NULL};
         FERRY_TRY(check_use(item));
     }
-    if (!on_device) return FERRY_OK;
-    if (uses->reaches_program)
+    if (on_device && uses->reaches_program)
         FERRY_TRY(ferry_impl_plan_variables(item->plan, uses, check_use_of_variable, item));
     return item->plan->mirrors ? ferry_impl_send_variables(item->plan) : FERRY_OK;
 }
@@ -273,6 +296,8 @@ bool ferry_impl_touch_begin(ferry_impl_launch *launch, ferry_impl_uses *uses, vo
     ferry_impl_variable_plan plan = plan_for_launch(launch, uses);
     followed_item item = {.launch = launch, .roots = roots, .plan = &plan};
     const ferry_status status = check_launch(&item, uses);
+    if (launch->is_beside_queues && !(launch->on_queue && launch->on_device))
+        ferry_impl_await_noted_uses();
     if (status == FERRY_OK) {
         if (plan.mirrors) launch->written = plan.mirrors;
         return true;

@@ -5,9 +5,10 @@
 
 #include "abi/offload.h"
 #include "base/error.h"
+#include "base/table_watch.h"
+#include "memory/memory.h"
 #include "touch/slots.h"
 #include "touch/uses.h"
-#include "touch/watch.h"
 
 enum { MIRROR_ALIGNMENT = 256, COMPARED_CHUNK = 4096 };
 
@@ -82,7 +83,7 @@ static ferry_status start_mirror(ferry_impl_mirror *mirror) {
         mirror->has_value = true;
         return FERRY_OK;
     }
-    mirror->allocation = ferry_impl_offload()->allocate(bytes + MIRROR_ALIGNMENT, mirror->device);
+    mirror->allocation = ferry_impl_allocate_for_good(mirror->device, bytes + MIRROR_ALIGNMENT);
     if (!mirror->allocation)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "the device has no room for the %zu bytes of '%s'",
                           bytes, variable->name);
@@ -158,18 +159,28 @@ static void stage_changes(ferry_impl_mirror *mirror, mirror_span span) {
     memcpy(mirror->host_had + span.begin, now + span.begin, span.end - span.begin);
 }
 
-ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror) {
+static mirror_span span_to_send(const ferry_impl_mirror *mirror) {
+    return mirror->has_value ? find_differences(mirror, mirror->variable->address, mirror->host_had)
+                             : (mirror_span){0, mirror->bytes};
+}
+
+bool ferry_impl_mirror_reads_to_send(const ferry_impl_mirror *mirror) {
+    return !mirror->allocation && mirror->has_value &&
+           has_unchanged_grains(mirror, span_to_send(mirror));
+}
+
+ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space in_order_on) {
     if (!mirror->host_had) return FERRY_OK;
-    const mirror_span span =
-        mirror->has_value ? find_differences(mirror, mirror->variable->address, mirror->host_had)
-                          : (mirror_span){0, mirror->bytes};
+    const mirror_span span = span_to_send(mirror);
     if (span.begin == span.end) return FERRY_OK;
-    if (!mirror->allocation && mirror->has_value && has_unchanged_grains(mirror, span))
+    if (ferry_impl_mirror_reads_to_send(mirror))
         FERRY_TRY(read_mirror(mirror, mirror->device_had, span));
     stage_changes(mirror, span);
     mirror->has_value = false;
-    FERRY_TRY(ferry_impl_write_device(mirror->device, mirror->on_device + span.begin,
-                                      mirror->device_had + span.begin, span.end - span.begin));
+    unsigned char *to = mirror->on_device + span.begin, *from = mirror->device_had + span.begin;
+    const size_t bytes = span.end - span.begin;
+    FERRY_TRY(in_order_on ? ferry_impl_upload(in_order_on, to, from, bytes)
+                          : ferry_impl_write_device(mirror->device, to, from, bytes));
     mirror->has_value = true;
     if (mirror->variable->flags & FERRY_IMPL_IS_CONSTANT) forget_values(mirror);
     return FERRY_OK;

@@ -51,20 +51,37 @@ static ferry_impl_whereabouts locate_for_device(ferry_space space, const char *p
                                                                    : FERRY_IMPL_IN_REACH;
 }
 
+static uintptr_t key_of_pointer(ferry_space space, const void *pointer) {
+    return (uintptr_t)pointer ^ (uintptr_t)space->index << SPACE_SHIFT;
+}
+
+bool ferry_impl_is_known_in_reach(ferry_space space, const void *pointer) {
+    const uintptr_t key = key_of_pointer(space, pointer);
+    return (!ferry_impl_is_device(space) && !ferry_impl_opened_devices()) ||
+           atomic_load_explicit(&reachable_pointers[key % REMEMBERED_POINTERS],
+                                memory_order_relaxed) == key;
+}
+
 ferry_impl_whereabouts ferry_impl_locate_pointer(ferry_space space, const void *pointer,
                                                  int64_t element_bytes, int64_t lead) {
-    const bool on_device = ferry_impl_is_device(space);
-    if (!on_device && !ferry_impl_opened_devices()) return FERRY_IMPL_IN_REACH;
-    const uintptr_t key = (uintptr_t)pointer ^ (uintptr_t)space->index << SPACE_SHIFT;
-    _Atomic uintptr_t *remembered = &reachable_pointers[key % REMEMBERED_POINTERS];
-    if (atomic_load_explicit(remembered, memory_order_relaxed) == key) return FERRY_IMPL_IN_REACH;
+    if (ferry_impl_is_known_in_reach(space, pointer)) return FERRY_IMPL_IN_REACH;
     const ferry_impl_whereabouts found =
-        on_device ? locate_for_device(space, pointer, element_bytes, lead)
-                  : locate_for_host(pointer, lead);
-    if (found == FERRY_IMPL_IN_REACH) atomic_store_explicit(remembered, key, memory_order_relaxed);
+        ferry_impl_is_device(space) ? locate_for_device(space, pointer, element_bytes, lead)
+                                    : locate_for_host(pointer, lead);
+    const uintptr_t key = key_of_pointer(space, pointer);
+    if (found == FERRY_IMPL_IN_REACH)
+        atomic_store_explicit(&reachable_pointers[key % REMEMBERED_POINTERS], key,
+                              memory_order_relaxed);
     return found;
 }
 
-void *ferry_impl_mapped_pointer(ferry_space space, const void *pointer) {
-    return pointer ? ferry_impl_offload()->mapped_pointer(pointer, space->device) : NULL;
+// libomptarget 19 maps a library's variables only when a construct next names the device.
+void *ferry_impl_mapped_pointer(int device, const void *pointer) {
+    const ferry_impl_offload_api *offload = ferry_impl_offload();
+    void *mapped = offload->mapped_pointer(pointer, device);
+    if (mapped) return mapped;
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
+    offload->move_data[FERRY_IMPL_DATA_UPDATE](NULL, device, 0, NULL, NULL, NULL, NULL, NULL, NULL);
+    ferry_impl_restore_thread_state(saved);
+    return offload->mapped_pointer(pointer, device);
 }

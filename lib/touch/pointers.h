@@ -11,12 +11,15 @@ typedef enum {
     FERRY_IMPL_ON_OTHER_DEVICE,
 } ferry_impl_whereabouts;
 
+// Whether the next function would say FERRY_IMPL_IN_REACH without asking a driver.
+bool ferry_impl_is_known_in_reach(ferry_space space, const void *pointer);
+
 // A pointer may lie before its memory, by an element or by the `lead` bytes of a range's first
 // index, or just after it.
 ferry_impl_whereabouts ferry_impl_locate_pointer(ferry_space space, const void *pointer,
                                                  int64_t element_bytes, int64_t lead);
 
 // Where the user's own `omp target` clauses have put the host's `pointer` on a device, or NULL.
-void *ferry_impl_mapped_pointer(ferry_space space, const void *pointer);
+void *ferry_impl_mapped_pointer(int device, const void *pointer);
 
 #endif

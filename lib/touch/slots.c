@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "abi/offload.h"
+#include "backend/code/kernels.h"
 #include "base/error.h"
 #include "base/space.h"
+#include "touch/pointers.h"
 
 // One file's way to a variable on one device.
 typedef struct ferry_impl_link {
@@ -15,8 +17,10 @@ typedef struct ferry_impl_link {
 
 static ferry_status copy_with_openmp(void *to, int to_device, const void *from, int from_device,
                                      size_t bytes) {
-    if (ferry_impl_offload()->copy(to, from, bytes, 0, 0, to_device, from_device) == 0)
-        return FERRY_OK;
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
+    const int error = ferry_impl_offload()->copy(to, from, bytes, 0, 0, to_device, from_device);
+    ferry_impl_restore_thread_state(saved);
+    if (error == 0) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_DEVICE, "cannot copy a file-scope variable to or from the device");
 }
 
@@ -28,9 +32,23 @@ ferry_status ferry_impl_write_device(int device, void *to, const void *from, siz
     return copy_with_openmp(to, device, from, ferry_impl_offload()->host_device(), bytes);
 }
 
+void *ferry_impl_allocate_for_good(int device, size_t bytes) {
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
+    void *memory = ferry_impl_offload()->allocate(bytes, device);
+    ferry_impl_restore_thread_state(saved);
+    return memory;
+}
+
+// A back end that loads code for itself has a second array, and launches use that one.
 static ferry_status find_slots(const ferry_impl_running_code *code,
                                const ferry_impl_slot_table *table, void ***slots) {
-    *slots = (void **)ferry_impl_offload()->mapped_pointer(table->twin, code->device);
+    if (code->space && code->space->backend->load) {
+        ferry_impl_kernel *kernel = NULL;
+        FERRY_TRY(ferry_impl_find_kernel(code->space, code->kernel, &kernel));
+        *slots = (void **)code->space->backend->find_variable(kernel->code, table->symbol);
+    } else {
+        *slots = (void **)ferry_impl_mapped_pointer(code->device, table->twin);
+    }
     if (*slots) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_SPACE,
                       "a file with device code was not compiled for this device; compile all of "
@@ -96,14 +114,9 @@ static ferry_status publish_functions(const ferry_impl_running_code *code, void 
                                       size_t bytes) {
     FERRY_TRY(list_functions(code, pairs));
     if (!pairs[0]) return FERRY_OK;
-    void *on_device = ferry_impl_offload()->allocate(bytes, code->device);
+    void *on_device = ferry_impl_allocate_for_good(code->device, bytes);
     if (!on_device) return FERRY_FAIL(FERRY_ERR_NOMEM, "'%s' is out of memory", code->space->name);
-    const ferry_status status =
-        ferry_impl_write_device(code->device, on_device, (void *)pairs, bytes);
-    if (status != FERRY_OK) {
-        ferry_impl_offload()->release(on_device, code->device);
-        return status;
-    }
+    FERRY_TRY(ferry_impl_write_device(code->device, on_device, (void *)pairs, bytes));
     for (const ferry_impl_slot_table *const *table = code->records->first_table;
          table < code->records->end_table; table++)
         FERRY_TRY(write_slot_of(code, *table, 0, on_device));

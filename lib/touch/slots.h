@@ -27,6 +27,9 @@ bool ferry_impl_is_device_function(const ferry_impl_records *records, const void
 ferry_status ferry_impl_read_slot(int device, const ferry_impl_slot_table *table, int64_t slot,
                                   void **value);
 
+// Memory that lasts as long as the code does. NULL if there is no room.
+void *ferry_impl_allocate_for_good(int device, size_t bytes);
+
 // These finish before they return, and wait for no kernel.
 ferry_status ferry_impl_read_device(int device, void *to, const void *from, size_t bytes);
 ferry_status ferry_impl_write_device(int device, void *to, const void *from, size_t bytes);

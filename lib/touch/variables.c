@@ -107,6 +107,17 @@ static void await_mirrors(const ferry_impl_variable_plan *plan) {
     if (were_queued) ferry_impl_queues_settle();
 }
 
+// Inside FERRY_ASYNC a changed value follows the earlier launches on their stream, without a wait.
+static bool can_send_in_order(const ferry_impl_variable_plan *plan) {
+    bool can = plan->code.space && ferry_impl_defers(plan->code.space) &&
+               !ferry_impl_current_queue_context();
+    pthread_mutex_lock(&variables_lock);
+    for (const ferry_impl_mirror_list *entry = plan->mirrors; entry && can; entry = entry->next)
+        can = !entry->mirror->was_queued && !ferry_impl_mirror_reads_to_send(entry->mirror);
+    pthread_mutex_unlock(&variables_lock);
+    return can;
+}
+
 static void drop_mirror(ferry_impl_mirror_list **place) {
     ferry_impl_mirror_list *entry = *place;
     *place = entry->next;
@@ -115,11 +126,12 @@ static void drop_mirror(ferry_impl_mirror_list **place) {
 
 ferry_status ferry_impl_send_variables(ferry_impl_variable_plan *plan) {
     if (!plan->mirrors) return FERRY_OK;
-    await_mirrors(plan);
+    const ferry_space in_order_on = can_send_in_order(plan) ? plan->code.space : NULL;
+    if (!in_order_on) await_mirrors(plan);
     ferry_status status = FERRY_OK;
     pthread_mutex_lock(&variables_lock);
     for (ferry_impl_mirror_list **place = &plan->mirrors; *place && status == FERRY_OK;) {
-        if ((*place)->is_stale) status = ferry_impl_mirror_send((*place)->mirror);
+        if ((*place)->is_stale) status = ferry_impl_mirror_send((*place)->mirror, in_order_on);
         if ((*place)->is_written)
             place = &(*place)->next;
         else

@@ -9,6 +9,7 @@
 #include "memory/buffers.h"
 #include "memory/memory.h"
 #include "stream/timing.h"
+#include "view/order.h"
 #include "view/view.h"
 
 static ferry_status check_copy_shapes(const ferry_impl_any_view *to,
@@ -40,6 +41,7 @@ ferry_status ferry_impl_view_copy(const void *to, ferry_impl_view_type to_type, 
     FERRY_TRY(ferry_impl_check_source(source.id));
     FERRY_TRY(check_copy_shapes(&target, &source, to_type.rank));
     if (ferry_impl_count_elements(target.axes, to_type.rank) == 0) return FERRY_OK;
+    ferry_impl_follow_queues(target.id, target.data, true);
     ferry_impl_interval interval = ferry_impl_profile_copy(
         (ferry_impl_storage){ferry_impl_view_label(target.id), target.space, target.data},
         (ferry_impl_storage){ferry_impl_view_label(source.id), source.space, source.data},
@@ -76,6 +78,7 @@ ferry_status ferry_impl_view_fill(const void *view, ferry_impl_view_type type, c
     const ferry_impl_any_view target = ferry_impl_view_read(view, type.rank);
     FERRY_TRY(ferry_impl_view_check(&target));
     if (ferry_impl_count_elements(target.axes, type.rank) == 0) return FERRY_OK;
+    ferry_impl_follow_queues(target.id, target.data, true);
 
     // A fill is a copy from a view whose strides are all 0.
     const ferry_impl_any_view source = {.data = (char *)value, .space = ferry_host_space()};

@@ -5,6 +5,7 @@
 #include "base/space.h"
 #include "copy/route.h"
 #include "stream/queue.h"
+#include "view/order.h"
 #include "view/view.h"
 
 typedef struct {
@@ -34,5 +35,9 @@ ferry_status ferry_impl_queue_copy(ferry_queue queue, const void *to, ferry_impl
     if (!queue) return ferry_impl_view_copy(to, to_type, from, from_type);
     queued_copy copy = {ferry_impl_view_read(to, to_type.rank),
                         ferry_impl_view_read(from, from_type.rank), to_type, from_type};
-    return ferry_impl_queue_give(queue, piece_of_copy(&copy), &copy, sizeof copy);
+    FERRY_TRY(ferry_impl_queue_give(queue, piece_of_copy(&copy), &copy, sizeof copy));
+    ferry_impl_note_use(ferry_impl_key_of_memory(copy.to.id, copy.to.data), true);
+    ferry_impl_note_use(ferry_impl_key_of_memory(copy.from.id, copy.from.data), false);
+    ferry_impl_commit_queued_uses(queue);
+    return FERRY_OK;
 }

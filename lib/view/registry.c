@@ -221,17 +221,17 @@ bool ferry_impl_registry_last_label(uint64_t id, char *label, size_t room) {
     return slot != NULL;
 }
 
-bool ferry_impl_registry_label_at(const void *address, char *label, size_t room) {
-    bool is_found = false;
+uint64_t ferry_impl_registry_id_at(const void *address) {
+    uint64_t id = 0;
     pthread_mutex_lock(&view_registry.lock);
-    for (uint32_t n = 0; n < view_registry.used && !is_found; n++) {
+    for (uint32_t n = 0; n < view_registry.used && !id; n++) {
         const registry_slot *slot = &view_registry.slots[n];
         const ferry_impl_memory_block *block = &slot->allocation.block;
-        is_found = slot->live && (uintptr_t)address - (uintptr_t)block->memory < block->bytes;
-        if (is_found) snprintf(label, room, "%s", slot->label);
+        if (slot->live && (uintptr_t)address - (uintptr_t)block->memory < block->bytes)
+            id = (uint64_t)slot->generation << GENERATION_SHIFT | (n + 1);
     }
     pthread_mutex_unlock(&view_registry.lock);
-    return is_found;
+    return id;
 }
 
 size_t ferry_impl_registry_live_labels(char *list, size_t room) {

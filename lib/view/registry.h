@@ -42,8 +42,8 @@ ferry_impl_standing *ferry_impl_registry_standings(size_t *count);
 // Whether the view has been destroyed, or is the stale side of a pair. It takes no lock.
 ferry_impl_fault_kind ferry_impl_registry_judge(uint64_t id);
 
-// Copies the label of the live view whose memory holds `address`. False if there is none.
-bool ferry_impl_registry_label_at(const void *address, char *label, size_t room);
+// The live view whose memory holds `address`, or 0.
+uint64_t ferry_impl_registry_id_at(const void *address);
 
 // Copies the label, even of a destroyed view. False if it is not known.
 bool ferry_impl_registry_last_label(uint64_t id, char *label, size_t room);

@@ -10,6 +10,7 @@
 #include "base/space.h"
 #include "copy/move.h"
 #include "stream/queue.h"
+#include "view/order.h"
 #include "view/registry.h"
 
 enum { ALLOCATOR_ALIGNMENT = 16 };
@@ -137,7 +138,9 @@ ferry_status ferry_impl_view_wrap(void *view, ferry_impl_view_type type, ferry_s
 
 ferry_status ferry_impl_view_check(const ferry_impl_any_view *view) {
     if (ferry_impl_is_registered(view->id)) FERRY_TRY(ferry_impl_registry_find(view->id, NULL));
-    return ferry_impl_space_check(view->space ? view->space : ferry_host_space());
+    FERRY_TRY(ferry_impl_space_check(view->space ? view->space : ferry_host_space()));
+    ferry_impl_follow_queues(view->id, view->data, false);
+    return FERRY_OK;
 }
 
 ferry_status ferry_impl_check_source(uint64_t id) {

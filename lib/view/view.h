@@ -18,7 +18,8 @@ static inline void ferry_impl_view_write(void *view, int rank, const ferry_impl_
     memcpy(view, any, FERRY_IMPL_VIEW_BYTES(rank));
 }
 
-// Fails unless Ferry is running and the view's memory, if Ferry made it, is still there.
+// Fails unless Ferry is running and the view's memory, if Ferry made it, is still there. Waits for
+// the queued work that writes it.
 ferry_status ferry_impl_view_check(const ferry_impl_any_view *view);
 
 // Fails if the view with this id must not be read, because it is the stale side of a pair.

@@ -144,6 +144,18 @@ void guard_call(CallBase &call, const launch_site &site, const described &record
     result->addIncoming(Constant::getNullValue(call.getType()), before);
 }
 
+// With debug information, the body is in a function that Clang names after the kernel.
+const Function *cuda_kernel_called_by(const Function &function) {
+    for (const Instruction &instruction : instructions(function)) {
+        const auto *call = dyn_cast<CallBase>(&instruction);
+        const Function *callee = call ? call->getCalledFunction() : nullptr;
+        if (callee && callee->getName().starts_with(kernel_prefix))
+            return cuda_kernel_called_by(*callee);
+        if (callee && !is_reserved(callee->getName())) return callee;
+    }
+    return nullptr;
+}
+
 // FERRY_CUDA_LAUNCH captures copies of its arguments, which the user knows as the parameters.
 void name_kernel_arguments(Function &kernel) {
     constexpr StringRef prefix = "ferry_impl_argument";
@@ -151,14 +163,10 @@ void name_kernel_arguments(Function &kernel) {
         StringRef name = captured.getName();
         unsigned from_end = 0;
         if (!name.consume_front(prefix) || name.consumeInteger(10, from_end)) continue;
-        for (Instruction &instruction : instructions(kernel)) {
-            const auto *call = dyn_cast<CallBase>(&instruction);
-            const Function *callee = call ? call->getCalledFunction() : nullptr;
-            if (callee && !is_reserved(callee->getName()) && from_end > 0 &&
-                from_end <= callee->arg_size() &&
-                callee->getArg(callee->arg_size() - from_end)->hasName())
-                captured.setName(callee->getArg(callee->arg_size() - from_end)->getName());
-        }
+        const Function *callee = cuda_kernel_called_by(kernel);
+        if (callee && from_end > 0 && from_end <= callee->arg_size() &&
+            callee->getArg(callee->arg_size() - from_end)->hasName())
+            captured.setName(callee->getArg(callee->arg_size() - from_end)->getName());
     }
 }
 

@@ -1,6 +1,6 @@
 // A launch must know whether the host has changed a table since it last went to the device. To
 // compare a large one takes longer than most kernels. Where all writes to it are in sight, the
-// host's code sets a flag instead. lib/touch/watch.h has the other half.
+// host's code sets a flag instead. lib/base/table_watch.h has the other half.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>

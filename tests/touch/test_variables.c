@@ -25,6 +25,7 @@ static const int squares[] = {0, 1, 4, 9};
 static double step(void) { return dt; }
 static double weight(int n) { return physics.mode ? physics.weights[n] : 0; }
 static double field_at(int64_t i) { return FERRY_AT(physics.field, i); }
+static void set_field(int64_t i, double value) { FERRY_AT(physics.field, i) = value; }
 static int square_of(int64_t n) { return squares[n]; }
 
 static void a_helper_sees_what_the_host_last_wrote(void **state) {
@@ -122,6 +123,23 @@ static void a_pointer_to_a_marked_variable_leads_to_its_value(void **state) {
     assert_sum(greeting[1], 'e');
 }
 
+static void a_launch_that_reaches_pinned_memory_waits(void **state) {
+    (void)state;
+    vector pinned;
+    assert_ok(FERRY_VIEW_CREATE(&pinned, space, "pinned", N, FERRY_PINNED));
+    double *raw = pinned.data;
+    physics.field = pinned;
+    FERRY_ASYNC(space) {
+        EACH(i) { FERRY_AT(pinned, i) = 1; }
+        assert_true(raw[N - 1] == 1);
+        EACH(i) { raw[i] = 2; }
+        assert_true(raw[N - 1] == 2);
+        EACH(i) { set_field(i, 3); }
+        assert_true(raw[N - 1] == 3);
+    }
+    assert_ok(FERRY_VIEW_DESTROY(&pinned));
+}
+
 static void openmp_shares_the_marked_variables(void **state) {
     (void)state;
     skip_unless_on_device();
@@ -153,6 +171,8 @@ static void openmp_shares_the_marked_variables(void **state) {
     assert_int_equal(calls, 1);
 }
 
+static double weighed(double mass) { return mass * gravity; }
+
 static void each_launch_sees_the_value_of_its_own_time(void **state) {
     (void)state;
     vector x = filled(space, "x", 0);
@@ -167,6 +187,21 @@ static void each_launch_sees_the_value_of_its_own_time(void **state) {
     dt = 0;
     assert_ok(ferry_queue_destroy(&queue));
     assert_int_equal(total(x), 210 * N);
+    FERRY_ASYNC(space) {
+        for (int round = 1; round <= 20; round++) {
+            FERRY_BATCH(space) {
+                gravity = round;
+                EACH(i) { FERRY_AT(x, i) += weighed(1); }
+                gravity = 2 * round;
+                EACH(i) { FERRY_AT(x, i) -= weighed(1); }
+                EACH(i) { FERRY_AT(x, i) += 1; }
+            }
+        }
+        calls = 0;
+        EACH(i) { count_call(); }
+        assert_int_equal(calls, N);
+    }
+    assert_int_equal(total(x), 20 * N);
     assert_ok(FERRY_VIEW_DESTROY(&x));
 }
 
@@ -276,6 +311,7 @@ SUITE_MAIN(cmocka_unit_test(a_helper_sees_what_the_host_last_wrote),
            cmocka_unit_test(a_pointer_in_a_variable_is_checked),
            cmocka_unit_test(what_a_kernel_writes_comes_back),
            cmocka_unit_test(a_pointer_to_a_marked_variable_leads_to_its_value),
+           cmocka_unit_test(a_launch_that_reaches_pinned_memory_waits),
            cmocka_unit_test(openmp_shares_the_marked_variables),
            cmocka_unit_test(each_launch_sees_the_value_of_its_own_time),
            cmocka_unit_test(a_large_table_is_shared),

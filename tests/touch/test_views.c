@@ -129,7 +129,73 @@ static void views_beyond_the_first_table_are_judged_too(void **state) {
     for (int n = 0; n < MANY; n++) assert_ok(FERRY_VIEW_DESTROY(&many[n]));
 }
 
-SUITE_MAIN(cmocka_unit_test(a_view_of_another_space_is_refused),
+static void add_on(ferry_queue queue, vector to, vector from) {
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, N), FERRY_QUEUE(queue)) {
+        FERRY_AT(to, i) += FERRY_AT(from, i);
+    }
+}
+
+static void unqueued_work_follows_queued_work_on_its_allocation(void **state) {
+    (void)state;
+    vector x = filled(space, "x", 0), ones = filled(space, "ones", 1);
+    vector h = filled(ferry_host_space(), "h", 0);
+    ferry_queue queue;
+    assert_ok(ferry_queue_create(&queue));
+    add_on(queue, x, ones);
+    assert_int_equal(total(x), N);
+    add_on(queue, x, ones);
+    assert_ok(FERRY_COPY(h, x));
+    assert_true(FERRY_AT(h, N - 1) == 2);
+    add_on(queue, x, ones);
+    assert_ok(FERRY_FILL(ones, 5.0));
+    assert_int_equal(total(x), 3 * N);
+
+    double *raw = x.data + 1, sum = 0;
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, N), FERRY_QUEUE(queue)) {
+        raw[i - 1] = (double)-i;
+    }
+    assert_ok(FERRY_SORT(x));
+    assert_ok(FERRY_COPY(h, x, FERRY_QUEUE(queue)));
+    assert_int_equal(total(h), -N * (N - 1) / 2);
+    assert_true(FERRY_AT(h, 0) == 1 - N);
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, N), FERRY_SUM(sum), FERRY_INTO(sum, x),
+                          FERRY_QUEUE(queue)) {
+        sum += 1;
+    }
+    SUM(i, sum) { sum += raw[-1]; }
+    assert_true(sum == N * N);
+    assert_ok(ferry_queue_destroy(&queue));
+    assert_ok(FERRY_VIEW_DESTROY(&x));
+    assert_ok(FERRY_VIEW_DESTROY(&ones));
+    assert_ok(FERRY_VIEW_DESTROY(&h));
+}
+
+// The queued kernel cannot end until the unqueued work has.
+static void unrelated_work_does_not_wait_for_a_queue(void **state) {
+    (void)state;
+    skip_unless_on_device();
+    vector x = filled(space, "x", 0), y = filled(space, "y", 0), ones = filled(space, "ones", 1),
+           gate;
+    assert_ok(FERRY_VIEW_CREATE(&gate, space, "gate", 1, FERRY_PINNED));
+    volatile double *is_open = gate.data;
+    ferry_queue queue;
+    assert_ok(ferry_queue_create(&queue));
+    add_on(NULL, y, ones); // A driver may wait for all kernels when it first loads one.
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 1), FERRY_QUEUE(queue)) {
+        while (*is_open == 0) continue;
+        FERRY_AT(x, i) = FERRY_AT(ones, i);
+    }
+    add_on(NULL, y, ones);
+    *is_open = 1;
+    assert_int_equal(total(x) + total(y), 1 + 2 * N);
+    assert_ok(ferry_queue_destroy(&queue));
+    vector *const all[] = {&x, &y, &ones, &gate};
+    for (int n = 0; n < 4; n++) assert_ok(FERRY_VIEW_DESTROY(all[n]));
+}
+
+SUITE_MAIN(cmocka_unit_test(unqueued_work_follows_queued_work_on_its_allocation),
+           cmocka_unit_test(unrelated_work_does_not_wait_for_a_queue),
+           cmocka_unit_test(a_view_of_another_space_is_refused),
            cmocka_unit_test(a_wrapped_pointer_is_judged_by_its_memory),
            cmocka_unit_test(a_destroyed_or_resized_view_is_refused),
            cmocka_unit_test(only_the_chosen_view_of_an_array_counts),

@@ -54,6 +54,7 @@ typedef struct {
     ferry_space space;
     void *data;
     int64_t extent, stride;
+    uint64_t id;
 } ferry_impl_destination;
 
 typedef struct {
@@ -72,6 +73,7 @@ typedef struct {
     // Set by the plan.
     bool on_device, dispatched;
     bool reaches_host_memory; // A device's kernel can reach pinned or managed memory.
+    bool is_beside_queues; // It must keep its order with the queued work on its views.
     int threads, parts; // On the host.
     uint32_t blocks, block_size, shared_bytes; // On a device.
     ferry_impl_work *work;
@@ -179,7 +181,7 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
                         "the elements of '" #view "' must have the type of '" #x "'"), \
      ferry_impl_launch_into(&ferry_impl_launch_, (ferry_impl_destination){ \
          _Generic((x), __typeof__(*(view).data) *: (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
-         (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride}))
+         (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride, (view).ferry_impl_id}))
 // clang-format on
 
 // A clause for the launch of a function that returns a status: it gives the label, and stores any

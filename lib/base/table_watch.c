@@ -1,4 +1,4 @@
-#include "touch/watch.h"
+#include "base/table_watch.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 // Tells without a comparison whether the host has changed a large table. plugin/touch/watch.cpp
 // writes these records, and makes the program set the flag.
-#ifndef FERRY_LIB_TOUCH_WATCH_H
-#define FERRY_LIB_TOUCH_WATCH_H
+#ifndef FERRY_LIB_TABLE_WATCH_H
+#define FERRY_LIB_TABLE_WATCH_H
 
 #include <stdatomic.h>
 
