@@ -12,7 +12,6 @@
 #include "base/space.h"
 #include "memory/memory.h"
 #include "mpi/job.h"
-#include "view/order.h"
 #include "view/view.h"
 
 enum { LOW, HIGH, SIDES };
@@ -247,7 +246,6 @@ ferry_status ferry_impl_halo_exchange(ferry_mpi_halo halo, const void *view,
         if (status == FERRY_OK) status = copy_faces(halo, any, axis, true);
         // MPI reads and writes the buffers, whose last copies may not have finished.
         if (status == FERRY_OK) status = ferry_fence(any.space);
-        ferry_impl_follow_queues(any.id, any.data, true);
         status = swap_buffers(halo, axis, status);
         if (status == FERRY_OK) status = copy_faces(halo, any, axis, false);
     }

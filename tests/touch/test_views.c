@@ -158,12 +158,15 @@ static void unqueued_work_follows_queued_work_on_its_allocation(void **state) {
     assert_ok(FERRY_COPY(h, x, FERRY_QUEUE(queue)));
     assert_int_equal(total(h), -N * (N - 1) / 2);
     assert_true(FERRY_AT(h, 0) == 1 - N);
-    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, N), FERRY_SUM(sum), FERRY_INTO(sum, x),
+    vector first;
+    assert_ok(FERRY_VIEW_CREATE(&first, space, "first", 1));
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, N), FERRY_SUM(sum), FERRY_INTO(sum, first),
                           FERRY_QUEUE(queue)) {
         sum += 1;
     }
-    SUM(i, sum) { sum += raw[-1]; }
+    SUM(i, sum) { sum += FERRY_AT(first, 0); }
     assert_true(sum == N * N);
+    assert_ok(FERRY_VIEW_DESTROY(&first));
     assert_ok(ferry_queue_destroy(&queue));
     assert_ok(FERRY_VIEW_DESTROY(&x));
     assert_ok(FERRY_VIEW_DESTROY(&ones));
