@@ -42,11 +42,17 @@ function(ferry_compile_for_plugin output source)
     endif()
     set(flags ${level} -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra
               -Wpedantic $<$<BOOL:${FERRY_WERROR}>:-Werror> ${arg_UNPARSED_ARGUMENTS})
+    # A precompiled header names the files that it was made from, so a cache must not supply one.
+    set(launcher "")
     if(arg_PRECOMPILED)
-        list(APPEND flags -include-pch "${arg_PRECOMPILED}")
+        set(launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+        # As a relative path, it lets ccache serve several build folders.
+        cmake_path(RELATIVE_PATH arg_PRECOMPILED BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                   OUTPUT_VARIABLE header)
+        list(APPEND flags -include-pch "${header}")
     endif()
     add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${arg_PRECOMPILED} DEPFILE "${output}.d"
-                       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${command} ${flags}
+                       COMMAND ${launcher} ${command} ${flags}
                                -MMD -MF "${output}.d" -c "${source}" -o "${output}"
                        VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
@@ -54,18 +60,17 @@ endfunction()
 function(ferry_build_plugin)
     set(from "${PROJECT_SOURCE_DIR}/plugin")
     set(to "${PROJECT_BINARY_DIR}/plugin")
-    set(precompiled "${to}/checks/precompiled.pch")
-    ferry_compile_for_plugin("${precompiled}" "${from}/checks/precompiled.h"
-                             -x c++-header -fpch-instantiate-templates -Xclang -fno-pch-timestamp)
+    foreach(header precompiled checks/precompiled)
+        ferry_compile_for_plugin("${to}/${header}.pch" "${from}/${header}.h"
+                                 -x c++-header -fpch-instantiate-templates -Xclang -fno-pch-timestamp)
+    endforeach()
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp")
     set(objects "${to}/device/library.o")
     ferry_build_device_library(${objects})
     foreach(source IN LISTS sources)
-        set(options "")
-        if(source MATCHES "^checks/")
-            set(options PRECOMPILED "${precompiled}")
-        endif()
-        ferry_compile_for_plugin("${to}/${source}.o" "${from}/${source}" ${options})
+        string(REGEX MATCH "^checks/" folder "${source}")
+        ferry_compile_for_plugin("${to}/${source}.o" "${from}/${source}"
+                                 PRECOMPILED "${to}/${folder}precompiled.pch")
         list(APPEND objects "${to}/${source}.o")
     endforeach()
     set(library "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}")

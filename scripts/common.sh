@@ -48,6 +48,13 @@ build_in() {
     cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}"
 }
 
+# Has ccache compile the plug-in, which is the same in every build folder that the checks make.
+share_plugin_between_builds() {
+    command -v ccache >/dev/null || return 0
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$PWD/.cache/ccache
+    export CCACHE_SLOPPINESS=pch_defines,time_macros
+}
+
 # test_in FOLDER [CTEST_OPTION...]
 test_in() {
     # Tests run side by side, and OpenMP threads that spin would take each other's cores.

@@ -33,7 +33,7 @@ BEHIND_MACROS = {"ferry_impl_view_int__1": "FERRY_VIEW", "ferry_impl_pair_int__1
 
 # What lies outside the headers: its kind, its files, and how they spell it.
 SPELLINGS = [
-    ("environment", "lib/*/*.c", r'(?:setting|getenv)\(\s*"(FERRY_\w+)"'),
+    ("environment", "lib/**/*.c", r'(?:setting|getenv)\(\s*"(FERRY_\w+)"'),
     ("cmake-option", "cmake/Options.cmake", r"(?:option|set)\((FERRY_\w+)"),
     ("cmake-variable", "cmake/FerryConfig.cmake.in", r"(?m)^set\((Ferry_\w+)"),
     ("component", "lib/*/CMakeLists.txt", r"ferry_add_component\((\w+)"),

@@ -44,7 +44,7 @@ struct ferry_impl_multiprocessor {
     bool has_entered; // The running fiber has asked for a thread to play.
     ferry_impl_fiber *idle[FERRY_IMPL_MAX_BLOCK]; // Fibers that wait inside the kernel for one.
     int idle_count;
-    ferry_impl_reach reach;
+    ferry_impl_kernel_reach reach;
     ferry_status fault;
 };
 
@@ -109,7 +109,7 @@ const ferry_impl_emulated_thread *ferry_impl_emulated_self(void) {
     return &this_unit->running->identity;
 }
 
-ferry_impl_reach *ferry_impl_block_reach(void) {
+ferry_impl_kernel_reach *ferry_impl_block_reach(void) {
     return this_unit && this_unit->running ? &this_unit->reach : NULL;
 }
 
@@ -276,7 +276,7 @@ void ferry_impl_with_multiprocessor(const ferry_impl_emulated_grid *grid, const 
     unit.warps = (grid->block_size + grid->warp_width - 1) / grid->warp_width;
     unit.idle_count = 0;
     unit.running = NULL;
-    unit.reach = (ferry_impl_reach){.device = grid->device};
+    unit.reach = (ferry_impl_kernel_reach){.device = grid->device};
     unit.fault = FERRY_OK;
     this_unit = &unit;
     serve(&unit, context);

@@ -25,10 +25,10 @@ typedef struct {
     int device;
     ferry_impl_extent known[FERRY_IMPL_KNOWN_EXTENTS]; // The latest that were found elsewhere.
     unsigned next;
-} ferry_impl_reach;
+} ferry_impl_kernel_reach;
 
 // NULL unless a GPU thread calls it. Only such a thread may call the next two.
-ferry_impl_reach *ferry_impl_block_reach(void);
+ferry_impl_kernel_reach *ferry_impl_block_reach(void);
 
 // Whether `address` is in the thread's stack or identity, or in its block's shared memory.
 bool ferry_impl_block_holds(const void *address);

@@ -172,7 +172,7 @@ static bool is_in_fake_stack(const void *address) {
                                         NULL);
 }
 
-static bool is_open_to_kernels(ferry_impl_reach *reach, const void *address) {
+static bool is_open_to_kernels(ferry_impl_kernel_reach *reach, const void *address) {
     for (int n = 0; n < FERRY_IMPL_KNOWN_EXTENTS; n++)
         if ((uintptr_t)address - reach->known[n].begin <
             reach->known[n].end - reach->known[n].begin)
@@ -203,7 +203,7 @@ static _Noreturn void refuse_emulated_access(const void *address, const char *na
 
 // The user's own target regions run outside any block, and may touch what they like.
 void *ferry_impl_emulated_reach(const void *address, const char *name) {
-    ferry_impl_reach *reach = ferry_impl_block_reach();
+    ferry_impl_kernel_reach *reach = ferry_impl_block_reach();
     const int owner = owner_in_arena(address);
     if (owner >= 0 && (!reach || owner == reach->device % ARENA_DEVICES))
         return alias_in_arena(address);
@@ -213,7 +213,7 @@ void *ferry_impl_emulated_reach(const void *address, const char *name) {
 }
 
 void *ferry_impl_emulated_callee(const void *address, const char *name) {
-    ferry_impl_reach *reach = ferry_impl_block_reach();
+    ferry_impl_kernel_reach *reach = ferry_impl_block_reach();
     if (!reach || is_open_to_kernels(reach, address)) return (void *)address;
     ferry_impl_set_error("it calls %s%s%s, which points to no device code; define that function "
                          "between FERRY_BEGIN_DEVICE_CODE and FERRY_END_DEVICE_CODE",
