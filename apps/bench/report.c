@@ -8,13 +8,15 @@
 static bool as_json;
 static app_json json;
 static struct {
-    const char *mark, *words, *key;
+    const char *mark, *words, *json_field;
     int cases;
     double sum_of_logarithms;
 } groups[BENCH_GROUPS] = {
     [BENCH_UNGROUPED] = {.mark = ""},
-    [BENCH_LARGE] = {.mark = " *", "large cases", "geometric_mean"},
-    [BENCH_CUDA_STYLE] = {.mark = " +", "kernels in CUDA's style", "cuda_style_geometric_mean"},
+    [BENCH_LARGE] = {.mark = " *", .words = "large cases", .json_field = "geometric_mean"},
+    [BENCH_CUDA_STYLE] = {.mark = " +",
+                          .words = "kernels in CUDA's style",
+                          .json_field = "cuda_style_geometric_mean"},
 };
 
 void bench_report_begin(const char *space, bool wants_json) {
@@ -75,7 +77,7 @@ void bench_report_end(void) {
         if (groups[n].cases == 0) continue;
         const double mean = exp(groups[n].sum_of_logarithms / groups[n].cases);
         if (as_json)
-            app_json_real(&json, groups[n].key, mean);
+            app_json_real(&json, groups[n].json_field, mean);
         else if (groups[n].cases > 1)
             printf("%s The geometric mean of these %d %s is %.3f.\n", groups[n].mark + 1,
                    groups[n].cases, groups[n].words, mean);

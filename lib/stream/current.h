@@ -29,10 +29,10 @@ bool ferry_impl_holds(ferry_space space);
 ferry_status ferry_impl_leave_running(ferry_impl_stream *stream);
 
 // Waits for the thread's work on one space, and leaves any error for a later wait.
-FERRY_IMPL_API void ferry_impl_settle(ferry_space space);
+void ferry_impl_settle(ferry_space space);
 
 // Waits for all threads' work outside queues, on every device.
-FERRY_IMPL_API ferry_status ferry_impl_fence_all(void);
+ferry_status ferry_impl_fence_all(void);
 
 // Queued work comes after all that has been left running outside queues, as it would without the
 // blocks. The second is for a queue's context, and has the device wait where that is `space`.

@@ -88,7 +88,7 @@ def other_names() -> Iterator[str]:
         text, program = path.read_text(), path.parent.name
         for syntax in re.findall(r'\{"(-[^"]+)",', text):
             yield from (f"flag {program} {flag}" for flag in re.findall(r"-[\w-]+", syntax))
-        for field in re.findall(r'app_json_\w+\(&?json, "(\w+)"', text):
+        for field in re.findall(r'(?:app_json_\w+\(&?json,|\.json_field =) "(\w+)"', text):
             yield f"json {program} {field}"
 
 

@@ -9,7 +9,7 @@
 #include <ferry/impl/compiler.h>
 
 // tests/api/layouts.py writes this line.
-#define FERRY_IMPL_STAMP ferry_impl_needs_a_libferry_built_from_the_same_headers_63321c51
+#define FERRY_IMPL_STAMP ferry_impl_needs_a_libferry_built_from_the_same_headers_3eedc1a7
 
 extern FERRY_IMPL_API const char FERRY_IMPL_STAMP;
 
