@@ -6,6 +6,7 @@
 
 #include <llvm/IR/PassManager.h>
 
+#include "../version.h"
 #include "unit.h"
 
 namespace ferry {
@@ -34,12 +35,13 @@ void follow_host_order(llvm::Module &module, const unit_record &unit);
 bool separate_kernels(llvm::Module &module, const unit_record &unit);
 void link_device_library(llvm::Module &module, const unit_record &unit);
 void repair_before_optimising(llvm::Module &module);
-void pass_wide_arrays_as_words(llvm::Module &module);
+void pass_awkward_structs_plainly(llvm::Module &module);
 bool isolate_captures(llvm::Function &kernel);
 bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool pass_captures_as_parameters(llvm::Module &module);
 void align_captures(llvm::Function &kernel);
 void repair_after_optimising(llvm::Module &module);
+void avoid_assembler_faults(llvm::Function &function);
 bool use_up_hints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 void record_traits(llvm::Module &module);
 void add_prologue(llvm::Function &kernel); // For NVIDIA alone.

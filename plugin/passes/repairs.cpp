@@ -2,6 +2,7 @@
 //
 // Portable IR and -foffload-lto are optimised again without the plug-in, so each repair leaves a
 // form that LLVM does not turn back. tests/codegen/test_repairs.c has the C that needs each one.
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -162,7 +163,7 @@ void keep_subnormals(AtomicRMWInst &add) {
     Value *old = add_by_exchange(add, slow);
     PHINode *result = IRBuilder<>(&add).CreatePHI(add.getType(), 2);
     add.replaceAllUsesWith(result);
-    add.moveBefore(fast);
+    add.moveBefore(*fast->getParent(), fast->getIterator());
     result->addIncoming(old, slow->getParent());
     result->addIncoming(&add, fast->getParent());
     if (result->use_empty()) result->eraseFromParent();
@@ -211,18 +212,37 @@ void keep_loaded_value(StoreInst &store) {
         store.getModule()->getDataLayout().getTypeStoreSize(load->getType()) >= least_looped_bytes)
         store.setOperand(0, IRBuilder<>(&store).CreateFreeze(load));
 }
+
+// The back ends turn `x < 0 ? x : 0` into a GPU's minimum, which takes -0 to be less than 0.
+void keep_sign_of_zero(SelectInst &choice) {
+    Value *left = nullptr, *right = nullptr;
+    if (!choice.getType()->isFPOrFPVectorTy() || choice.hasNoSignedZeros()) return;
+    const SelectPatternFlavor flavor = matchSelectPattern(&choice, left, right).Flavor;
+    const auto is_never_zero = [](const Value *value) {
+        const auto *constant = dyn_cast<ConstantFP>(value);
+        return constant && !constant->isZero();
+    };
+    if ((flavor != SPF_FMINNUM && flavor != SPF_FMAXNUM) || is_never_zero(left) ||
+        is_never_zero(right))
+        return;
+    Use &arm = choice.getOperandUse(isa<Constant>(choice.getTrueValue()) ? 2 : 1);
+    arm.set(IRBuilder<>(&choice).CreateArithmeticFence(arm.get(), choice.getType()));
+}
 } // namespace
 
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
-    if (triple.isNVPTX()) round_square_roots(module), pass_wide_arrays_as_words(module);
+    if (triple.isNVPTX()) round_square_roots(module), pass_awkward_structs_plainly(module);
     if (triple.isAMDGCN()) copy_struct_arguments(module);
 }
 
 // The emulator keeps subnormals anyway, and takes that repair so that it is tested without a GPU.
 void ferry::repair_after_optimising(Module &module) {
     for (AtomicRMWInst *add : find_all<AtomicRMWInst>(module)) keep_subnormals(*add);
-    if (!Triple(module.getTargetTriple()).isNVPTX()) return;
+    const Triple triple(module.getTargetTriple());
+    if (triple.isNVPTX() || triple.isAMDGCN())
+        for (SelectInst *choice : find_all<SelectInst>(module)) keep_sign_of_zero(*choice);
+    if (!triple.isNVPTX()) return;
     for (Instruction *instruction : find_all<Instruction>(module)) {
         if (instruction->isAtomic())
             keep_memory_order(*instruction);
@@ -231,4 +251,5 @@ void ferry::repair_after_optimising(Module &module) {
         else if (auto *cast = dyn_cast<CastInst>(instruction))
             if (Value *repaired = repair_conversion(*cast)) replace(*cast, repaired);
     }
+    for (Function &function : module) avoid_assembler_faults(function);
 }

@@ -1,6 +1,7 @@
 // C that LLVM 19 or a GPU gets wrong without the plug-in, or that LLVM has had a fault with since.
 // The numbers are those of LLVM's pull requests.
 #include <math.h>
+#include <string.h>
 
 #include "codegen/exact.h"
 
@@ -104,12 +105,63 @@ EXACT_TEST(large_vectors_may_overlap) { // 201177
     return sum;
 }
 
-// NVIDIA's ptxas has had faults with each of these.
+typedef struct {
+    int8_t value[4];
+} four_bytes;
+
+__attribute__((noinline)) uint16_t rotate_byte(four_bytes bytes);
+uint16_t rotate_byte(four_bytes bytes) {
+    const uint16_t x = (uint16_t)bytes.value[0];
+    return (uint16_t)(x << 7 | x >> 9);
+}
+
+__attribute__((noinline)) static double negate_shorts(const int16_t *x) {
+    return (double)(int16_t)-x[0] + 3.0 * (int16_t)(x[1] < 0 ? -x[1] : x[1]) +
+           7.0 * (int16_t)(x[2] * -2);
+}
+
+// The random bodies found this and the next two.
 EXACT_TEST(sixteen_bit_results_wrap) {
-    const int16_t x = (int16_t)a, y = (int16_t)b;
-    uint64_t sum = mix((uint64_t)(int16_t)-x, (uint64_t)(int16_t)(y < 0 ? -y : y));
-    sum = mix(sum, (uint64_t)((int16_t)(x < 4 ? x : 4) == 4));
-    return mix(sum, (uint64_t)((int16_t)(x - y) + (int32_t)b / 2));
+    const int16_t shorts[3] = {(int16_t)a, (int16_t)b, (int16_t)(a / 2)};
+    return mix(bits_of(negate_shorts(shorts)), rotate_byte((four_bytes){{(int8_t)a}}));
+}
+
+EXACT_TEST(a_choice_keeps_the_sign_of_zero) {
+    const volatile float given = a % 2 ? -0.0f : (float)(int8_t)b;
+    const float x = given, y = given;
+    return mix(bits_of(x < 0 ? x : 0), bits_of(y < 0 ? 0 : y));
+}
+
+typedef struct __attribute__((packed)) {
+    uint8_t before;
+    double real;
+    uint64_t whole;
+} packed;
+
+__attribute__((noinline)) static packed scale(packed record, double factor) {
+    record.real *= factor, record.whole *= record.before;
+    return record;
+}
+
+EXACT_TEST(packed_structs_arrive_whole) {
+    const packed record = scale((packed){(uint8_t)a, (double)a / 3, b}, (double)b);
+    return mix(bits_of(record.real), record.whole);
+}
+
+__attribute__((noinline)) static void store_bytes(unsigned char *bytes, double x) {
+    const double third = x / 3;
+    const float sum = (float)x + 1;
+    memcpy(bytes, &third, sizeof third);
+    bytes[8] = (unsigned char)bits_of(x * 5);
+    memcpy(bytes + 9, &sum, sizeof sum);
+}
+
+EXACT_TEST(reals_can_be_stored_as_bytes) { // With LLVM 22.
+    unsigned char bytes[16] = {0};
+    uint64_t sum = 0;
+    store_bytes(bytes + b % 3, (double)a);
+    for (int n = 0; n < 16; n++) sum = mix(sum, bytes[n]);
+    return sum;
 }
 
 static void atomics_take_any_memory_order(void **state) { // 98022, 98551, 126159
@@ -184,6 +236,9 @@ SUITE_MAIN(cmocka_unit_test(minus_one_keeps_its_sign),
            cmocka_unit_test(structs_may_hold_arrays_of_wide_integers),
            cmocka_unit_test(variable_arguments_keep_their_alignment),
            cmocka_unit_test(large_vectors_may_overlap), cmocka_unit_test(sixteen_bit_results_wrap),
+           cmocka_unit_test(a_choice_keeps_the_sign_of_zero),
+           cmocka_unit_test(packed_structs_arrive_whole),
+           cmocka_unit_test(reals_can_be_stored_as_bytes),
            cmocka_unit_test(atomics_take_any_memory_order),
            cmocka_unit_test(square_roots_and_quotients_are_correctly_rounded),
            cmocka_unit_test(atomic_addition_keeps_subnormals))

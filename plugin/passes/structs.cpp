@@ -1,5 +1,6 @@
-// NVIDIA's back end in LLVM 19 crashes on an argument or a result that holds an array of 128-bit
-// integers. Each such struct is passed as plain bytes or words instead, in every file alike.
+// Two kinds of struct cannot be a function's argument or result on NVIDIA. LLVM 19 crashes on one
+// that holds an array of 128-bit integers, and the 64-bit members of a packed one arrive damaged at
+// -O0. Both are passed as plain bytes or words instead, in every file alike.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -9,10 +10,11 @@
 using namespace llvm;
 
 namespace {
-bool holds_wide_array(const Type *type, bool is_in_array = false) {
+bool is_awkward(const Type *type, bool is_in_array = false) {
     if (type->isIntegerTy(128)) return is_in_array;
+    if (const auto *record = dyn_cast<StructType>(type); record && record->isPacked()) return true;
     return any_of(type->subtypes(), [&](const Type *part) {
-        return holds_wide_array(part, is_in_array || type->isArrayTy());
+        return is_awkward(part, is_in_array || type->isArrayTy());
     });
 }
 
@@ -23,7 +25,9 @@ Type *as_array_of(unsigned bytes, Type *type, const Module &module) {
 
 AttributeList pass_as_bytes(AttributeList attributes, unsigned count, const Module &module) {
     for (unsigned n = 0; n < count; n++)
-        if (Type *type = attributes.getParamByValType(n); type && holds_wide_array(type))
+        if (Type *type = attributes.getParamByValType(n);
+            type && (is_awkward(type) || attributes.getParamAlignment(n).valueOrOne() <
+                                             module.getDataLayout().getABITypeAlign(type)))
             attributes = attributes.replaceAttributeTypeAtIndex(
                 module.getContext(), AttributeList::FirstArgIndex + n, Attribute::ByVal,
                 as_array_of(1, type, module));
@@ -43,7 +47,7 @@ Value *reinterpret(Value *value, Type *type, Type *words, Instruction *place) {
 void mend_call(CallInst &call) {
     call.setAttributes(pass_as_bytes(call.getAttributes(), call.arg_size(), *call.getModule()));
     Type *result = call.getType();
-    if (!holds_wide_array(result)) return;
+    if (!is_awkward(result)) return;
     const SmallVector<Use *> uses(make_pointer_range(call.uses()));
     Type *words = as_array_of(8, result, *call.getModule());
     const FunctionType *old = call.getFunctionType();
@@ -55,7 +59,7 @@ void mend_call(CallInst &call) {
 void mend_function(Function &function) {
     const Module &module = *function.getParent();
     function.setAttributes(pass_as_bytes(function.getAttributes(), function.arg_size(), module));
-    if (!holds_wide_array(function.getReturnType())) return;
+    if (!is_awkward(function.getReturnType())) return;
     Type *words = as_array_of(8, function.getReturnType(), module);
     const SmallVector<ferry::parameter> parameters(function.arg_begin(), function.arg_end());
     for (BasicBlock &block : ferry::change_parameters(function, parameters, words))
@@ -64,7 +68,7 @@ void mend_function(Function &function) {
 }
 } // namespace
 
-void ferry::pass_wide_arrays_as_words(Module &module) {
+void ferry::pass_awkward_structs_plainly(Module &module) {
     for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
         for (Instruction &instruction : instructions(*function))
             if (auto *call = dyn_cast<CallInst>(&instruction)) mend_call(*call);
