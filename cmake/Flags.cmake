@@ -25,7 +25,12 @@ foreach(vendor NVIDIA AMD)
         list(JOIN FERRY_${vendor}_TARGETS "," archs)
         list(APPEND triples ${triple})
         string(REPLACE " " "\\ " tools "${FERRY_${vendor}_FLAGS}")
-        list(APPEND offload_flags "-Xopenmp-target=${triple} --offload-arch=${archs}" ${tools})
+        set(for_vendor -Xopenmp-target=${triple})
+        if(FERRY_CLANG GREATER 19) # It obeys that option, but calls it unused.
+            string(REGEX REPLACE "-.*" "" for_vendor ${triple})
+            string(PREPEND for_vendor -Xarch_)
+        endif()
+        list(APPEND offload_flags "${for_vendor} --offload-arch=${archs}" ${tools})
     endif()
 endforeach()
 if(FERRY_EMULATED)
@@ -57,9 +62,11 @@ if(triples)
     list(PREPEND offload_flags -fopenmp-targets=${triples})
     list(APPEND FERRY_COMPILE_FLAGS ${offload_flags} -fopenmp-extensions -fopenmp-cuda-mode)
     # libomptarget cannot register a shared library's kernels again after dlclose.
-    list(APPEND FERRY_LINK_FLAGS ${offload_flags} -Wl,-z,nodelete)
+    list(APPEND FERRY_LINK_FLAGS ${offload_flags} ${FERRY_RUNTIME_FLAGS} -Wl,-z,nodelete)
 endif()
-if(FERRY_AMD_TARGETS)
+if(FERRY_AMD_TARGETS AND FERRY_CLANG GREATER 19)
+    list(APPEND FERRY_COMPILE_FLAGS -fatomic-ignore-denormal-mode) # Hardware floating-point atomics.
+elseif(FERRY_AMD_TARGETS)
     # Hardware floating-point atomics. Clang 19's driver drops the option for OpenMP.
     list(APPEND FERRY_COMPILE_FLAGS "-Xclang -munsafe-fp-atomics")
     # Clang 19's AMD back end crashes when it links below -O2. Unlike -O2, this option of the

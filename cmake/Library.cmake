@@ -48,6 +48,7 @@ set(amd_served 0)
 foreach(arch IN LISTS FERRY_AMD_TARGETS)
     string(APPEND amd_served " || defined(__${arch}__)")
 endforeach()
+string(COMPARE EQUAL "${FERRY_RUNTIME_FLAGS}" "" has_device_runtime)
 configure_file(cmake/architectures.h.in include/ferry/impl/architectures.h @ONLY)
 
 add_library(ferry_objects OBJECT ${FERRY_CORE_SOURCES})
@@ -73,7 +74,7 @@ target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_I
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${FERRY_SHIMS}>)
 if(FERRY_EMULATED)
     # The library's own emulated kernels call into it, and their image is linked before it exists.
-    target_link_options(ferry_objects INTERFACE "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu -Wl,-z,undefs")
+    target_link_options(ferry_objects INTERFACE "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu -zundefs")
 endif()
 ferry_install_library(ferry ferry)
 

@@ -2,6 +2,7 @@
 #
 #   FERRY_NVIDIA_TARGETS, FERRY_AMD_TARGETS   architectures; empty when the vendor is left out
 #   FERRY_NVIDIA_FLAGS, FERRY_AMD_FLAGS       where Clang finds the vendor's tools
+#   FERRY_RUNTIME_FLAGS                       for a Clang that lacks OpenMP's device runtime, or empty
 #   FERRY_USES_IR                             whether GPU code is stored as portable IR
 
 include(${CMAKE_CURRENT_LIST_DIR}/Vendors.cmake)
@@ -11,7 +12,7 @@ function(ferry_check_cuda_version)
     set(missing "")
     if(FERRY_CUDA_VERSION VERSION_LESS 11.8)
         set(missing "CUDA ${FERRY_CUDA_VERSION} is too old; set FERRY_CUDA_PATH to CUDA 12 or 13")
-    elseif(FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13)
+    elseif(FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13 AND FERRY_CLANG EQUAL 19)
         # libomptarget 19 ignores CUDA 13's cubins without a word.
         set(cause "CUDA ${FERRY_CUDA_VERSION} needs portable IR")
         set(remedy "or set FERRY_CUDA_PATH to CUDA 12")
@@ -55,7 +56,8 @@ function(ferry_choose_archs vendor backend)
     if(vendor STREQUAL "AMD")
         set(wanted ${installed} gfx90a gfx942 gfx1100)
     elseif(NOT FERRY_USES_IR)
-        set(wanted sm_70 sm_80 sm_90)
+        list(FILTER installed INCLUDE REGEX "^sm_1[0-9][0-9]$") # The defaults serve the earlier ones.
+        set(wanted sm_70 sm_80 sm_90 ${installed})
     else()
         set(wanted sm_75) # The oldest that CUDA 13's ptxas accepts.
     endif()
@@ -69,12 +71,19 @@ endfunction()
 
 # Adds the vendor to the build unless `missing` holds a reason not to. That reason is an error if
 # the user asked for the vendor.
-function(ferry_settle_vendor vendor backend tools_setting tools)
+function(ferry_settle_vendor vendor backend triple tools_setting tools)
     set(archs "")
+    set(runtime_flags "")
+    ferry_has_device_runtime(has_runtime ${triple})
+    if(NOT has_runtime)
+        # Ferry's kernels need none. The linker then asks for none, and each device's pass keeps
+        # the vendor's libraries.
+        set(runtime_flags -Xarch_host --no-offloadlib)
+    endif()
     if(NOT missing)
         ferry_choose_archs(${vendor} ${backend})
         list(JOIN archs "," names)
-        ferry_try_kernel(${vendor} --offload-arch=${names} ${FERRY_${vendor}_FLAGS})
+        ferry_try_kernel(${vendor} --offload-arch=${names} ${FERRY_${vendor}_FLAGS} ${runtime_flags})
     endif()
     set(setting "${FERRY_${vendor}}")
     if(missing AND setting
@@ -87,6 +96,11 @@ function(ferry_settle_vendor vendor backend tools_setting tools)
         set(summary "${names} as portable IR, with ${tools}")
     else()
         set(summary "${names} ahead of time, with ${tools}")
+    endif()
+    if(archs AND runtime_flags)
+        string(APPEND summary ", for Ferry's loops only: Clang lacks OpenMP's device runtime")
+        list(JOIN runtime_flags " " runtime_flags)
+        set(FERRY_RUNTIME_FLAGS "${runtime_flags}" PARENT_SCOPE)
     endif()
     set(FERRY_${vendor}_TARGETS "${archs}" PARENT_SCOPE)
     set(FERRY_${vendor}_SUMMARY "${summary}" PARENT_SCOPE)
@@ -105,6 +119,7 @@ function(ferry_print_summary)
     message(STATUS "  plug-in   ${FERRY_PLUGIN_SUMMARY}")
 endfunction()
 
+set(FERRY_RUNTIME_FLAGS "")
 ferry_find_offload_runtime()
 set(ferry_no_gpus "${missing}")
 if(FERRY_EMULATED AND missing)
@@ -136,16 +151,22 @@ if(NOT missing)
     ferry_check_cuda_version()
 endif()
 set(ferry_ir_was_requested ${FERRY_USES_IR})
-if(NOT missing AND FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13)
+if(NOT missing AND FERRY_CUDA_VERSION VERSION_GREATER_EQUAL 13 AND FERRY_CLANG EQUAL 19)
     set(FERRY_USES_IR ON)
 endif()
 set(FERRY_NVIDIA_FLAGS "--cuda-path=${FERRY_CUDA_ROOT}" -Wno-unknown-cuda-version)
+ferry_has_device_runtime(ferry_has_nvidia_runtime nvptx64-nvidia-cuda)
 if(FERRY_USES_IR)
     list(APPEND FERRY_NVIDIA_FLAGS -fopenmp-target-jit)
-else()
+elseif(FERRY_CLANG EQUAL 19)
     list(APPEND FERRY_NVIDIA_FLAGS "--libomptarget-nvptx-bc-path=${FERRY_LLVM_LIBDIR}")
+elseif(NOT ferry_has_nvidia_runtime)
+    # Clang insists on a file, and it links this one anyway.
+    list(APPEND FERRY_NVIDIA_FLAGS
+         "--libomptarget-nvptx-bc-path=${FERRY_CUDA_ROOT}/nvvm/libdevice/libdevice.10.bc")
 endif()
-ferry_settle_vendor(NVIDIA nvptx FERRY_CUDA_PATH "CUDA ${FERRY_CUDA_VERSION} in ${FERRY_CUDA_ROOT}")
+ferry_settle_vendor(NVIDIA nvptx nvptx64-nvidia-cuda FERRY_CUDA_PATH
+                    "CUDA ${FERRY_CUDA_VERSION} in ${FERRY_CUDA_ROOT}")
 if(NOT FERRY_NVIDIA_TARGETS)
     set(FERRY_USES_IR ${ferry_ir_was_requested})
 endif()
@@ -160,7 +181,7 @@ set(FERRY_AMD_FLAGS "--rocm-device-lib-path=${FERRY_ROCM_BITCODE}")
 if(FERRY_USES_IR)
     list(APPEND FERRY_AMD_FLAGS -fopenmp-target-jit)
 endif()
-ferry_settle_vendor(AMD amdgpu FERRY_ROCM_PATH "${FERRY_ROCM_BITCODE}")
+ferry_settle_vendor(AMD amdgpu amdgcn-amd-amdhsa FERRY_ROCM_PATH "${FERRY_ROCM_BITCODE}")
 
 if(FERRY_USES_IR AND NOT FERRY_NVIDIA_TARGETS AND NOT FERRY_AMD_TARGETS)
     message(FATAL_ERROR "FERRY_PORTABLE_IR is on, but the build has no GPU.\n"

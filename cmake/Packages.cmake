@@ -14,7 +14,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc-plugins, pkg-config")
 if(FERRY_HAS_OFFLOAD)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, clang-tools-19, libomp-19-dev, lld-19")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS
+        "clang-${FERRY_CLANG}, clang-tools-${FERRY_CLANG}, ${FERRY_OFFLOAD_PACKAGES}, lld-${FERRY_CLANG}")
 endif()
 
 include(CPack)

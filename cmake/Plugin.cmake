@@ -1,5 +1,5 @@
 # The Clang plug-in in plugin/, which checks loop bodies and rewrites GPU kernels. GPU code requires
-# it. A host-only build has it if the compiler is Clang 19 and its headers are installed.
+# it. A host-only build has it if the compiler is Clang 19 or 22, with its headers.
 #
 #   FERRY_PLUGIN_FILE     its name in the library folder, or empty
 #   FERRY_PLUGIN_DIGEST   of the sources that decide a kernel's code
@@ -19,12 +19,12 @@ function(ferry_find_plugin_tools)
     get_filename_component(headers "${FERRY_LLVM_LIBDIR}/../include" ABSOLUTE)
     set(command "${CMAKE_C_COMPILER}" --driver-mode=g++ -std=c++17 -isystem "${headers}")
     set(source "${PROJECT_BINARY_DIR}/CMakeFiles/ferry/plugin.cpp")
-    file(WRITE "${source}" "#include <llvm/Passes/PassPlugin.h>\n#include <clang/AST/ASTConsumer.h>\n")
+    file(WRITE "${source}" "#include <llvm/Passes/PassBuilder.h>\n#include <clang/AST/ASTConsumer.h>\n")
     execute_process(COMMAND ${command} -E "${source}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
     set(missing "")
     if(failed)
         string(CONCAT missing "the headers of Clang, LLVM or C++ were not found; "
-                              "install libclang-19-dev, llvm-19-dev and g++")
+                              "install libclang-${FERRY_CLANG}-dev, llvm-${FERRY_CLANG}-dev and g++")
     endif()
     return(PROPAGATE command missing)
 endfunction()
@@ -94,7 +94,7 @@ function(ferry_build_plugin)
 endfunction()
 
 if(NOT FERRY_LLVM_LIBDIR)
-    set(missing "it needs Clang 19, so loop bodies are not checked")
+    set(missing "it needs Clang 19 or 22, so loop bodies are not checked")
 else()
     ferry_find_plugin_tools()
     if(missing AND FERRY_HAS_OFFLOAD)

@@ -1,23 +1,28 @@
 # Finds the compiler's offload runtime and each GPU vendor's tools. Each ferry_find_ function sets
 # `missing` to the cause and remedy when it finds nothing usable, and to "" otherwise.
 
-# Sets FERRY_LLVM_LIBDIR, the folder of libomp and libomptarget.
+# Sets FERRY_LLVM_LIBDIR, the folder of libomp and libomptarget, and FERRY_CLANG, which is 19 or 22.
 function(ferry_find_offload_runtime)
     set(missing "")
-    if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_C_COMPILER_VERSION MATCHES "^19\\.")
+    if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_C_COMPILER_VERSION MATCHES "^(19|22)\\.")
         string(CONCAT missing "the compiler is ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}; "
-                              "configure a new build folder with CC=clang-19")
+                              "configure a new build folder with CC=clang-19 or CC=clang-22")
         return(PROPAGATE missing)
+    endif()
+    set(FERRY_CLANG ${CMAKE_MATCH_1})
+    set(FERRY_OFFLOAD_PACKAGES libomp-${FERRY_CLANG}-dev)
+    if(FERRY_CLANG GREATER 19)
+        string(APPEND FERRY_OFFLOAD_PACKAGES ", liboffload-${FERRY_CLANG}-dev")
     endif()
     execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir
                     OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
     get_filename_component(FERRY_LLVM_LIBDIR "${resources}/../.." ABSOLUTE)
     if(NOT EXISTS "${FERRY_LLVM_LIBDIR}/libomptarget.so")
-        set(missing "${FERRY_LLVM_LIBDIR} has no libomptarget.so; install libomp-19-dev")
+        set(missing "${FERRY_LLVM_LIBDIR} has no libomptarget.so; install ${FERRY_OFFLOAD_PACKAGES}")
     elseif(NOT EXISTS "${FERRY_LLVM_LIBDIR}/../bin/clang-linker-wrapper")
-        set(missing "clang-linker-wrapper was not found; install clang-tools-19")
+        set(missing "clang-linker-wrapper was not found; install clang-tools-${FERRY_CLANG}")
     endif()
-    return(PROPAGATE missing FERRY_LLVM_LIBDIR)
+    return(PROPAGATE missing FERRY_LLVM_LIBDIR FERRY_CLANG FERRY_OFFLOAD_PACKAGES)
 endfunction()
 
 # Sets FERRY_CUDA_ROOT and FERRY_CUDA_VERSION.
@@ -65,7 +70,7 @@ function(ferry_find_rocm)
     if(NOT FERRY_ROCM_BITCODE)
         string(APPEND missing "; set FERRY_ROCM_PATH to a folder that holds amdgcn/bitcode/ocml.bc")
     elseif(NOT EXISTS "${FERRY_LLVM_LIBDIR}/../bin/ld.lld")
-        set(missing "AMD code is linked by ld.lld; install lld-19")
+        set(missing "AMD code is linked by ld.lld; install lld-${FERRY_CLANG}")
     else()
         get_filename_component(FERRY_ROCM_BITCODE "${FERRY_ROCM_BITCODE}" ABSOLUTE)
         set(missing "")
@@ -73,10 +78,43 @@ function(ferry_find_rocm)
     return(PROPAGATE missing FERRY_ROCM_BITCODE)
 endfunction()
 
-# Sets `out` to the architectures that the vendor's tools and Clang's device runtime both cover.
+# Sets `out` to whether Clang has OpenMP's runtime for these devices. Debian's Clang 22 has none.
+function(ferry_has_device_runtime out triple)
+    if(FERRY_CLANG EQUAL 19 OR EXISTS "${FERRY_LLVM_LIBDIR}/${triple}/libompdevice.a")
+        set(${out} ON PARENT_SCOPE)
+    else()
+        set(${out} OFF PARENT_SCOPE)
+    endif()
+endfunction()
+
+# Sets `archs` to those that Clang can compile OpenMP for.
+function(ferry_archs_of_clang backend)
+    if(FERRY_CLANG EQUAL 19)
+        file(GLOB archs "${FERRY_LLVM_LIBDIR}/libomptarget-${backend}-*.bc")
+        list(TRANSFORM archs REPLACE "^.*-([a-z0-9_]+)\\.bc$" "\\1")
+        return(PROPAGATE archs)
+    endif()
+    set(triple amdgcn-amd-amdhsa)
+    if(backend STREQUAL "nvptx")
+        set(triple nvptx64-nvidia-cuda)
+    endif()
+    execute_process(COMMAND "${CMAKE_C_COMPILER}" --target=${triple} -nogpulib --print-supported-cpus
+                    OUTPUT_VARIABLE listing ERROR_VARIABLE listing)
+    string(REGEX MATCHALL "(sm_[0-9]+|gfx[0-9a-f]+)\n" archs "${listing}")
+    list(TRANSFORM archs STRIP)
+    if(backend STREQUAL "nvptx")
+        execute_process(COMMAND "${FERRY_CUDA_ROOT}/bin/ptxas" --help OUTPUT_VARIABLE help)
+        string(REGEX MATCHALL "sm_[0-9]+" known "${help}")
+        list(JOIN known "|" known)
+        list(FILTER archs INCLUDE REGEX "^(${known})$")
+    endif()
+    list(SORT archs COMPARE NATURAL)
+    return(PROPAGATE archs)
+endfunction()
+
+# Sets `out` to the architectures that the vendor's tools and Clang both cover.
 function(ferry_buildable_archs out backend)
-    file(GLOB archs "${FERRY_LLVM_LIBDIR}/libomptarget-${backend}-*.bc")
-    list(TRANSFORM archs REPLACE "^.*-([a-z0-9_]+)\\.bc$" "\\1")
+    ferry_archs_of_clang(${backend})
     set(buildable "")
     foreach(arch IN LISTS archs)
         if(arch MATCHES "^sm_([0-9]+)$")
@@ -108,14 +146,16 @@ function(ferry_try_kernel vendor)
     if(NOT "${ARGN}" STREQUAL "${FERRY_${vendor}_FLAGS_THAT_WORK}")
         set(folder "${PROJECT_BINARY_DIR}/CMakeFiles/ferry")
         file(WRITE "${folder}/kernel.c" "#include <math.h>\nint main(void) {\ndouble x = 1;\n"
-                                        "#pragma omp target map(x)\nx = exp(x);\n}\n")
-        execute_process(COMMAND "${CMAKE_C_COMPILER}" -fopenmp -O2 ${ARGN} kernel.c -lm
+                                        "#pragma omp target teams ompx_bare num_teams(1) "
+                                        "thread_limit(1) map(x)\nx = exp(x);\n}\n")
+        execute_process(COMMAND "${CMAKE_C_COMPILER}" -fopenmp -fopenmp-extensions -fopenmp-cuda-mode
+                                -O2 ${ARGN} kernel.c -lm
                         WORKING_DIRECTORY "${folder}" RESULT_VARIABLE failed
                         OUTPUT_VARIABLE log ERROR_VARIABLE log)
         if(failed)
             file(WRITE "${folder}/${vendor}.log" "${log}")
-            string(CONCAT missing "Clang 19 cannot build a kernel with the vendor's tools that were "
-                                  "found; see ${folder}/${vendor}.log")
+            string(CONCAT missing "Clang ${FERRY_CLANG} cannot build a kernel with the vendor's tools "
+                                  "that were found; see ${folder}/${vendor}.log")
         else()
             set(FERRY_${vendor}_FLAGS_THAT_WORK "${ARGN}" CACHE INTERNAL "")
         endif()

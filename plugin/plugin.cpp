@@ -1,11 +1,13 @@
 // Registers the passes with Clang, which loads this file for -fpass-plugin.
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include "passes/passes.h"
 #include "touch/touch.h"
+#include "version.h"
+
+#include FERRY_PASS_PLUGIN_HEADER
 
 using namespace llvm;
 
@@ -96,12 +98,13 @@ void register_passes(PassBuilder &builder) {
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
     builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(overlap_pass()); });
-    builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
-        if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
-        passes.addPass(repair_pass());
-        passes.addPass(createModuleToFunctionPassAdaptor(hint_pass()));
-        passes.addPass(launch_pass());
-    });
+    builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel level, auto...) {
+            if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
+            passes.addPass(repair_pass());
+            passes.addPass(createModuleToFunctionPassAdaptor(hint_pass()));
+            passes.addPass(launch_pass());
+        });
 }
 } // namespace
 

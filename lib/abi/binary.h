@@ -2,9 +2,11 @@
 #ifndef FERRY_LIB_BINARY_H
 #define FERRY_LIB_BINARY_H
 
+#include "abi/version.h"
 #include "base/space.h"
 
-// The next three are libomptarget 19's records, as Clang's linker wrapper writes them.
+// The next three are libomptarget's records, as Clang's linker wrapper writes them.
+#if FERRY_IMPL_CLANG == 19
 typedef struct {
     void *address;
     const char *name;
@@ -12,6 +14,18 @@ typedef struct {
     int32_t flags;
     int32_t data;
 } ferry_impl_offload_entry;
+#else
+typedef struct {
+    uint64_t reserved;
+    uint16_t version, language;
+    int32_t flags;
+    void *address;
+    const char *name;
+    size_t size;
+    uint64_t data;
+    void *other_address;
+} ferry_impl_offload_entry;
+#endif
 
 typedef struct {
     const char *begin;
@@ -35,7 +49,14 @@ typedef struct ferry_impl_binary {
     _Atomic(struct ferry_impl_binary *) next;
 } ferry_impl_binary;
 
+// Whether the binary's records are those that this build reads. It ends the process if the binary
+// was linked by another Clang than the process's libomptarget, which would misread them too.
+bool ferry_impl_binary_is_readable(const ferry_impl_offload_descriptor *descriptor);
+
 void ferry_impl_record_binary(const ferry_impl_offload_descriptor *descriptor);
+
+// For the constructor that registers a binary, which cannot fail.
+_Noreturn void ferry_impl_exit_for_lack_of_memory(void);
 
 // In the order of their constructors, so a library comes before the programs that use it.
 const ferry_impl_binary *ferry_impl_first_binary(void);
@@ -47,9 +68,6 @@ uint64_t ferry_impl_binary_count(void);
 // The name of a binary that launches loops but was compiled without offload, or NULL. Those that
 // were compiled at run time do not count, since their space was chosen.
 const char *ferry_impl_host_only_launcher(void);
-
-// The last NVIDIA architecture that LLVM 19 knows.
-enum { FERRY_IMPL_NEWEST_SM = 90 };
 
 // 90 for "sm_90", and 0 for an architecture that is not NVIDIA's.
 int ferry_impl_sm_number(const char *architecture);

@@ -62,8 +62,8 @@ ferry_impl_image_facts ferry_impl_describe_image(const ferry_impl_offload_image 
     if (ferry_impl_image_size(image) < EI_NIDENT) return facts;
     facts.triple = wrapper_string(image, "triple");
     facts.is_portable = memcmp(image->begin, ELFMAG, SELFMAG) != 0;
-    facts.is_cuda13 = ferry_impl_sm_number(facts.architecture) > 0 && !facts.is_portable &&
-                      image->begin[EI_ABIVERSION] >= CUDA13_ABI_VERSION;
+    facts.is_cuda13 = FERRY_IMPL_CLANG == 19 && ferry_impl_sm_number(facts.architecture) > 0 &&
+                      !facts.is_portable && image->begin[EI_ABIVERSION] >= CUDA13_ABI_VERSION;
     return facts;
 }
 

@@ -1,6 +1,7 @@
 #include "abi/launch.h"
 
 #include "abi/offload.h"
+#include "abi/version.h"
 #include "base/error.h"
 
 enum { KERNEL_ARGS_VERSION = 3 };
@@ -41,12 +42,19 @@ static ferry_status read_capture(const struct ferry_impl_kernel_args *arguments,
     return FERRY_OK;
 }
 
+ferry_status ferry_impl_check_clang(int version) {
+    if (version == FERRY_IMPL_CLANG) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE,
+                      "its file was compiled by Clang %d; compile it with Clang %d, as Ferry was",
+                      version, FERRY_IMPL_CLANG);
+}
+
 ferry_status ferry_impl_read_captures(const struct ferry_impl_kernel_args *arguments, int device,
                                       ferry_impl_captures *captures) {
     if (arguments->version != KERNEL_ARGS_VERSION)
         return FERRY_FAIL(FERRY_ERR_SPACE,
                           "this file's compiler passes kernel arguments in version %u, not %d; "
-                          "build it with Clang 19",
+                          "build it with Clang " FERRY_IMPL_CLANG_TEXT,
                           arguments->version, KERNEL_ARGS_VERSION);
     if (arguments->count >= FERRY_IMPL_MOST_PARAMETERS)
         return FERRY_FAIL(FERRY_ERR_LIMIT,

@@ -1,4 +1,4 @@
-// One call of a kernel, between the form that Clang 19 passes to libomptarget and Ferry's own.
+// One call of a kernel, between the form that Clang passes to libomptarget and Ferry's own.
 #ifndef FERRY_LIB_ABI_LAUNCH_H
 #define FERRY_LIB_ABI_LAUNCH_H
 
@@ -17,6 +17,9 @@ typedef struct {
     uint32_t count;
     ferry_impl_capture *item;
 } ferry_impl_captures;
+
+// Fails unless this build reads the records of the Clang with this major version.
+ferry_status ferry_impl_check_clang(int version);
 
 // Fills `captures`, which has room for FERRY_IMPL_MOST_PARAMETERS. A pointer into memory that the
 // user has mapped to `device` with OpenMP becomes the device's.

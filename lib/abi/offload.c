@@ -1,17 +1,60 @@
 #include "abi/offload.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "abi/version.h"
 #include "base/symbols.h"
 
 static ferry_impl_offload_api offload_api;
 
 void *ferry_impl_open_offload_library(void) {
     void *library = ferry_impl_open_owner_of("__tgt_unregister_lib");
-    return library ? library : dlopen("libomptarget.so.19.1", RTLD_NOW | RTLD_NOLOAD);
+    return library ? library
+                   : dlopen("libomptarget.so." FERRY_IMPL_CLANG_TEXT ".1", RTLD_NOW | RTLD_NOLOAD);
+}
+
+const char *ferry_impl_offload_path(void) {
+    void *library = ferry_impl_open_offload_library();
+    const struct link_map *object = NULL;
+    return library && dlinfo(library, RTLD_DI_LINKMAP, (void *)&object) == 0 ? object->l_name
+                                                                             : NULL;
+}
+
+typedef struct {
+    const char *path;
+    uintptr_t function, replacement;
+    bool is_done;
+} call_redirection;
+
+static int redirect_in_object(struct dl_phdr_info *object, size_t size, void *context) {
+    (void)size;
+    call_redirection *wanted = context;
+    if (strcmp(object->dlpi_name, wanted->path) != 0) return 0;
+    // The writable data runs from the end of what the loader protects to the end of the object.
+    uintptr_t begin = 0, end = 0;
+    for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum;
+         each++) {
+        if (each->p_type == PT_LOAD && (each->p_flags & PF_W)) {
+            if (each->p_vaddr > begin) begin = each->p_vaddr;
+            end = each->p_vaddr + each->p_memsz;
+        }
+        if (each->p_type == PT_GNU_RELRO && each->p_vaddr + each->p_memsz > begin)
+            begin = each->p_vaddr + each->p_memsz;
+    }
+    uintptr_t *words = (uintptr_t *)object->dlpi_addr; // NOLINT(performance-no-int-to-ptr)
+    for (size_t w = (begin + sizeof *words - 1) / sizeof *words; w < end / sizeof *words; w++)
+        if (words[w] == wanted->function) words[w] = wanted->replacement, wanted->is_done = true;
+    return 1;
+}
+
+bool ferry_impl_redirect_offload_call(uintptr_t function, uintptr_t replacement) {
+    call_redirection wanted = {ferry_impl_offload_path(), function, replacement, false};
+    if (wanted.path) dl_iterate_phdr(redirect_in_object, &wanted);
+    return wanted.is_done;
 }
 
 static bool bind_offload_api(void *library, ferry_impl_offload_api *api) {

@@ -24,8 +24,13 @@ typedef struct {
     void (*move_data[FERRY_IMPL_DATA_CALLS])(FERRY_IMPL_DATA_PARAMETERS);
 } ferry_impl_offload_api;
 
-// Both return NULL when the process has not loaded libomptarget.
+// These return NULL when the process has not loaded libomptarget.
 void *ferry_impl_open_offload_library(void);
+const char *ferry_impl_offload_path(void);
 const ferry_impl_offload_api *ferry_impl_offload(void);
+
+// libomptarget calls a vendor's library through a table. This replaces `function` there, and
+// returns whether it was found.
+bool ferry_impl_redirect_offload_call(uintptr_t function, uintptr_t replacement);
 
 #endif

@@ -1,5 +1,5 @@
 // Hands compiled code to libomptarget by registering a binary a second time. Of the images that
-// fit a device, the one registered last is loaded.
+// fit a device, libomptarget 19 loads the last, and 22 the first.
 #include "abi/substitute.h"
 
 #include <elf.h>
@@ -14,7 +14,8 @@ enum { CUBIN_64_BIT_ADDRESSES = 0x400 };
 typedef struct substitution {
     struct substitution *earlier;
     ferry_impl_offload_descriptor descriptor;
-    int sm_numbers[FERRY_IMPL_MAX_SPACES]; // Of the images that follow the originals.
+    int first_built, built_count;
+    int sm_numbers[FERRY_IMPL_MAX_SPACES]; // Of the images that were built.
     ferry_impl_offload_image images[];
 } substitution;
 
@@ -75,6 +76,7 @@ static bool disguise_as_ir(ferry_impl_built_image *built, image_disguise *disgui
 }
 
 static bool prepare_disguise(ferry_impl_built_image *built, image_disguise *disguise) {
+    if (FERRY_IMPL_CLANG > 19) return true;
     if (built->sm_number > FERRY_IMPL_NEWEST_SM) return disguise_as_ir(built, disguise);
     return built->sm_number == 0 || disguise_flags(built, disguise);
 }
@@ -91,9 +93,13 @@ static void register_again(const ferry_impl_offload_descriptor *original,
     record->descriptor.image_count += count;
     record->descriptor.images = record->images;
     // Without the originals, a device that got no new code would be given another binary's image.
-    for (int i = 0; i < original->image_count; i++) record->images[i] = original->images[i];
+    const int first_original = FERRY_IMPL_CLANG == 19 ? 0 : count;
+    for (int i = 0; i < original->image_count; i++)
+        record->images[first_original + i] = original->images[i];
+    record->first_built = FERRY_IMPL_CLANG == 19 ? original->image_count : 0;
+    record->built_count = count;
     for (int b = 0; b < count; b++)
-        record->images[original->image_count + b] =
+        record->images[record->first_built + b] =
             (ferry_impl_offload_image){built[b].code.data, built[b].code.data + built[b].code.size,
                                        original->first_entry, original->end_entry};
     for (int b = 0; b < count; b++) record->sm_numbers[b] = built[b].sm_number;
@@ -124,11 +130,11 @@ ferry_status ferry_impl_substitute_images(const ferry_impl_binary *binary,
 
 const void *ferry_impl_substituted_code(const ferry_impl_binary *binary, const char *architecture) {
     const int sm_number = ferry_impl_sm_number(architecture);
-    const int originals = binary->descriptor->image_count;
     for (const substitution *record = substitutions; record; record = record->earlier) {
         if (record->descriptor.first_entry != binary->descriptor->first_entry) continue;
-        for (int i = originals; i < record->descriptor.image_count; i++)
-            if (record->sm_numbers[i - originals] == sm_number) return record->images[i].begin;
+        for (int b = 0; b < record->built_count; b++)
+            if (record->sm_numbers[b] == sm_number)
+                return record->images[record->first_built + b].begin;
     }
     return NULL;
 }

@@ -22,6 +22,7 @@ typedef struct {
     char pci[FERRY_IMPL_PCI_CAPACITY]; // "0000:18:00.0"
     size_t memory;
     int multiprocessors;
+    int cooperative_blocks; // If one block on each multiprocessor is too many to be resident; or 0.
     int warp_width;
     int clock_mhz;
     int shared_bytes;
@@ -102,6 +103,7 @@ typedef struct {
 // Where a run-time compilation finds a vendor's tools.
 typedef struct {
     const char *llvm_libraries; // The folder of libomptarget.
+    bool has_device_runtime;
     const char *cuda_root, *rocm_bitcode; // Those of Ferry's own build.
     char flags[2][PATH_MAX + 32]; // Set to options for Clang, or left empty.
     char identity[PATH_MAX + 32]; // Set to a file that changes when the tools do.
@@ -116,7 +118,7 @@ typedef struct ferry_impl_backend {
     bool runs_late; // Its streams do their work only when somebody waits for it.
     const char *library; // The name under which the driver is installed.
     const char *unversioned_library; // The only name that libomptarget 19 opens.
-    const char *visibility_variable;
+    const char *visibility_variables[2];
     const char *mpi_questions[2]; // Open MPI's functions that say whether it takes this memory.
 
     // Limits.
@@ -133,6 +135,7 @@ typedef struct ferry_impl_backend {
     void (*describe)(int ordinal, ferry_impl_gpu_facts *facts);
     ferry_status (*confirm)(ferry_space space); // Fails unless it really runs Ferry's code.
     ferry_impl_owner (*owner_of)(ferry_space space, const void *memory);
+    bool (*is_on_hidden_gpu)(const void *memory); // One that libomptarget has nevertheless.
     size_t (*free_memory)(ferry_space space);
     void (*set_spin)(ferry_space space, bool spin); // Or brings back the earlier setting.
 
@@ -158,6 +161,10 @@ typedef struct ferry_impl_backend {
     ferry_status (*compile)(const ferry_impl_offload_image *portable, const char *architecture,
                             ferry_impl_bytes *code);
     ferry_status (*try_image)(ferry_space space, const void *code);
+    // Returns a copy of the image with changes that libomptarget needs, or NULL if it needs none.
+    char *(*mend_image)(const ferry_impl_offload_image *image);
+    // Follows each registration. Returns whether libomptarget must judge the images again.
+    bool (*mend_libomptarget)(void);
     // Returns what is missing, or NULL.
     const char *(*find_toolkit)(ferry_impl_toolkit *toolkit);
     // NULL if the back end runs libomptarget's copy of the code, and then so are the next three.
@@ -202,6 +209,9 @@ extern const ferry_impl_backend *const ferry_impl_device_backends[];
 extern const ferry_impl_backend *const ferry_impl_driverless_backend;
 
 extern struct ferry_impl_space ferry_impl_host_space, ferry_impl_serial_space;
+
+// The first of the back end's variables that is set to hide GPUs, or NULL.
+const char *ferry_impl_visibility_variable(const ferry_impl_backend *backend);
 
 // These go around calls of libomptarget, and cover every back end.
 typedef struct {

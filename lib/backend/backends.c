@@ -1,4 +1,7 @@
 // The list of back ends, and the registration of a binary's images, which concerns them all.
+#include <stdlib.h>
+#include <string.h>
+
 #include "abi/offload.h"
 #include "backend/tables.h"
 
@@ -24,9 +27,53 @@ void ferry_impl_restore_thread_state(ferry_impl_thread_state saved) {
             ferry_impl_device_backends[b]->restore_thread_state(saved.state[b]);
 }
 
+const char *ferry_impl_visibility_variable(const ferry_impl_backend *backend) {
+    for (int v = 0; v < 2; v++)
+        if (backend->visibility_variables[v] && getenv(backend->visibility_variables[v]))
+            return backend->visibility_variables[v];
+    return NULL;
+}
+
+typedef struct {
+    ferry_impl_offload_descriptor descriptor;
+    ferry_impl_offload_image images[];
+} mended_binary;
+
+static mended_binary *copy_binary(const ferry_impl_offload_descriptor *original) {
+    const size_t bytes = (size_t)original->image_count * sizeof *original->images;
+    mended_binary *copy = malloc(sizeof *copy + bytes);
+    if (!copy) ferry_impl_exit_for_lack_of_memory();
+    copy->descriptor = *original;
+    copy->descriptor.images = memcpy(copy->images, original->images, bytes);
+    return copy;
+}
+
+// A copy is kept for good, since libomptarget points into it.
+static const ferry_impl_offload_descriptor *
+mend_images(const ferry_impl_offload_descriptor *original) {
+    mended_binary *copy = NULL;
+    for (int i = 0; i < original->image_count; i++) {
+        for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++) {
+            const char *code =
+                (*each)->mend_image ? (*each)->mend_image(&original->images[i]) : NULL;
+            if (!code) continue;
+            if (!copy) copy = copy_binary(original);
+            copy->images[i].begin = code;
+            copy->images[i].end = code + ferry_impl_image_size(&original->images[i]);
+        }
+    }
+    return copy ? &copy->descriptor : original;
+}
+
 void ferry_impl_register(const ferry_impl_offload_descriptor *descriptor) {
+    const bool is_readable = ferry_impl_binary_is_readable(descriptor);
+    const ferry_impl_offload_api *offload = ferry_impl_offload(); // The caller links libomptarget.
+    const ferry_impl_offload_descriptor *given = is_readable ? mend_images(descriptor) : descriptor;
     const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
-    ferry_impl_offload()->register_binary(descriptor); // The caller links libomptarget.
+    offload->register_binary(given);
+    for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++)
+        if (is_readable && (*each)->mend_libomptarget && (*each)->mend_libomptarget())
+            offload->unregister_binary(given), offload->register_binary(given);
     ferry_impl_restore_thread_state(saved);
-    ferry_impl_record_binary(descriptor);
+    if (is_readable) ferry_impl_record_binary(descriptor);
 }

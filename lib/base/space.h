@@ -13,6 +13,7 @@ struct ferry_impl_space {
     int ordinal; // The driver's number for it, or -1 when the driver does not show it.
     int threads; // Host threads that a launch asks for; 1 on serial and on devices.
     int multiprocessors;
+    int cooperative_blocks; // If one block on each multiprocessor is too many to be resident; or 0.
     int warp_width;
     int64_t shared_bytes; // The most shared memory that a block can have.
     const char *architecture; // "sm_90", "gfx90a", or "".

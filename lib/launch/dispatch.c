@@ -36,11 +36,12 @@ static ferry_status dispatch_launch(ferry_impl_launch *launch, const void *addre
 }
 
 void ferry_impl_dispatch(int64_t address, const void *kernel,
-                         const struct ferry_impl_kernel_args *arguments) {
+                         const struct ferry_impl_kernel_args *arguments, int clang) {
     ferry_impl_launch *launch =
         (ferry_impl_launch *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
     launch->dispatched = true;
-    launch->status = dispatch_launch(launch, kernel, arguments);
+    launch->status = ferry_impl_check_clang(clang);
+    if (launch->status == FERRY_OK) launch->status = dispatch_launch(launch, kernel, arguments);
 }
 
 static void finish_work_before_openmp(void) {

@@ -230,7 +230,10 @@ static void plan_teams(ferry_impl_launch *launch) {
 // to its registers. Even the smallest block must have a thread for each block, to gather their
 // values.
 static void plan_fused(ferry_impl_launch *launch) {
-    const int64_t most = ferry_impl_least(launch->space->multiprocessors, FERRY_IMPL_BLOCK);
+    const ferry_space space = launch->space;
+    const int64_t most = ferry_impl_least(space->cooperative_blocks ? space->cooperative_blocks
+                                                                    : space->multiprocessors,
+                                          FERRY_IMPL_BLOCK);
     const int64_t wanted =
         launch->team_size > 0 ? ferry_impl_divide_up(launch->team_size, FUSED_BLOCK) : most;
     launch->block_size = wanted > most ? FERRY_IMPL_MAX_BLOCK : FUSED_BLOCK;

@@ -18,7 +18,7 @@ static ferry_status follow_ferry_image(ferry_impl_module_target *target) {
     while (ferry && !ferry->is_ferry) ferry = ferry->next;
     if (!ferry)
         return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry was built without offload; build it with Clang "
-                                           "19 where it finds the GPU's toolkit");
+                                           "19 or 22 where it finds the GPU's toolkit");
     const ferry_impl_image_target wanted = as_image_target(target);
     const ferry_impl_offload_image *image = NULL;
     FERRY_TRY(ferry_impl_choose_image(ferry, &wanted, &image));

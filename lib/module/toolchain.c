@@ -126,6 +126,7 @@ static void find_vendor_tools(ferry_impl_toolchain *toolchain, const ferry_impl_
                                  folder_holds(llvm, "libomptarget.so");
     ferry_impl_toolkit toolkit = {.llvm_libraries =
                                       has_own_runtime ? llvm : ferry_build.llvm_libraries,
+                                  .has_device_runtime = FERRY_IMPL_HAS_DEVICE_RUNTIME,
                                   .cuda_root = ferry_build.cuda_root,
                                   .rocm_bitcode = ferry_build.rocm_bitcode};
     const char *problem = backend->find_toolkit(&toolkit);
@@ -149,7 +150,11 @@ static void add_target_flags(const ferry_impl_module_targets *targets, ferry_imp
         char flag[64];
         snprintf(flag, sizeof flag, "--offload-arch=%s", target->compiled_as);
         if (!target->architecture[0] || ferry_impl_words_hold(flags, flag)) continue;
-        ferry_impl_words_add(flags, "-Xopenmp-target=%s", target->backend->triple);
+        const char *triple = target->backend->triple;
+        if (FERRY_IMPL_CLANG == 19)
+            ferry_impl_words_add(flags, "-Xopenmp-target=%s", triple);
+        else // It obeys that option, but calls it unused.
+            ferry_impl_words_add(flags, "-Xarch_%.*s", (int)strcspn(triple, "-"), triple);
         ferry_impl_words_add(flags, "%s", flag);
     }
 }

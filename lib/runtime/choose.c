@@ -129,7 +129,8 @@ static void choose_automatically(const ferry_impl_session *session, ferry_impl_c
     choice->space = &ferry_impl_host_space;
     if (host_only) {
         snprintf(choice->reason, sizeof choice->reason,
-                 "%s was compiled without offload; build it with clang-19 and the flags from "
+                 "%s was compiled without offload; build it with clang-" FERRY_IMPL_CLANG_TEXT
+                 " and the flags from "
                  "`pkg-config --cflags --libs ferry`",
                  host_only);
         if (!has_reported) ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
@@ -160,9 +161,9 @@ static ferry_status explain_absence(const ferry_impl_backend *backend, int visib
         return FERRY_FAIL(FERRY_ERR_SPACE, "Ferry has no image for the %s; build it with %s", noun,
                           backend->build_option);
     const char *problem = ferry_impl_driver_problem(backend);
-    const char *variable = backend->visibility_variable;
+    const char *variable = ferry_impl_visibility_variable(backend);
     if (problem) return FERRY_FAIL(FERRY_ERR_SPACE, "no %s was found, and %s", noun, problem);
-    if (getenv(variable))
+    if (variable)
         return FERRY_FAIL(FERRY_ERR_SPACE, "no %s is visible with %s='%s'; unset that", noun,
                           variable, getenv(variable));
     return FERRY_FAIL(FERRY_ERR_SPACE, "no %s was found; choose \"auto\" or \"host\"", noun);

@@ -64,6 +64,7 @@ static void survey_driver(int d, const ferry_impl_topology *topology) {
         ferry_impl_device *device = add_device(driver, ordinal);
         driver->describe(ordinal, &device->facts);
         device->space.multiprocessors = device->facts.multiprocessors;
+        device->space.cooperative_blocks = device->facts.cooperative_blocks;
         device->space.warp_width = device->facts.warp_width;
         device->space.shared_bytes = device->facts.shared_bytes;
         snprintf(device->space.name, sizeof device->space.name, count > 1 ? "%s:%d" : "%s",
@@ -87,12 +88,12 @@ static void add_unreachable_gpu(const ferry_impl_pci_gpu *gpu,
     memcpy(device->facts.model, gpu->model, sizeof gpu->model);
     locate_gpu(device, topology);
 
-    const char *variable = gpu->backend->visibility_variable;
+    const char *variable = ferry_impl_visibility_variable(gpu->backend);
     const char *problem = ferry_impl_driver_problem(gpu->backend);
     device->is_hidden = !problem;
     if (problem)
         ferry_impl_set_error("%s", problem);
-    else if (getenv(variable))
+    else if (variable)
         ferry_impl_set_error("it is hidden by %s='%s'; unset that, or add this GPU to it", variable,
                              getenv(variable));
     else
@@ -109,6 +110,12 @@ static ferry_impl_device *gpu_that_owns(const void *memory) {
             return device;
     }
     return NULL;
+}
+
+static bool is_on_hidden_gpu(const void *memory) {
+    for (const ferry_impl_backend *const *each = ferry_impl_device_backends; *each; each++)
+        if ((*each)->is_on_hidden_gpu && (*each)->is_on_hidden_gpu(memory)) return true;
+    return false;
 }
 
 static void add_emulated_device(int ordinal, int number) {
@@ -132,10 +139,11 @@ ferry_status ferry_impl_match_devices(void) {
         if (!memory) continue;
         has_matched = true;
         ferry_impl_device *gpu = gpu_that_owns(memory);
+        const bool is_emulated = !gpu && !is_on_hidden_gpu(memory);
         offload->release(memory, number);
         if (gpu)
             gpu->space.device = number;
-        else if (emulated_count < MOST_EMULATED_DEVICES)
+        else if (is_emulated && emulated_count < MOST_EMULATED_DEVICES)
             add_emulated_device(emulated_count++, number);
     }
     if (has_matched) return FERRY_OK;

@@ -31,7 +31,7 @@ static ferry_status check_ferry_has_kernels(const ferry_impl_device *device) {
         if (binary->is_ferry) return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_SPACE,
                       "Ferry has no image for %s, as it was built without offload; build it with "
-                      "Clang 19 where it finds the GPU's toolkit",
+                      "Clang 19 or 22 where it finds the GPU's toolkit",
                       ferry_impl_is_gpu(device) ? device->facts.architecture : "the emulated GPU");
 }
 

@@ -86,7 +86,7 @@ const static_uses::variables &static_uses::with_callees(const FunctionDecl *func
 }
 
 // The objects that a callee could reach from a value, by any chain of pointers.
-targets interpreter::reachable_from(const value &root) const {
+ferry::targets interpreter::reachable_from(const value &root) const {
     targets reached;
     const auto add = [&](const targets &pointees) {
         for (const target &one : pointees)

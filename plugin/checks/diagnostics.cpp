@@ -1,5 +1,7 @@
 #include "diagnostics.h"
 
+#include "../version.h"
+
 #include <clang/Basic/DiagnosticSema.h>
 
 #include "syntax.h"
@@ -20,7 +22,7 @@ class macro_error_filter : public DiagnosticConsumer {
     explicit macro_error_filter(CompilerInstance &compiler)
         : compiler(compiler), engine(compiler.getDiagnostics()), printer(engine.getClient()),
           owned_printer(engine.takeClient()),
-          direct(new DiagnosticIDs, &engine.getDiagnosticOptions(), printer, false),
+          direct(new DiagnosticIDs, FERRY_DIAGNOSTIC_OPTIONS(engine), printer, false),
           limit(engine.getDiagnosticOptions().ErrorLimit) {
         direct.setSourceManager(&engine.getSourceManager());
     }

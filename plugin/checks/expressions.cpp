@@ -14,7 +14,7 @@ bool steps_a_counter(const Expr *index) {
     return unary && unary->isIncrementOp();
 }
 
-void advance(targets &pointees, const term *count, int64_t element_bits) {
+void advance(ferry::targets &pointees, const term *count, int64_t element_bits) {
     for (target &pointee : pointees) {
         if (pointee.offset == unknown_offset) continue;
         int64_t distance = 0;
@@ -27,7 +27,7 @@ void advance(targets &pointees, const term *count, int64_t element_bits) {
 }
 
 // Moves to a part of each target. A pointer that is then taken stays within that part.
-void narrow(targets &pointees, int64_t offset, int64_t bits) {
+void narrow(ferry::targets &pointees, int64_t offset, int64_t bits) {
     for (target &pointee : pointees) {
         if (pointee.offset == unknown_offset) continue;
         pointee.offset += offset;
@@ -72,7 +72,9 @@ interpreter::place interpreter::locate_member(const MemberExpr *member) {
     place found =
         member->isArrow() ? follow(evaluate(member->getBase()), 0) : locate(member->getBase());
     const auto *field = cast<FieldDecl>(member->getMemberDecl());
-    found.bits = field->isBitField() ? field->getBitWidthValue(context) : bits_of(field->getType());
+    found.bits = field->isBitField()
+                     ? field->getBitWidth()->EvaluateKnownConstInt(context).getExtValue()
+                     : bits_of(field->getType());
     found.address = terms.opaque(reinterpret_cast<intptr_t>(field), found.address);
     narrow(found.where, static_cast<int64_t>(context.getFieldOffset(field)), found.bits);
     return found;

@@ -9,9 +9,11 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include "../passes/unit.h"
+#include "../version.h"
 #include "symbols.h"
 
 using namespace clang;
@@ -27,6 +29,7 @@ struct capture {
 struct kernel {
     std::string name;
     std::vector<capture> captures;
+    const OMPExecutableDirective *directive;
 };
 
 // The length of an array has no name, and Clang's own temporaries share one, so repeats are
@@ -86,8 +89,9 @@ class kernel_finder {
         std::string name =
             (label ? label->getLabel() : function.getName()).str() + "_l" + std::to_string(line);
         if (const unsigned repeat = seen[name]++) name += "_" + std::to_string(repeat);
-        kernels.push_back(
-            {name, captures_of(*directive.getCapturedStmt(llvm::omp::OMPD_target), context)});
+        kernels.push_back({name,
+                           captures_of(*directive.getCapturedStmt(llvm::omp::OMPD_target), context),
+                           &directive});
     }
 
     const ASTContext &context;
@@ -105,6 +109,7 @@ class unit_recorder : public ASTConsumer {
         std::string text;
         if (language.OpenMPIsTargetDevice || !language.OMPTargetTriples.empty()) {
             require_passes();
+            require_device_runtime(kernels);
             text =
                 language.OpenMPIsTargetDevice ? describe_device(kernels) : describe_host(kernels);
         }
@@ -126,6 +131,22 @@ class unit_recorder : public ASTConsumer {
             DiagnosticsEngine::Error,
             "ferry: GPU code needs the passes of Ferry's Clang plug-in too; add -fpass-plugin=%0"))
             << compiler.getFrontendOpts().Plugins.front();
+    }
+
+    // Ferry's kernels are bare, and need none. The linker would only list its missing functions.
+    void require_device_runtime(const std::vector<kernel> &kernels) const {
+        const llvm::Triple &triple = compiler.getTarget().getTriple();
+        llvm::SmallString<128> library(compiler.getHeaderSearchOpts().ResourceDir);
+        llvm::sys::path::append(library, "../..", triple.str(), "libompdevice.a");
+        llvm::sys::path::remove_dots(library, true);
+        if (ferry::is_llvm_19 || !(triple.isNVPTX() || triple.isAMDGCN()) ||
+            llvm::sys::fs::exists(library))
+            return;
+        for (const kernel &each : kernels)
+            if (!each.directive->hasClausesOfKind<OMPXBareClause>())
+                report({library.str().str(), 0, each.directive->getBeginLoc()},
+                       "ferry: this target region needs OpenMP's device runtime, which this Clang "
+                       "lacks; write it as a Ferry loop, use Clang 19, or install %0");
     }
 
     // It covers the macros of the command line, and the text of every file that was read.

@@ -25,9 +25,9 @@ constexpr llvm::StringRef math_functions[] = {
 constexpr llvm::StringRef other_functions[] = {
     "abs", "labs", "llabs", "imaxabs", "div", "ldiv", "lldiv", "imaxdiv", "memchr", "memcmp",
     "memcpy", "memmove", "memset", "strcmp", "strlen", "strncmp",
-    // What Clang calls for _FORTIFY_SOURCE, and for complex * and /.
-    "__memcpy_chk", "__memmove_chk", "__memset_chk", "__muldc3", "__mulsc3", "__divdc3",
-    "__divsc3"};
+    // What Clang calls for assert, for _FORTIFY_SOURCE, and for complex * and /.
+    "__assert_fail", "__memcpy_chk", "__memmove_chk", "__memset_chk", "__muldc3", "__mulsc3",
+    "__divdc3", "__divsc3"};
 
 // These exist only in a file that includes <math.h>. Most are not C's, so their names are free.
 constexpr llvm::StringRef header_functions[] = {"exp10",  "j0", "j1", "jn", "nexttoward",

@@ -40,7 +40,7 @@ Function &ferry::change_parameters(Function &function, ArrayRef<parameter> param
         changed->setCallingConv(CallingConv::PTX_Kernel);
     changed->setComdat(function.getComdat());
     changed->copyMetadata(&function, 0);
-    changed->setIsNewDbgInfoFormat(function.IsNewDbgInfoFormat);
+    copy_debug_format(*changed, function);
     changed->takeName(&function);
     changed->splice(changed->begin(), &function);
     for (Argument &argument : changed->args())

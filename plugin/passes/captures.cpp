@@ -122,7 +122,7 @@ void check_checksum(Argument &given, uint32_t checksum) {
     Value *differs = builder.CreateICmpNE(builder.CreateTrunc(&given, builder.getInt32Ty()),
                                           builder.getInt32(checksum));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(differs, builder.GetInsertPoint(), true));
-    builder.CreateIntrinsic(Intrinsic::trap, {}, {});
+    builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::trap, {});
 }
 
 // The text is data in machine code. In portable IR only the copy in LLVM's own metadata can be read

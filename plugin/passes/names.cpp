@@ -20,9 +20,10 @@ std::string name_within(StringRef unit, StringRef name) {
     return (before + ferry::kernel_prefix + unit + "_" + disk + "x" + rest).str();
 }
 
-// libomptarget looks a kernel up by the text in the second field of its entry.
+// libomptarget looks a kernel up by the text in one field of its entry.
 void rename_entry(StringRef unit, GlobalVariable &entry) {
-    auto *old = cast<GlobalVariable>(entry.getInitializer()->getOperand(1)->stripPointerCasts());
+    auto *old = cast<GlobalVariable>(
+        entry.getInitializer()->getOperand(ferry::entry_name_field)->stripPointerCasts());
     Constant *text = ConstantDataArray::getString(
         entry.getContext(),
         name_within(unit, cast<ConstantDataArray>(old->getInitializer())->getAsCString()));
@@ -44,8 +45,7 @@ bool ferry::separate_kernels(Module &module, const unit_record &record) {
         const std::string name = name_within(unit, object.getName());
         if (name.empty()) continue;
         object.setName(name);
-        if (object.getSection() == "omp_offloading_entries")
-            rename_entry(unit, cast<GlobalVariable>(object));
+        if (object.getSection() == entry_section) rename_entry(unit, cast<GlobalVariable>(object));
         changed = true;
     }
     return changed;

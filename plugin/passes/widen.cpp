@@ -10,6 +10,8 @@
 
 #include "widen.h"
 
+#include "../version.h"
+
 using namespace llvm;
 
 namespace {
@@ -17,7 +19,7 @@ class widener {
   public:
     widener(Loop &loop, ScalarEvolution &evolution, unsigned indices)
         : loop(loop), evolution(evolution), body(loop.getHeader()), indices(indices),
-          expander(evolution, body->getModule()->getDataLayout(), "overlap"), copies(indices) {}
+          expander(FERRY_EXPANDER_ARGUMENTS(evolution, "overlap")), copies(indices) {}
 
     // Whether each index can run without the results of the last, but for sums in registers.
     bool is_possible() {

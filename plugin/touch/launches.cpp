@@ -131,7 +131,7 @@ void guard_call(CallBase &call, const launch_site &site, const described &record
     BasicBlock *before = call.getParent();
     Instruction *end = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(consent), &call, false);
     BasicBlock *after = call.getParent();
-    call.moveBefore(end);
+    call.moveBefore(*end->getParent(), end->getIterator());
     if (&call != site.on_device) return;
     builder.SetInsertPoint(end);
     builder.CreateCall(

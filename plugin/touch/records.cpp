@@ -1,9 +1,10 @@
 #include "records.h"
 
-#include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "guards.h"
+
+#include "../version.h"
 
 using namespace llvm;
 using namespace ferry;
@@ -236,8 +237,7 @@ void recorder::enlist(Constant *record, StringRef section) {
 Constant *recorder::describe_slots() {
     auto *type = ArrayType::get(pointer_or_null(nullptr)->getType(), slots.length());
     GlobalVariable *twin = define(Constant::getNullValue(type), ".ferry.slots", false);
-    offloading::emitOffloadingEntry(context.module, twin, slots.symbol,
-                                    context.layout.size_of(type), 0, 0, "omp_offloading_entries");
+    add_variable_entry(*twin, slots.symbol, context.layout.size_of(type));
     Constant *record =
         define(ConstantStruct::getAnon({twin, text(slots.symbol)}), ".ferry.table", true);
     enlist(record, table_section);

@@ -75,7 +75,7 @@ static void a_users_target_region_comes_after_the_blocks_work(void **state) {
     int64_t seen = 0;
     FERRY_BATCH(space) {
         step(NULL, data, data, LENGTH, 9);
-#pragma omp target device(info.openmp_device) is_device_ptr(first) map(from : seen)
+        OWN_TARGET_REGION(device(info.openmp_device) is_device_ptr(first) map(from : seen))
         seen = *first;
     }
     assert_int_equal(seen, 9);

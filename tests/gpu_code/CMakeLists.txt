@@ -13,6 +13,12 @@ set(form native)
 if(FERRY_USES_IR)
     set(form ir)
 endif()
-ferry_add_run(gpu_code toolchain "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/disassemble.py"
+ferry_add_run(gpu_code toolchain "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/disassemble.py"
               "${FERRY_LLVM_LIBDIR}/../bin" $<TARGET_FILE:main_kernels> ${form}
               ${FERRY_NVIDIA_TARGETS} ${FERRY_AMD_TARGETS})
+
+if(FERRY_AMD_TARGETS AND NOT FERRY_USES_IR)
+    ferry_add_run(gpu_code_scratch toolchain "${Python3_EXECUTABLE}" -B
+                  "${CMAKE_CURRENT_SOURCE_DIR}/scratch.py" "${FERRY_LLVM_LIBDIR}/../bin"
+                  "${PROJECT_BINARY_DIR}")
+endif()

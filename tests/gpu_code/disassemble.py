@@ -2,22 +2,22 @@
 
 usage: disassemble.py LLVM_BIN_DIR PROGRAM ir|native ARCH...
 
-The program must hold exactly one image per architecture, in a form that libomptarget 19 loads.
+The program must hold exactly one image per architecture, in a form that libomptarget loads.
 Its AMD kernels must neither spill, nor use scratch memory, nor call anything.
 """
 
 import re
-import struct
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from images import amd_kernels, read_images
+
 LLVM_BIN = Path(sys.argv[1])
 MAIN_KERNELS = ("triad", "dot", "stencil", "scan", "pipeline")
 
-CONTAINER_MAGIC = b"\x10\xff\x10\xad"
 BITCODE_MAGIC = b"BC\xc0\xde"
 ELF_MAGIC = b"\x7fELF"
 ELF_ABI_VERSION_BYTE = 8
@@ -28,27 +28,14 @@ def run_tool(tool: str, *arguments: str | Path) -> str:
     return subprocess.check_output([LLVM_BIN / tool, *arguments], text=True)
 
 
-def read_images(section: bytes) -> Iterator[tuple[str, bytes]]:
-    """Yields each image with its architecture, from a run of LLVM offload binaries."""
-
-    def string_at(offset: int) -> str:
-        return container[offset : container.index(b"\0", offset)].decode()
-
-    while (start := section.find(CONTAINER_MAGIC)) >= 0:
-        size, entry = struct.unpack_from("<QQ", section, start + 8)
-        container, section = section[start : start + size], section[start + size :]
-        table, pairs, image, image_size = struct.unpack_from("<QQQQ", container, entry + 8)
-        offsets = struct.iter_unpack("<QQ", container[table : table + 16 * pairs])
-        strings = {string_at(key): string_at(value) for key, value in offsets}
-        if strings["triple"].startswith(("nvptx", "amdgcn")):
-            yield strings["arch"], container[image : image + image_size]
+def is_llvm_19() -> bool:
+    return "version 19." in run_tool("llvm-nm", "--version")
 
 
 def amd_faults(image: Path) -> Iterator[str]:
-    kernels = re.split(r"^  - \.", run_tool("llvm-readelf", "--notes", image), flags=re.MULTILINE)
-    descriptions = [dict(re.findall(r"^    \.(\w+): +(\S+)$", text, re.M)) for text in kernels]
+    descriptions = amd_kernels(LLVM_BIN, image)
     for name in MAIN_KERNELS:
-        matching = [fields for fields in descriptions if f"_{name}_l" in fields.get("name", "")]
+        matching = [fields for fields in descriptions if f"_{name}_l" in fields["name"]]
         if not matching:
             yield f"there is no kernel for {name}"
         for fields in matching:
@@ -74,7 +61,7 @@ def image_faults(arch: str, image: bytes, as_ir: bool, folder: Path) -> Iterator
     elif arch.startswith("gfx"):
         (folder / arch).write_bytes(image)
         yield from amd_faults(folder / arch)
-    elif image[ELF_ABI_VERSION_BYTE] > NEWEST_LOADABLE_CUBIN_ABI:
+    elif image[ELF_ABI_VERSION_BYTE] > NEWEST_LOADABLE_CUBIN_ABI and is_llvm_19():
         yield "the cubin comes from CUDA 13, which libomptarget 19 ignores"
 
 
@@ -82,9 +69,7 @@ def main() -> None:
     program, form, expected = sys.argv[2], sys.argv[3], sorted(sys.argv[4:])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        section, copy = folder / "section", folder / "copy"
-        run_tool("llvm-objcopy", f"--dump-section=.llvm.offloading={section}", program, copy)
-        images = list(read_images(section.read_bytes()))
+        images = list(read_images(Path(program)))
         found = sorted(arch for arch, _ in images)
         faults = [] if found == expected else [f"the program holds {found}, not {expected}"]
         for arch, image in images:

@@ -203,7 +203,8 @@ static void shares_memory_with_the_users_own_openmp(void **state) {
     counts out = zeroed_counts(100);
     int *data = out.data, on_host = -1;
     const bool is_host = space_is("host") || space_is("serial");
-#pragma omp target if (!is_host) device(info.openmp_device) is_device_ptr(data) map(from : on_host)
+    OWN_TARGET_REGION(if (!is_host) device(info.openmp_device) is_device_ptr(data)
+                          map(from : on_host))
     {
         for (int i = 0; i < 100; i++) data[i] = 4;
         on_host = omp_is_initial_device();

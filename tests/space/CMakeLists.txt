@@ -40,11 +40,15 @@ add_fake_driver(fake_hsa libhsa-runtime64.so.1)
 
 # plugin_<arch>.so holds portable IR for that architecture alone, and needs no toolkit to build.
 if(FERRY_HAS_OFFLOAD)
+    set(runtime -lomptarget.devicertl)
+    if(FERRY_CLANG GREATER 19)
+        set(runtime -DWITHOUT_DEVICE_RUNTIME -fopenmp-extensions -fopenmp-cuda-mode)
+    endif()
     foreach(arch sm_75 gfx906)
         set(flags -fopenmp --offload-arch=${arch} -fopenmp-target-jit -nogpulib -O2)
         add_custom_command(OUTPUT "${home}/plugin_${arch}.so" DEPENDS plugin.c
             COMMAND "${CMAKE_C_COMPILER}" ${flags} -fPIC -shared "-Wl,-rpath,${FERRY_LLVM_LIBDIR}"
-                    "${CMAKE_CURRENT_SOURCE_DIR}/plugin.c" -lomptarget.devicertl
+                    "${CMAKE_CURRENT_SOURCE_DIR}/plugin.c" ${runtime}
                     -o "${home}/plugin_${arch}.so" VERBATIM)
         add_custom_target(space_plugin_${arch} DEPENDS "${home}/plugin_${arch}.so")
         list(APPEND helpers space_plugin_${arch})

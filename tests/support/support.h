@@ -37,6 +37,13 @@ bool is_under_racecheck(void);
 
 #define skip_because(reason) (print_message("Skipped: %s.\n", reason), skip())
 
+// `#pragma omp target` with these clauses. It skips the test where Clang cannot build that.
+#if FERRY_IMPL_HAS_DEVICE_RUNTIME
+#define OWN_TARGET_REGION(...) FERRY_IMPL_PRAGMA(omp target __VA_ARGS__)
+#else
+#define OWN_TARGET_REGION(...) skip_because("Clang lacks OpenMP's device runtime");
+#endif
+
 // Fails with ferry_last_error() unless `call` succeeds.
 #define assert_ok(call) check_status((call), FERRY_OK, "", #call, __FILE__, __LINE__)
 

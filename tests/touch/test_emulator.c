@@ -76,7 +76,7 @@ static void openmp_works_on_the_memory_of_a_view(void **state) {
     double values[N], *data = x.data;
     for (int i = 0; i < N; i++) values[i] = 1;
     assert_int_equal(omp_target_memcpy(data, values, sizeof values, 0, 0, device, host), 0);
-#pragma omp target teams distribute parallel for is_device_ptr(data) map(to : values) device(device)
+    OWN_TARGET_REGION(teams distribute parallel for is_device_ptr(data) map(to : values) device(device))
     for (int i = 0; i < N; i++) data[i] += 2 * values[i];
     assert_int_equal(total(x), 3 * N);
     assert_int_equal(omp_target_memcpy(values, data, sizeof values, 0, 0, host, device), 0);

@@ -146,7 +146,7 @@ static void openmp_shares_the_marked_variables(void **state) {
     const int device = openmp_device();
     counter = 7;
 #pragma omp target update to(counter) device(device)
-#pragma omp target device(device)
+    OWN_TARGET_REGION(device(device))
     {
         counter++;
         hidden++;
@@ -162,7 +162,7 @@ static void openmp_shares_the_marked_variables(void **state) {
     levels[0] = 11;
     dt = 0.25;
     calls = 0;
-#pragma omp target device(device) map(from : seen)
+    OWN_TARGET_REGION(device(device) map(from : seen))
     {
         seen = levels[0] + step();
         count_call();

@@ -5,6 +5,13 @@
 #include <ferry/impl/compiler.h>
 
 #if defined(__AMDGCN__)
+// Clang gives a Radeon's kernels waves of 32 lanes, and all others' 64.
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+#define FERRY_IMPL_WAVE_LANES 32
+#else
+#define FERRY_IMPL_WAVE_LANES 64
+#endif
+
 #pragma omp begin declare target
 extern __attribute__((address_space(3), aligned(16),
                       nodebug)) unsigned char ferry_impl_shared_memory[];
@@ -13,7 +20,7 @@ extern __attribute__((address_space(3), aligned(16),
 FERRY_IMPL_INLINE int ferry_impl_thread(void) { return (int)__builtin_amdgcn_workitem_id_x(); }
 FERRY_IMPL_INLINE int ferry_impl_block_size(void) { return __builtin_amdgcn_workgroup_size_x(); }
 FERRY_IMPL_INLINE uint32_t ferry_impl_block(void) { return __builtin_amdgcn_workgroup_id_x(); }
-FERRY_IMPL_INLINE int ferry_impl_warp_width(void) { return __AMDGCN_WAVEFRONT_SIZE; }
+FERRY_IMPL_INLINE int ferry_impl_warp_width(void) { return FERRY_IMPL_WAVE_LANES; }
 
 FERRY_IMPL_INLINE uint32_t ferry_impl_blocks(void) {
     return __builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x();
@@ -34,7 +41,7 @@ FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word
 }
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
-#if __AMDGCN_WAVEFRONT_SIZE == 64
+#if FERRY_IMPL_WAVE_LANES == 64
     return __builtin_amdgcn_ballot_w64(vote) & lanes;
 #else
     return __builtin_amdgcn_ballot_w32(vote) & lanes;

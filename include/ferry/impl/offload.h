@@ -14,7 +14,7 @@ struct ferry_impl_offload_descriptor;
     ((int64_t)((intptr_t)&(launch) & INT64_MAX) | FERRY_IMPL_LAUNCH_TAG)
 
 FERRY_IMPL_API void ferry_impl_dispatch(int64_t launch, const void *kernel,
-                                        const struct ferry_impl_kernel_args *arguments);
+                                        const struct ferry_impl_kernel_args *arguments, int clang);
 
 // These two wait for Ferry's work, and then pass the user's own construct on to libomptarget.
 FERRY_IMPL_API int ferry_impl_run_target_region(void *location, int64_t device, int32_t blocks,
@@ -42,7 +42,7 @@ FERRY_IMPL_TAKES_CALL int __tgt_target_kernel(void *location, int64_t device, in
                                               struct ferry_impl_kernel_args *arguments) {
     if (device < FERRY_IMPL_LAUNCH_TAG)
         return ferry_impl_run_target_region(location, device, blocks, threads, kernel, arguments);
-    ferry_impl_dispatch(device - FERRY_IMPL_LAUNCH_TAG, kernel, arguments);
+    ferry_impl_dispatch(device - FERRY_IMPL_LAUNCH_TAG, kernel, arguments, __clang_major__);
     // Seeing this 0, the compiler drops the second copy of the body that it keeps for a failure.
     return 0;
 }

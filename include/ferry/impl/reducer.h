@@ -40,13 +40,13 @@ FERRY_IMPL_INLINE void *ferry_impl_spare(ferry_impl_reducer reducer, int n) {
     return ferry_impl_nth(reducer, reducer.spare, n);
 }
 
-// Without the casts, which state the alignment, a GPU would copy a byte at a time.
+// Unless it is told the alignment, a GPU would copy a byte at a time.
 FERRY_IMPL_INLINE void ferry_impl_move_bytes(void *to, const void *from, size_t size,
                                              size_t alignment) {
     if (alignment >= 8)
-        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, size);
+        __builtin_memcpy(__builtin_assume_aligned(to, 8), __builtin_assume_aligned(from, 8), size);
     else if (alignment >= 4)
-        __builtin_memcpy((uint32_t *)to, (const uint32_t *)from, size);
+        __builtin_memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), size);
     else
         __builtin_memcpy(to, from, size);
 }

@@ -91,5 +91,10 @@ ferry_status ferry_impl_build_image(const ferry_impl_offload_image *image,
             warn_of_cache_once();
     }
     if (has_cache) ferry_impl_cache_close(&cache);
+    if (status == FERRY_OK && target->backend->mend_image) {
+        char *mended = target->backend->mend_image(
+            &(ferry_impl_offload_image){.begin = code->data, .end = code->data + code->size});
+        if (mended) free(code->data), code->data = mended;
+    }
     return status;
 }

@@ -31,8 +31,17 @@ static void list_architectures(const ferry_impl_binary *binary, char *text, size
 static void describe_remedy(bool for_ferry, const ferry_impl_image_target *target, char *text,
                             size_t capacity) {
     const char *architecture = target->architecture;
-    const bool is_too_new = ferry_impl_sm_number(architecture) > FERRY_IMPL_NEWEST_SM;
-    if (for_ferry && is_too_new)
+    const int clang = architecture[0] ? ferry_impl_clang_for(architecture) : FERRY_IMPL_CLANG;
+    // Portable IR serves an NVIDIA GPU that is newer than Clang.
+    const bool is_too_new = clang != FERRY_IMPL_CLANG && ferry_impl_sm_number(architecture) > 75;
+    if (!is_too_new && clang == 0)
+        snprintf(text, capacity, "neither Clang 19 nor Clang 22 can build Ferry for it");
+    else if (!is_too_new && clang != FERRY_IMPL_CLANG)
+        snprintf(
+            text, capacity,
+            "Clang %d cannot build for it, so build Ferry and the program with Clang %d and %s%s",
+            FERRY_IMPL_CLANG, clang, target->backend->build_option, architecture);
+    else if (for_ferry && is_too_new)
         snprintf(text, capacity, "build Ferry and the program with -DFERRY_PORTABLE_IR=ON");
     else if (for_ferry)
         snprintf(text, capacity, "build Ferry with %s%s", target->backend->build_option,

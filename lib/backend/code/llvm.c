@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "abi/offload.h"
+#include "abi/version.h"
 #include "base/error.h"
 #include "base/symbols.h"
 
@@ -109,8 +110,9 @@ ferry_status ferry_impl_llvm_digest(const void *data, size_t size,
 }
 
 static ferry_status fail_with_llvm_message(char *message) {
-    ferry_impl_set_error("LLVM cannot compile the portable IR (%s); build it with Clang 19",
-                         message ? message : "no message");
+    ferry_impl_set_error(
+        "LLVM cannot compile the portable IR (%s); build it with Clang " FERRY_IMPL_CLANG_TEXT,
+        message ? message : "no message");
     llvm_api.dispose_message(message);
     return FERRY_ERR_FORMAT;
 }
@@ -168,11 +170,11 @@ ferry_status ferry_impl_llvm_compile(const void *bitcode, size_t size, const cha
     return status;
 }
 
+// Debian also links libomptarget into the system's folder of libraries.
 void ferry_impl_llvm_program_folder(char folder[PATH_MAX]) {
-    Dl_info owner;
+    char library[PATH_MAX];
+    const char *path = ferry_impl_offload_path();
     folder[0] = '\0';
-    if (!llvm_library || !dladdr(dlsym(llvm_library, "__tgt_unregister_lib"), &owner)) return;
-    const char *slash = strrchr(owner.dli_fname, '/');
-    if (slash)
-        snprintf(folder, PATH_MAX, "%.*s/../bin", (int)(slash - owner.dli_fname), owner.dli_fname);
+    if (path && realpath(path, library))
+        snprintf(folder, PATH_MAX, "%.*s/../bin", (int)(strrchr(library, '/') - library), library);
 }

@@ -45,12 +45,11 @@ ferry_status ferry_impl_cu_compile(const ferry_impl_offload_image *portable,
                                    const char *architecture, ferry_impl_bytes *code) {
     char ptxas[PATH_MAX];
     FERRY_TRY(find_ptxas(ptxas));
-    // ptxas carries the PTX of LLVM's newest processor on to any later one.
+    // ptxas carries the PTX of sm_90 on to any later processor.
     const int number = ferry_impl_sm_number(architecture);
     ferry_impl_bytes ptx = {0};
     FERRY_TRY(ferry_impl_llvm_compile(portable->begin, ferry_impl_image_size(portable),
-                                      number > FERRY_IMPL_NEWEST_SM ? "sm_90" : architecture,
-                                      &ptx));
+                                      number > 90 ? "sm_90" : architecture, &ptx));
     clear_debug_mark(ptx.data);
     if (number >= FERRY_IMPL_CU_DEPENDENT_LAUNCH_SM) enable_dependent_launch(ptx.data);
     const ferry_status status = ferry_impl_assemble(
@@ -61,8 +60,6 @@ ferry_status ferry_impl_cu_compile(const ferry_impl_offload_image *portable,
 
 // The build's own toolkit comes first, because its major version decides the form of the code.
 const char *ferry_impl_cu_find_toolkit(ferry_impl_toolkit *toolkit) {
-    snprintf(toolkit->flags[0], sizeof toolkit->flags[0], "--libomptarget-nvptx-bc-path=%s",
-             toolkit->llvm_libraries);
     const char *const roots[] = {toolkit->cuda_root, ferry_impl_setting("CUDA_HOME"),
                                  ferry_impl_setting("CUDA_PATH"), "/usr/local/cuda"};
     for (size_t r = 0; r < sizeof roots / sizeof roots[0]; r++) {
@@ -70,6 +67,10 @@ const char *ferry_impl_cu_find_toolkit(ferry_impl_toolkit *toolkit) {
         if (!roots[r] || !roots[r][0]) continue;
         snprintf(library, sizeof library, "%s/nvvm/libdevice/libdevice.10.bc", roots[r]);
         if (access(library, F_OK) != 0) continue;
+        // Where there is no device runtime, Clang still insists on a file.
+        const char *runtime = toolkit->has_device_runtime ? toolkit->llvm_libraries : library;
+        snprintf(toolkit->flags[0], sizeof toolkit->flags[0], "--libomptarget-nvptx-bc-path=%s",
+                 runtime);
         snprintf(toolkit->flags[1], sizeof toolkit->flags[1], "--cuda-path=%s", roots[r]);
         snprintf(toolkit->identity, sizeof toolkit->identity, "%s/bin/ptxas", roots[r]);
         return NULL;

@@ -141,7 +141,7 @@ const ferry_impl_backend ferry_impl_cuda_backend = {
     .is_gpu = true,
     .library = FERRY_IMPL_CUDA_LIBRARY,
     .unversioned_library = "libcuda.so",
-    .visibility_variable = "CUDA_VISIBLE_DEVICES",
+    .visibility_variables = {"CUDA_VISIBLE_DEVICES"},
     .mpi_questions = {"MPIX_Query_cuda_support"},
 
     .most_grid_threads = INT64_MAX,

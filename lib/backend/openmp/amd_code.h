@@ -7,6 +7,7 @@
 int ferry_impl_amd_judge_image(const ferry_impl_image_facts *image, const char *architecture);
 ferry_status ferry_impl_amd_compile(const ferry_impl_offload_image *portable,
                                     const char *architecture, ferry_impl_bytes *code);
+char *ferry_impl_amd_give_stacks(const ferry_impl_offload_image *image);
 const char *ferry_impl_amd_find_toolkit(ferry_impl_toolkit *toolkit);
 
 #endif
