@@ -12,7 +12,8 @@ set(FERRY_SHIMS ferry/impl/shims)
 set(FERRY_GCC_FLAGS -fopenmp -foffload=disable)
 
 # Clang warns about every `omp simd` loop that it leaves scalar.
-set(FERRY_CLANG_FLAGS -fopenmp -Wno-pass-failed)
+# The plug-in takes the names in its messages from the compiler's intermediate code.
+set(FERRY_CLANG_FLAGS -fopenmp -Wno-pass-failed -fno-discard-value-names)
 
 set(triples "")
 set(offload_flags "")
@@ -48,8 +49,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
     # A host loop is vectorised under a test of each view's stride. The default allows 16 tests.
     # A plain -mllvm would draw a warning from a command that also links.
     list(APPEND FERRY_COMPILE_FLAGS "-Xclang=-mllvm -Xclang=-vectorize-scev-check-threshold=64")
-    # The plug-in takes the names in its messages from the compiler's intermediate code.
-    list(APPEND FERRY_COMPILE_FLAGS -fno-discard-value-names)
 endif()
 if(FERRY_LLVM_LIBDIR)
     list(APPEND FERRY_LINK_FLAGS "-Wl,-rpath,${FERRY_LLVM_LIBDIR}")

@@ -127,7 +127,8 @@ static ferry_status check_followed_pointer(const followed_item *item) {
     }
     if (item->launch->is_beside_queues) order_by_pointer(item, pointer);
     if (ferry_impl_is_known_in_reach(space, pointer) ||
-        certainty_of_use(item, &item->path, item->element) == FERRY_IMPL_NEVER)
+        certainty_of_use(item, &item->path, item->element) == FERRY_IMPL_NEVER ||
+        ferry_impl_access_of(item->path.use) == 0)
         return FERRY_OK;
     const ferry_impl_whereabouts found = locate_item(item, pointer);
     if (found == FERRY_IMPL_IN_REACH) return FERRY_OK;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/table_watch.h"
 #include "memory/memory.h"
+#include "stream/current.h"
 #include "touch/slots.h"
 #include "touch/uses.h"
 
@@ -52,10 +53,21 @@ static void *word_on_device(const ferry_impl_mirror *mirror, const unsigned char
     return mapped ? mapped : pointer;
 }
 
-static ferry_status read_mirror(const ferry_impl_mirror *mirror, unsigned char *to,
+static ferry_status read_mirror(const ferry_impl_mirror *mirror, ferry_space space, unsigned char *to,
                                 mirror_span span) {
-    return ferry_impl_read_device(mirror->device, to + span.begin, mirror->on_device + span.begin,
-                                  span.end - span.begin);
+    const unsigned char *from = mirror->on_device + span.begin;
+    const size_t bytes = span.end - span.begin;
+    return space ? ferry_impl_transfer(ferry_host_space(), to + span.begin, space, from, bytes)
+                 : ferry_impl_read_device(mirror->device, to + span.begin, from, bytes);
+}
+
+static ferry_status write_mirror(const ferry_impl_mirror *mirror, ferry_space space, mirror_span span) {
+    unsigned char *to = mirror->on_device + span.begin;
+    const unsigned char *from = mirror->device_had + span.begin;
+    const size_t bytes = span.end - span.begin;
+    if (!space) return ferry_impl_write_device(mirror->device, to, from, bytes);
+    return ferry_impl_defers(space) ? ferry_impl_upload(space, to, from, bytes)
+                                    : ferry_impl_transfer(space, to, ferry_host_space(), from, bytes);
 }
 
 static void forget_values(ferry_impl_mirror *mirror) {
@@ -76,7 +88,7 @@ static ferry_status start_mirror(ferry_impl_mirror *mirror) {
     if (!mirror->host_had || !mirror->device_had)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
     if (mirror->on_device) {
-        FERRY_TRY(read_mirror(mirror, mirror->device_had, (mirror_span){0, bytes}));
+        FERRY_TRY(read_mirror(mirror, NULL, mirror->device_had, (mirror_span){0, bytes}));
         const bool has_initial = variable->flags & FERRY_IMPL_HAS_INITIAL;
         if (variable->initial || !has_initial)
             memcpy(mirror->host_had, has_initial ? variable->initial : mirror->device_had, bytes);
@@ -159,28 +171,17 @@ static void stage_changes(ferry_impl_mirror *mirror, mirror_span span) {
     memcpy(mirror->host_had + span.begin, now + span.begin, span.end - span.begin);
 }
 
-static mirror_span span_to_send(const ferry_impl_mirror *mirror) {
-    return mirror->has_value ? find_differences(mirror, mirror->variable->address, mirror->host_had)
-                             : (mirror_span){0, mirror->bytes};
-}
-
-bool ferry_impl_mirror_reads_to_send(const ferry_impl_mirror *mirror) {
-    return !mirror->allocation && mirror->has_value &&
-           has_unchanged_grains(mirror, span_to_send(mirror));
-}
-
-ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space in_order_on) {
+ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space space) {
     if (!mirror->host_had) return FERRY_OK;
-    const mirror_span span = span_to_send(mirror);
+    const mirror_span span = mirror->has_value
+                                 ? find_differences(mirror, mirror->variable->address, mirror->host_had)
+                                 : (mirror_span){0, mirror->bytes};
     if (span.begin == span.end) return FERRY_OK;
-    if (ferry_impl_mirror_reads_to_send(mirror))
-        FERRY_TRY(read_mirror(mirror, mirror->device_had, span));
+    if (!mirror->allocation && mirror->has_value && has_unchanged_grains(mirror, span))
+        FERRY_TRY(read_mirror(mirror, space, mirror->device_had, span));
     stage_changes(mirror, span);
     mirror->has_value = false;
-    unsigned char *to = mirror->on_device + span.begin, *from = mirror->device_had + span.begin;
-    const size_t bytes = span.end - span.begin;
-    FERRY_TRY(in_order_on ? ferry_impl_upload(in_order_on, to, from, bytes)
-                          : ferry_impl_write_device(mirror->device, to, from, bytes));
+    FERRY_TRY(write_mirror(mirror, space, span));
     mirror->has_value = true;
     if (mirror->variable->flags & FERRY_IMPL_IS_CONSTANT) forget_values(mirror);
     return FERRY_OK;
@@ -208,11 +209,11 @@ static void keep_changes(ferry_impl_mirror *mirror, const unsigned char *fetched
     }
 }
 
-ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror) {
+ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror, ferry_space space) {
     if (!mirror->host_had || !mirror->has_value) return FERRY_OK;
     unsigned char *fetched = malloc(mirror->bytes);
     if (!fetched) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    const ferry_status status = read_mirror(mirror, fetched, (mirror_span){0, mirror->bytes});
+    const ferry_status status = read_mirror(mirror, space, fetched, (mirror_span){0, mirror->bytes});
     if (status == FERRY_OK) keep_changes(mirror, fetched);
     free(fetched);
     return status;

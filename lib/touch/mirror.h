@@ -1,8 +1,7 @@
 // A device's copy of a file-scope variable. A marked variable has one in libomptarget's image,
 // which the user's own OpenMP may also change. Any other gets its memory here. Both last for good.
 //
-// The caller keeps other threads out of these functions, and waits for the kernels that they
-// affect.
+// The caller keeps other threads out of these functions.
 #ifndef FERRY_LIB_TOUCH_MIRROR_H
 #define FERRY_LIB_TOUCH_MIRROR_H
 
@@ -33,11 +32,10 @@ bool ferry_impl_mirror_is_stale(ferry_impl_mirror *mirror);
 // Makes it stale if OpenMP now maps the pointer at `offset` to another address than the device has.
 void ferry_impl_mirror_check_pointer(ferry_impl_mirror *mirror, size_t offset);
 
-// Each copies only what its side has changed. With a space, the first puts the copy on the thread's
-// stream there, and needs no wait unless the third says that it must read the device first.
-ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space in_order_on);
-ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror);
-bool ferry_impl_mirror_reads_to_send(const ferry_impl_mirror *mirror);
+// Each copies only what its side has changed. With the device's space, the copy follows the thread's
+// earlier work there. With NULL, the caller must have waited for the kernels that use the mirror.
+ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space space);
+ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror, ferry_space space);
 
 // The user's own `omp target update` has made both sides agree on these bytes.
 void ferry_impl_mirror_accept(ferry_impl_mirror *mirror, size_t offset, size_t bytes);

@@ -10,7 +10,7 @@
 #include "stream/current.h"
 #include "stream/queue.h"
 
-// It covers all mirrors and slots. No thread waits for a kernel while it holds this.
+// It covers all mirrors and slots. No thread waits for a queue while it holds this.
 static pthread_mutex_t variables_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static ferry_status list_mirror(ferry_impl_variable_plan *plan, ferry_impl_mirror *mirror,
@@ -96,26 +96,15 @@ ferry_status ferry_impl_plan_mapped_pointer(ferry_impl_variable_plan *plan,
     return status;
 }
 
-// Waits for the kernels that may use the listed mirrors.
+// Waits for the kernels that may use the listed mirrors, unless a stream keeps the copies after them.
 static void await_mirrors(const ferry_impl_variable_plan *plan) {
     bool were_queued = false;
     pthread_mutex_lock(&variables_lock);
     for (const ferry_impl_mirror_list *entry = plan->mirrors; entry; entry = entry->next)
         were_queued |= entry->mirror->was_queued;
     pthread_mutex_unlock(&variables_lock);
-    ferry_impl_await_unqueued_work();
+    if (!plan->code.space) ferry_impl_await_unqueued_work();
     if (were_queued) ferry_impl_queues_settle();
-}
-
-// Inside FERRY_ASYNC a changed value follows the earlier launches on their stream, without a wait.
-static bool can_send_in_order(const ferry_impl_variable_plan *plan) {
-    bool can = plan->code.space && ferry_impl_defers(plan->code.space) &&
-               !ferry_impl_current_queue_context();
-    pthread_mutex_lock(&variables_lock);
-    for (const ferry_impl_mirror_list *entry = plan->mirrors; entry && can; entry = entry->next)
-        can = !entry->mirror->was_queued && !ferry_impl_mirror_reads_to_send(entry->mirror);
-    pthread_mutex_unlock(&variables_lock);
-    return can;
 }
 
 static void drop_mirror(ferry_impl_mirror_list **place) {
@@ -126,12 +115,11 @@ static void drop_mirror(ferry_impl_mirror_list **place) {
 
 ferry_status ferry_impl_send_variables(ferry_impl_variable_plan *plan) {
     if (!plan->mirrors) return FERRY_OK;
-    const ferry_space in_order_on = can_send_in_order(plan) ? plan->code.space : NULL;
-    if (!in_order_on) await_mirrors(plan);
+    await_mirrors(plan);
     ferry_status status = FERRY_OK;
     pthread_mutex_lock(&variables_lock);
     for (ferry_impl_mirror_list **place = &plan->mirrors; *place && status == FERRY_OK;) {
-        if ((*place)->is_stale) status = ferry_impl_mirror_send((*place)->mirror, in_order_on);
+        if ((*place)->is_stale) status = ferry_impl_mirror_send((*place)->mirror, plan->code.space);
         if ((*place)->is_written)
             place = &(*place)->next;
         else
@@ -147,7 +135,7 @@ ferry_status ferry_impl_fetch_variables(ferry_impl_variable_plan *plan) {
     pthread_mutex_lock(&variables_lock);
     for (; plan->mirrors; drop_mirror(&plan->mirrors))
         if (status == FERRY_OK && plan->mirrors->is_written)
-            status = ferry_impl_mirror_fetch(plan->mirrors->mirror);
+            status = ferry_impl_mirror_fetch(plan->mirrors->mirror, plan->code.space);
     pthread_mutex_unlock(&variables_lock);
     return status;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the build in $1 into a temporary folder, works there, and points pkg-config at it.
+# Points pkg-config at the build in $1, and moves to a temporary folder.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$(realpath "$1")
@@ -7,6 +7,5 @@ CC=$(sed -n 's/^CMAKE_C_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
-cmake --install "$build" --prefix "$work/prefix" >/dev/null
-PKG_CONFIG_PATH=$(find "$work/prefix" -type d -name pkgconfig)
+PKG_CONFIG_PATH=$build/lib/pkgconfig
 export root CC PKG_CONFIG_PATH
