@@ -1,4 +1,6 @@
 // The emulated GPU: libomptarget's x86_64 device, with kernels that run on fibers.
+#include <dlfcn.h>
+
 #include "backend/code/image.h"
 #include "backend/emulated/memory.h"
 #include "backend/emulated/stream.h"
@@ -36,6 +38,16 @@ static void release_emulated(ferry_space space, ferry_impl_memory_kind kind, siz
 }
 #endif
 
+// The image of the library's own kernels finds the emulator in the global scope, which a library
+// opened with RTLD_LOCAL, as by Python, is not in.
+static ferry_status confirm_emulated(ferry_space space) {
+    static const char marker;
+    Dl_info library;
+    if (dladdr(&marker, &library))
+        (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    return ferry_impl_openmp_confirm(space);
+}
+
 // A build without the emulator still names it in messages, and never opens it.
 const ferry_impl_backend ferry_impl_emulated_backend = {
     .name = "emulated",
@@ -44,7 +56,7 @@ const ferry_impl_backend ferry_impl_emulated_backend = {
 
     .most_grid_threads = INT64_MAX,
 
-    .confirm = ferry_impl_openmp_confirm,
+    .confirm = confirm_emulated,
 #ifdef FERRY_IMPL_HAVE_EMULATED
     .owner_of = emulated_owner_of,
     .allocate = allocate_emulated,

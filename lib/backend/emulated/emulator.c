@@ -1,6 +1,5 @@
 #include "backend/emulated/emulator.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -74,15 +73,6 @@ static ferry_status next_seed(uint64_t *seed) {
     return FERRY_OK;
 }
 
-// The image of the library's own kernels finds the emulator in the global scope, which a library
-// opened with RTLD_LOCAL, as by Python, is not in.
-static void join_global_scope(void) {
-    static const char marker;
-    Dl_info library;
-    if (dladdr(&marker, &library))
-        (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-}
-
 // libomp rebuilds its team whenever the size changes, so a grid takes all threads or one.
 static void run_in_order(emulation *run) {
 #pragma omp parallel if (run->grid.blocks > 1) num_threads(run->grid.multiprocessors)
@@ -90,8 +80,6 @@ static void run_in_order(emulation *run) {
 }
 
 static void run_shuffled(emulation *run) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, join_global_scope);
     const ferry_impl_emulated_grid grid = run->grid;
     pthread_t helper[MOST_EMULATED_UNITS];
     pthread_mutex_lock(&run->start);
