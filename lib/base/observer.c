@@ -4,6 +4,8 @@
 
 _Atomic(const ferry_impl_observer *) ferry_impl_the_observer;
 
+bool ferry_impl_is_profiling(void) { return ferry_impl_the_observer != NULL; }
+
 void ferry_impl_interval_begin(ferry_impl_interval *interval, const ferry_impl_event *event) {
     const ferry_impl_observer *observer = ferry_impl_the_observer;
     interval->activity = NULL;

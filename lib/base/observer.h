@@ -46,6 +46,8 @@ typedef struct {
 extern __attribute__((
     visibility("hidden"))) _Atomic(const ferry_impl_observer *) ferry_impl_the_observer;
 
+FERRY_IMPL_API bool ferry_impl_is_profiling(void);
+
 // An interval ends on the thread that began it.
 void ferry_impl_interval_begin(ferry_impl_interval *interval, const ferry_impl_event *event);
 FERRY_IMPL_API void ferry_impl_interval_end(ferry_impl_interval *interval);

@@ -104,8 +104,12 @@ static ferry_status transfer_locked(transfer_function *move, ferry_migration mig
     if (!name) return move(migration, NULL);
     place found;
     FERRY_TRY(replica_find(migration, (uintptr_t)pointer, &found));
-    if (found.object && replica_original_persists(migration, found.object))
-        return move(migration, &found);
+    if (found.object && replica_original_persists(migration, found.object)) {
+        found.owner->pointer_name = name;
+        const ferry_status status = move(migration, &found);
+        found.owner->pointer_name = NULL;
+        return status;
+    }
     const bool is_copy = migration->parts.count && replica_to_host(migration, (uintptr_t)pointer);
     return FERRY_FAIL(FERRY_ERR_ARGUMENT, "'%s' %s", name,
                       !pointer  ? "is NULL"

@@ -57,6 +57,7 @@ void part_destroy(part *piece) {
     if (piece->digests) buffer_free(piece->digests, part_chunks(piece) * sizeof *piece->digests);
     buffer_free(piece->objects, piece->count * sizeof *piece->objects);
     buffer_free(piece->baseline, piece->size);
+    free(piece->path);
     free(piece->roles);
     free(piece->tagged.items);
     free(piece->directory);
@@ -81,12 +82,14 @@ static ferry_status transfer(ferry_impl_storage to, ferry_impl_storage from, siz
 
 static ferry_impl_storage in_part(const part *piece, size_t offset) {
     ferry_impl_storage place = storage_of(piece);
+    if (piece->pointer_name) place.label = piece->pointer_name;
+    if (piece->path) place.label = piece->path;
     place.memory = piece->base + offset;
     return place;
 }
 
 static ferry_impl_storage on_host(const part *piece, const void *memory) {
-    return (ferry_impl_storage){storage_of(piece).label, ferry_host_space(), memory};
+    return (ferry_impl_storage){in_part(piece, 0).label, ferry_host_space(), memory};
 }
 
 ferry_status part_upload(const part *piece, size_t offset, const void *from, size_t bytes) {

@@ -26,6 +26,9 @@ typedef struct {
     resident *objects; // In the order of their offsets, with a gap after each.
     size_t count;
     size_t window; // Its index among the windows of a push.
+    // For the profile: the path to a large array, and the pointer that names the present transfer.
+    char *path;
+    const char *pointer_name;
 
     // Of many objects. Pointers in the baseline are the host's.
     char *baseline;

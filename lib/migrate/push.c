@@ -4,6 +4,7 @@
 // into it, and is translated back. Only when all that has succeeded is anything sent.
 #include <stdlib.h>
 
+#include "base/observer.h"
 #include "migrate/placement.h"
 #include "migrate/window.h"
 
@@ -218,5 +219,6 @@ ferry_status replica_push(replica *copy, const place *only) {
     windows_close(&job.windows);
     placement_destroy(&job.plan);
     free((void *)job.cleared.items);
+    if (status == FERRY_OK && !only && ferry_impl_is_profiling()) replica_name_arrays(copy);
     return status;
 }

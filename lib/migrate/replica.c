@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "migrate/array.h"
 #include "migrate/walk.h"
 
 uintptr_t replica_to_host(const replica *copy, uintptr_t address) {
@@ -75,4 +76,22 @@ ferry_status replica_blame_pointer(const replica *copy, const resident *object, 
                                    const char *problem) {
     return walk_blame(&copy->set,
                       &(culprit){.problem = problem, .address = (uintptr_t)object->host + offset});
+}
+
+static void name_array(void *copy, const region *object, const trail *steps, size_t step) {
+    place found;
+    if (object->size < LEAST_LARGE_ARRAY || replica_find(copy, object->start, &found) != FERRY_OK ||
+        !found.owner || !part_is_array(found.owner) || found.owner->path)
+        return;
+    size_t length = 0;
+    FILE *out = open_memstream(&found.owner->path, &length);
+    if (!out) return;
+    trail_print(out, steps, step);
+    fclose(out);
+}
+
+void replica_name_arrays(replica *copy) {
+    bool lacks_name = false;
+    FOR_EACH(piece, &copy->parts) lacks_name |= part_is_array(*piece) && !(*piece)->path;
+    if (lacks_name) (void)walk_paths(&copy->set, &(path_visitor){name_array, copy});
 }

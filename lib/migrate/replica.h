@@ -52,4 +52,7 @@ ferry_status replica_blame_pointer(const replica *copy, const resident *object, 
 ferry_status replica_fetch(replica *copy, const place *only);
 ferry_status replica_push(replica *copy, const place *only);
 
+// Gives the large arrays their paths, for the profile. It costs a walk if any has none.
+void replica_name_arrays(replica *copy);
+
 #endif

@@ -33,9 +33,8 @@ static const trail_step *step_before(const trail *steps, size_t last, size_t dis
     return &steps->items[last];
 }
 
-static void print_path(FILE *out, const trail *steps, size_t last) {
+void trail_print(FILE *out, const trail *steps, size_t last) {
     const size_t count = count_steps(steps, last), shown = 2 * (size_t)SHOWN_AT_EACH_END;
-    fputc('\'', out);
     for (size_t s = 0; s < count; s++) {
         if (s == SHOWN_AT_EACH_END && count > shown + 1) {
             fprintf(out, "->(%zu more)", count - shown);
@@ -43,6 +42,11 @@ static void print_path(FILE *out, const trail *steps, size_t last) {
         }
         print_step(out, step_before(steps, last, count - 1 - s));
     }
+}
+
+static void print_path(FILE *out, const trail *steps, size_t last) {
+    fputc('\'', out);
+    trail_print(out, steps, last);
     fputc('\'', out);
 }
 

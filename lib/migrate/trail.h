@@ -2,6 +2,8 @@
 #ifndef FERRY_LIB_MIGRATE_TRAIL_H
 #define FERRY_LIB_MIGRATE_TRAIL_H
 
+#include <stdio.h>
+
 #include "migrate/types.h"
 
 typedef struct {
@@ -14,6 +16,9 @@ typedef struct {
 } trail_step;
 
 typedef ARRAY_OF(trail_step) trail;
+
+// Prints the path that ends with the step `last`.
+void trail_print(FILE *out, const trail *steps, size_t last);
 
 typedef struct {
     size_t step; // The last of the path.

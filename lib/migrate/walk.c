@@ -10,7 +10,6 @@
 #include "base/space.h"
 #include "migrate/heap.h"
 #include "migrate/infer.h"
-#include "migrate/trail.h"
 
 #define OR_SKIP "if kernels do not follow it, mark the field with FERRY_FIELD_SKIP"
 
@@ -56,6 +55,7 @@ typedef struct {
     trail steps;
     refusal_list refusals;
     const culprit *blamed; // If set, the walk only looks for the path to it.
+    const path_visitor *visitor;
 } walk;
 
 // A traced walk goes on after a refusal, so that one message can list them all.
@@ -221,6 +221,8 @@ static ferry_status follow(walk *state, link via, const uint64_t *length, uint32
         return blame_object(state, &via);
     const region object = region_find(&state->set->locals, via.address, via.target);
     if (!region_exists(&object)) return refuse_unreachable(state, &via, object.kind);
+    if (state->visitor)
+        state->visitor->visit(state->visitor->context, &object, &state->steps, via.step);
     // A flag in a pointer's low bits.
     if (via.target && via.address % via.target->alignment && via.address - object.start < WORD &&
         via.address != object.start)
@@ -478,19 +480,25 @@ static ferry_status run_walk(walk state, uint32_t blocks[MAX_ROOTS]) {
     return status;
 }
 
-static ferry_status trace(const root_set *set, const culprit *blamed) {
+static ferry_status trace(const root_set *set, const culprit *blamed, const path_visitor *visitor) {
     image scratch = {0};
     uint32_t blocks[MAX_ROOTS];
-    const ferry_status status =
-        run_walk((walk){.set = set, .packed = &scratch, .tracing = true, .blamed = blamed}, blocks);
+    const ferry_status status = run_walk(
+        (walk){
+            .set = set, .packed = &scratch, .tracing = true, .blamed = blamed, .visitor = visitor},
+        blocks);
     image_destroy(&scratch);
     return status;
 }
 
 ferry_status walk_blame(const root_set *set, const culprit *blamed) {
-    FERRY_TRY(trace(set, blamed));
+    FERRY_TRY(trace(set, blamed, NULL));
     return FERRY_FAIL(FERRY_ERR_ARGUMENT, "%s that the roots no longer reach %s",
                       blamed->address ? "a value" : "a pointer", blamed->problem);
+}
+
+ferry_status walk_paths(const root_set *set, const path_visitor *visitor) {
+    return trace(set, NULL, visitor);
 }
 
 ferry_status walk_survey(root_set *set, image *packed, uint32_t blocks[MAX_ROOTS]) {
@@ -499,7 +507,7 @@ ferry_status walk_survey(root_set *set, image *packed, uint32_t blocks[MAX_ROOTS
         const ferry_status status = run_walk((walk){.set = set, .packed = packed}, blocks);
         if (status == FERRY_ERR_ARGUMENT) {
             image_destroy(packed);
-            FERRY_TRY(trace(set, NULL));
+            FERRY_TRY(trace(set, NULL, NULL));
             return FERRY_FAIL(status, "another thread changed a pointer during the migration");
         }
         FERRY_TRY(status);

@@ -3,6 +3,7 @@
 #define FERRY_LIB_MIGRATE_WALK_H
 
 #include "migrate/roots.h"
+#include "migrate/trail.h"
 
 // Fills an empty image, and gives the block of each root that is not NULL. A failure's message
 // lists every field that is refused.
@@ -19,5 +20,13 @@ typedef struct {
 
 // Fails with the problem, after the path to the culprit.
 ferry_status walk_blame(const root_set *set, const culprit *blamed);
+
+// Calls `visit` for each pointer that leads into an object, with the path to that pointer.
+typedef struct {
+    void (*visit)(void *context, const region *object, const trail *steps, size_t step);
+    void *context;
+} path_visitor;
+
+ferry_status walk_paths(const root_set *set, const path_visitor *visitor);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/space.h"
 
-enum { ACTIVITY_BUCKETS = 1 << 14, LONGEST_COPY_NAME = 1024 };
+enum { ACTIVITY_BUCKETS = 1 << 14, LONGEST_COPY_LABEL = 500 };
 
 static struct {
     pthread_mutex_t lock;
@@ -46,17 +46,18 @@ static ferry_impl_activity *find_or_add_activity(const ferry_impl_event *event, 
     added->kind = event->kind;
     added->space = event->subject.space;
     added->source_space = event->source.space;
+    added->destination_length = strnlen(event->subject.label, LONGEST_COPY_LABEL);
     memcpy(added->name, name, name_bytes);
     profile_totals.count++;
     return *bucket = added;
 }
 
 ferry_impl_activity *ferry_impl_activity_of(const ferry_impl_event *event) {
-    char copy_name[LONGEST_COPY_NAME];
+    char copy_name[2 * LONGEST_COPY_LABEL + sizeof FERRY_IMPL_COPY_ARROW];
     const bool is_copy = event->kind == FERRY_IMPL_EVENT_COPY;
     if (is_copy)
-        snprintf(copy_name, sizeof copy_name, "%s <- %s", event->subject.label,
-                 event->source.label);
+        snprintf(copy_name, sizeof copy_name, "%.*s" FERRY_IMPL_COPY_ARROW "%.*s",
+                 LONGEST_COPY_LABEL, event->subject.label, LONGEST_COPY_LABEL, event->source.label);
     pthread_mutex_lock(&profile_totals.lock);
     ferry_impl_activity *activity =
         find_or_add_activity(event, is_copy ? copy_name : event->subject.label);

@@ -6,12 +6,15 @@
 
 #include "base/observer.h"
 
+#define FERRY_IMPL_COPY_ARROW " <- "
+
 typedef struct ferry_impl_activity {
     struct ferry_impl_activity *next; // In its bucket.
     ferry_impl_event_kind kind;
     ferry_space space, source_space;
     uint64_t calls, bytes;
     int64_t nanoseconds, longest;
+    size_t destination_length; // Of a copy's name, up to the arrow.
     char name[]; // "destination <- source" for a copy.
 } ferry_impl_activity;
 
@@ -41,6 +44,9 @@ ferry_impl_memory_track ferry_impl_tracked_memory(int index);
 static inline bool ferry_impl_is_kernel(ferry_impl_event_kind kind) {
     return kind <= FERRY_IMPL_EVENT_SCAN;
 }
+
+// The table of what goes between the host and devices. The activities come longest first.
+void ferry_impl_print_transfers(FILE *file, ferry_impl_activity *const *activities, size_t count);
 
 // The tables, and the advice that follows from them.
 void ferry_impl_print_profile(FILE *file, int64_t elapsed_nanoseconds);

@@ -1,9 +1,11 @@
 // What FERRY_PROFILE=1 prints.
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/space.h"
 #include "profile/activities.h"
+#include "profile/amounts.h"
 
 enum {
     MOST_TABLE_ROWS = 40,
@@ -15,33 +17,8 @@ enum {
     SHORT_ON_HOST_NS = 5000,
 };
 
-typedef struct {
-    char text[32];
-} printed_amount;
-
-static printed_amount printed_time(double nanoseconds) {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    int unit = 0;
-    for (; unit < 3 && nanoseconds >= 999.5; unit++) nanoseconds /= 1000;
-    printed_amount amount;
-    snprintf(amount.text, sizeof amount.text, "%.*f %s", nanoseconds < 100, nanoseconds,
-             units[unit]);
-    return amount;
-}
-
-static printed_amount printed_bytes(double bytes) {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    int unit = 0;
-    for (; unit < 4 && bytes >= 1024; unit++) bytes /= 1024;
-    printed_amount amount;
-    snprintf(amount.text, sizeof amount.text, "%.*f %s", unit > 0, bytes, units[unit]);
-    return amount;
-}
-
-// A label must neither break its row nor command the terminal.
 static void print_activity_name(FILE *file, const ferry_impl_activity *activity) {
-    for (const unsigned char *c = (const unsigned char *)activity->name; *c; c++)
-        fprintf(file, *c < ' ' || *c == 0x7f ? "\\x%02x" : "%c", *c);
+    print_label(file, activity->name, strlen(activity->name));
 }
 
 static double mean_nanoseconds(const ferry_impl_activity *activity) {
@@ -152,6 +129,7 @@ static void print_activities(ferry_impl_activity *const *activities, size_t coun
     print_activity_table(report, FERRY_IMPL_EVENT_COPY);
     print_activity_table(report, FERRY_IMPL_EVENT_WAIT);
     print_activity_table(report, FERRY_IMPL_EVENT_REGION);
+    ferry_impl_print_transfers(report->file, activities, count);
     print_advice(report, advise_on_launches);
     print_advice(report, advise_on_copies);
     print_advice(report, advise_on_allocations);
