@@ -98,8 +98,8 @@ ferry_impl_cuda_error ferry_impl_cuda_free(void *memory, bool pinned) {
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
-// Finds the space of `bytes` at `address`. Only memory from elsewhere is taken at the caller's
-// word.
+// Finds the space of `bytes` at `address`. The caller's word counts only if the device does not
+// know the memory.
 static ferry_impl_cuda_error locate_cuda_memory(const char *role, const void *address, size_t bytes,
                                                 bool on_device, ferry_space *space) {
     if (!address) return FERRY_CUDA_FAIL(BAD_VALUE, "the %s is NULL", role);
@@ -111,10 +111,13 @@ static ferry_impl_cuda_error locate_cuda_memory(const char *role, const void *ad
         on_device = !allocation->is_pinned;
     }
     pthread_mutex_unlock(&cuda_allocations_lock);
+    const ferry_space device = ferry_default_space();
+    if (!allocation && !on_device && ferry_impl_is_device(device))
+        on_device = device->backend->owner_of(device, address) == FERRY_IMPL_OWN_MEMORY;
     if (bytes > room)
         return FERRY_CUDA_FAIL(BAD_VALUE, "%zu bytes overrun the %s, which has room for %zu", bytes,
                                role, room);
-    *space = on_device ? ferry_default_space() : ferry_host_space();
+    *space = on_device ? device : ferry_host_space();
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 

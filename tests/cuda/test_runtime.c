@@ -166,7 +166,7 @@ static void kernels_and_views_share_memory(void **state) {
     assert_ok(FERRY_VIEW_CREATE(&view, ferry_default_space(), "view", 4));
     launch(dim3(3), dim3(6), 0, 0, view.data);
     int values[4];
-    assert_cuda(cudaMemcpy(values, view.data, sizeof values, cudaMemcpyDeviceToHost));
+    assert_cuda(cudaMemcpy(values, view.data, sizeof values, cudaMemcpyDefault));
     assert_memory_equal(values, ((int[]){6, 6, 3, 3}), sizeof values);
     assert_ok(FERRY_VIEW_DESTROY(&view));
 }
