@@ -39,7 +39,8 @@ if(FERRY_BUILD_TESTS AND FERRY_TEST_TOOLCHAIN)
     if(FERRY_EMULATED)
         # Compiling for a device takes longer, so it gets the tests that differ there.
         ferry_add_run(python.emulated32 emulated32 "${Python_EXECUTABLE}" -m pytest -q
-                      "${tests}/test_arrays.py" "${tests}/test_launches.py")
+                      "${tests}/test_arrays.py" "${tests}/test_launches.py"
+                      "${tests}/test_streams.py")
     endif()
     set(FERRY_TEST_ENVIRONMENT "")
     ferry_add_run(python_install toolchain "${tests}/check-install" "${Python_EXECUTABLE}")

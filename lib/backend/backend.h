@@ -86,6 +86,9 @@ typedef enum {
     FERRY_IMPL_SHARED_STREAM, // For all threads' work outside queues.
     FERRY_IMPL_QUEUE_STREAM, // After a failure, it skips its work until it is waited for.
     FERRY_IMPL_WRAPPED_STREAM, // The caller's, in `native`.
+    // The same, but it may be gone whenever it is not a thread's current stream. A wait that does
+    // not take its error is then a wait for the device.
+    FERRY_IMPL_BORROWED_STREAM,
 } ferry_impl_stream_kind;
 
 typedef enum {
@@ -191,6 +194,12 @@ typedef struct ferry_impl_backend {
     ferry_status (*follow_event)(const ferry_impl_device_stream *stream, void *event);
     int64_t (*nanoseconds_between)(ferry_space space, void *earlier, void *later);
     void (*destroy_event)(ferry_space space, void *event);
+
+    // Other libraries' work, on any stream. The last two may be called before `start`.
+    ferry_status (*wait_for_device)(ferry_space space);
+    bool (*is_captured)(const ferry_impl_device_stream *stream); // Into a graph, by its owner.
+    bool (*has_pinned)(const void *memory);
+    void (*wait_for_active_devices)(void);
 
     // Graphs: chains of calls that are not cooperative, for one stream. An update changes all but
     // the kernel of one call, for later launches only.

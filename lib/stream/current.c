@@ -162,6 +162,8 @@ ferry_impl_async_block ferry_impl_async_enter(ferry_space space, bool is_batch, 
     return (ferry_impl_async_block){space, is_batch, true};
 }
 
+void ferry_impl_async_leave_running(ferry_space space) { this_thread.depth[space->index].blocks--; }
+
 void ferry_impl_async_leave(const ferry_impl_async_block *block) {
     const ferry_space space = block->space;
     if (!space) return;

@@ -28,6 +28,9 @@ bool ferry_impl_holds(ferry_space space);
 // Call it after giving the current stream work that will not be waited for. It cannot fail.
 ferry_status ferry_impl_leave_running(ferry_impl_stream *stream);
 
+// Leaves a FERRY_ASYNC block on `space` without waiting.
+void ferry_impl_async_leave_running(ferry_space space);
+
 // Waits for the thread's work on one space, and leaves any error for a later wait.
 void ferry_impl_settle(ferry_space space);
 

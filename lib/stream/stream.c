@@ -46,7 +46,7 @@ static ferry_status open_unused_stream(ferry_space space, ferry_impl_stream_kind
     stream->device = (ferry_impl_device_stream){.space = space, .native = native};
     if (ferry_impl_has_streams(space))
         FERRY_TRY(space->backend->open_stream(&stream->device, kind));
-    stream->is_exposed = kind == FERRY_IMPL_WRAPPED_STREAM;
+    stream->is_exposed = kind == FERRY_IMPL_WRAPPED_STREAM || kind == FERRY_IMPL_BORROWED_STREAM;
     stream->is_open = true;
     *opened = stream;
     return FERRY_OK;
@@ -255,6 +255,14 @@ ferry_status ferry_impl_stream_wait(ferry_impl_stream *stream) {
     else
         note_failure(stream);
     return status == FERRY_OK ? submitted : status;
+}
+
+ferry_status ferry_impl_wait_for_all_streams(ferry_space space) {
+    ferry_impl_stream *shared = NULL;
+    FERRY_TRY(ferry_impl_shared_stream(space, &shared));
+    const ferry_status status = space->backend->wait_for_device(space);
+    if (status != FERRY_OK) note_failure(shared);
+    return status;
 }
 
 void ferry_impl_stream_settle(ferry_impl_stream *stream) {

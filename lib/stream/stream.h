@@ -10,7 +10,7 @@
 // Its memory lasts for good, so a pointer to one that has been closed is safe to keep.
 typedef struct ferry_impl_stream ferry_impl_stream;
 
-// `native` is the caller's own stream, for FERRY_IMPL_WRAPPED_STREAM.
+// `native` is the caller's own stream, for one that is wrapped or borrowed.
 ferry_status ferry_impl_stream_open(ferry_space space, ferry_impl_stream_kind kind, void *native,
                                     ferry_impl_stream **stream);
 void ferry_impl_stream_close(ferry_impl_stream *stream);
@@ -45,6 +45,9 @@ ferry_status ferry_impl_stream_flush(ferry_impl_stream *stream);
 // message as it was.
 ferry_status ferry_impl_stream_wait(ferry_impl_stream *stream);
 void ferry_impl_stream_settle(ferry_impl_stream *stream);
+
+// Also waits for streams that Ferry does not know. The back end must have `wait_for_device`.
+ferry_status ferry_impl_wait_for_all_streams(ferry_space space);
 
 // Grows whenever a stream reports a kernel that may have stopped half way.
 uint64_t ferry_impl_stream_failures(void);

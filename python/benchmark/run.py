@@ -1,4 +1,4 @@
-"""Times kernels written in Python against the same kernels in C and in Numba, and times fusion."""
+"""Times Python kernels against the same kernels in C, Numba and CuPy, and times fusion."""
 
 import argparse
 import ctypes
@@ -21,6 +21,15 @@ from ferry._arrays import take_array
 BASELINES = Path(__file__).with_name("baselines.c").read_text()
 BURSTS = 7
 WARM_UP_SECONDS = 0.05
+CHAIN_STEPS = 300
+RAW_KERNELS = """
+#define EACH(i) long i = blockIdx.x * (long)blockDim.x + threadIdx.x; if (i < n)
+extern "C" {
+__global__ void axpy(long n, double a, const double *x, double *y) { EACH(i) y[i] += a * x[i]; }
+__global__ void scale(long n, double a, double *y) { EACH(i) y[i] *= a; }
+__global__ void multiply(long n, const double *x, double *y) { EACH(i) y[i] *= x[i]; }
+}
+"""
 
 
 @ferry.kernel
@@ -69,6 +78,12 @@ def check_agreement(calls: list[Callable[[], object]], x: Any, y: Any) -> None:
         outcomes.append(call() or ferry.parallel_reduce(len(y), product, x, y))
     if not np.allclose(outcomes, outcomes[0], rtol=1e-9):
         raise SystemExit(f"the results disagree: {outcomes}")
+
+
+def finished(call: Callable[[], object], array: Any) -> Callable[[], object]:
+    """The call, followed on a GPU by a wait for its work."""
+    space = take_array(array).space
+    return call if space.is_host else lambda: call() or space.fence()
 
 
 def seconds_of(call: Callable[[], object]) -> float:
@@ -120,7 +135,7 @@ def compare_kernels(x: Any, y: Any, edge: int, numba: ModuleType | None, repeats
         ("stencil", edge, partial(ferry.parallel_for, inside, stencil), (u, v)),
     ]
     for name, size, launch, arguments in cases:
-        calls = [partial(launch, *arguments), in_c(name, size, *arguments)]
+        calls = [finished(partial(launch, *arguments), x), in_c(name, size, *arguments)]
         rivals = [partial(getattr(numba, name), *arguments)] if numba else []
         check_agreement(calls + rivals, x, y)
         ours, c = median_seconds(calls, repeats)
@@ -135,16 +150,49 @@ def compare_fusion(x: Any, y: Any, repeats: int) -> None:
         for step in [(axpy, 0.5, x), (scale, 0.9), (multiply, x), (axpy, -0.1, x), (clamp, 3.0)]:
             ferry.parallel_for(len(y), *step, y)
 
-    calls = [chain, ferry.fuse()(chain)]
+    calls = [finished(chain, x), finished(ferry.fuse()(chain), x)]
     check_agreement(calls, x, y)
     apart, fused = median_seconds(calls, repeats // 4 + 1)
     print(f"five fused {1e3 * fused:8.3f} ms: {apart / fused:.2f} times as fast as unfused")
 
 
 def compare_calls(x: Any, y: Any) -> None:
-    calls = [partial(ferry.parallel_for, 1, axpy, 0.5, x, y), in_c("axpy", 1, 0.5, x, y)]
+    calls = [
+        finished(partial(ferry.parallel_for, 1, axpy, 0.5, x, y), x),
+        in_c("axpy", 1, 0.5, x, y),
+    ]
     ours, c = median_seconds(calls, 2000)
     print(f"warm call  {1e6 * ours:8.1f} us: {1e6 * (ours - c):.1f} us more than C")
+
+
+def compare_chains(cupy: ModuleType, x: Any, y: Any, repeats: int) -> None:
+    """Small kernels one after another, with one wait at the end."""
+    n, stream = len(x), cupy.cuda.get_current_stream()
+    grid, block = ((n + 255) // 256,), (256,)
+    raw_axpy, raw_scale, raw_multiply = (
+        cupy.RawKernel(RAW_KERNELS, name) for name in ("axpy", "scale", "multiply")
+    )
+
+    def ours() -> None:
+        for _ in range(CHAIN_STEPS):
+            ferry.parallel_for(n, axpy, 0.5, x, y)
+            ferry.parallel_for(n, scale, 0.9, y)
+            ferry.parallel_for(n, multiply, x, y)
+        stream.synchronize()
+
+    def raw() -> None:
+        for _ in range(CHAIN_STEPS):
+            raw_axpy(grid, block, (n, 0.5, x, y))
+            raw_scale(grid, block, (n, 0.9, y))
+            raw_multiply(grid, block, (n, x, y))
+        stream.synchronize()
+
+    check_agreement([ours, raw], x, y)
+    own, cupys = (s / (3 * CHAIN_STEPS) for s in median_seconds([ours, raw], repeats))
+    print(
+        f"chain of {n} elements, on {'a' if stream.ptr else 'the default'} stream: "
+        f"{1e6 * own:.2f} us a launch, {cupys / own:.2f} of RawKernel's speed"
+    )
 
 
 def main() -> None:
@@ -167,6 +215,11 @@ def main() -> None:
     numba = importlib.import_module("numba_baselines") if options.numba else None
     ferry.parallel_for(len(x), ramp, x)
     compare_calls(x, y)
+    if options.arrays == "cupy":
+        for stream in (library.cuda.Stream.null, library.cuda.Stream()):
+            for n in (1000, 100000):
+                with stream:
+                    compare_chains(library, x[:n], y[:n], options.repeats)
     compare_fusion(x, y, options.repeats)
     compare_kernels(x, y, options.edge, numba, options.repeats)
 

@@ -37,7 +37,7 @@ from ._launch import parallel_for, parallel_reduce, parallel_scan, parallel_team
 from ._request import ArrayReducer, Scratch
 from ._settings import compile_for, debug, record_sources
 from ._spaces import default_space
-from ._view import View, copy
+from ._view import View, copy, fence
 
 __version__ = _native.version
 __all__ = [
@@ -64,6 +64,7 @@ __all__ = [
     "copy",
     "debug",
     "default_space",
+    "fence",
     "fuse",
     "gather",
     "histogram",

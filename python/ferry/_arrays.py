@@ -1,7 +1,8 @@
 """Other libraries' arrays, taken through DLPack without a copy."""
 
 import struct
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
@@ -11,11 +12,17 @@ import numpy as np
 
 from . import _native
 from ._errors import SpaceError
-from ._spaces import Space, find_space, space_of_device
+from ._spaces import DLPACK_DEVICES, Space, find_space, space_of_device
 from ._translate.types import ELEMENTS
 
 # The first element's address, the extents, and the strides in elements.
 Layout = tuple[int, tuple[int, ...], tuple[int, ...]]
+
+# In place of the address of the stream on which an array's owner works.
+DEFAULT_STREAM, UNKNOWN_STREAM = 0, -1
+
+# Their arrays are values, but their DLPack capsules do not say that they are read-only.
+_IMMUTABLE_PACKAGES = {"jax", "jaxlib", "tensorflow"}
 
 _TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 DLPACK_TYPES = {name: (_TYPE_CODES[e.kind], 8 * e.size, 1) for name, e in ELEMENTS.items()}
@@ -47,9 +54,10 @@ def traits_of(facts: bytes) -> Traits | None:
 
 
 class Array(NamedTuple):
-    layout: Layout  # The extension expects these two in this order.
+    layout: Layout  # The extension expects these three in this order.
     traits: Traits
-    owner: object  # Keeps the memory alive.
+    stream: int
+    owner: object  # Keeps the memory and the stream alive.
 
     @property
     def dtype(self) -> str:
@@ -98,25 +106,39 @@ class HoldsArray:
 
 
 class _Handling(IntEnum):
-    OTHER, NUMBER, VIEW, ARRAY, TENSOR = range(5)
+    OTHER, NUMBER, VIEW, ARRAY, TENSOR, CUPY = range(6)
 
 
-def handling_of(kind: type) -> tuple[int, object]:
-    """Tells the extension how to take arguments of a class, and gives its table of C functions."""
+class _CuPy(NamedTuple):
+    """What native/cupy.c needs to read an array."""
+
+    current_stream: Callable[[int], object]
+    dlpack_types: dict[object, tuple[int, int, int]]
+    device_type: int
+
+
+def handling_of(kind: type) -> tuple[int, object, bool]:
+    """How the extension takes arguments of a class, with what, and whether they are immutable."""
     if kind in _NUMBERS:
-        return _Handling.NUMBER, None
+        return _Handling.NUMBER, None, False
     if issubclass(kind, HoldsArray):
-        return _Handling.VIEW, None
+        return _Handling.VIEW, None, False
     is_masked = kind.__module__.startswith("numpy.ma")  # DLPack would drop the mask.
     if is_masked or issubclass(kind, np.generic) or not hasattr(kind, "__dlpack__"):
-        return _Handling.OTHER, None
-    # A subclass does not inherit the table, since it may mean something else by its memory.
+        return _Handling.OTHER, None, False
+    # A subclass gets neither of the fast ways, since it may mean something else by its memory.
+    cupy = sys.modules.get("cupy")
+    if cupy and kind is cupy.ndarray:
+        types: dict[object, Any] = {np.dtype(name): type for name, type in DLPACK_TYPES.items()}
+        device = DLPACK_DEVICES["amd" if cupy.cuda.runtime.is_hip else "nvidia"]
+        return _Handling.CUPY, _CuPy(cupy.cuda.get_current_stream, types, device), False
     table = vars(kind).get("__dlpack_c_exchange_api__")
-    return _Handling.TENSOR if hasattr(kind, "is_neg") else _Handling.ARRAY, table
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    handling = _Handling.TENSOR if hasattr(kind, "is_neg") else _Handling.ARRAY
+    return handling, table, not packages.isdisjoint(_IMMUTABLE_PACKAGES)
 
 
 def take_array(source: Any) -> Array:
-    """Describes `source`. Its owner's work is done once the space's default stream has finished."""
     if isinstance(source, HoldsArray):
         return source._array
     taken = _native.take(source)
@@ -125,13 +147,11 @@ def take_array(source: Any) -> Array:
             f"Ferry cannot use a {type(source).__name__}; "
             "pass a plain array that supports DLPack, or to a kernel a number"
         )
-    layout, facts, stream, capsule = taken
+    layout, facts, stream, owner = taken
     traits = traits_of(facts)
     if traits is None:
         raise TypeError(f"{SUPPORTED}, not {getattr(source, 'dtype', 'these elements')}")
-    if stream and traits.space.wait:
-        traits.space.wait(stream)
-    return Array(layout, traits, capsule)
+    return Array(layout, traits, stream, owner)
 
 
 def choose_space(arrays: Iterable[Array | Traits], name: str | None) -> Space:
@@ -150,7 +170,7 @@ def choose_space(arrays: Iterable[Array | Traits], name: str | None) -> Space:
 
 def require_writable(array: Array, name: str) -> None:
     if array.traits.is_read_only:
-        raise ValueError(f"'{name}' would be written to, but it is read-only; pass a copy")
+        raise ValueError(f"'{name}' would be written to, but it is read-only; pass a writable copy")
 
 
 def copy_array(destination: Array, source: Array) -> None:
@@ -161,8 +181,8 @@ def copy_array(destination: Array, source: Array) -> None:
         raise TypeError(f"cannot copy {source.dtype} into {destination.dtype}; copy its .real")
     views = []
     for array in (destination, source):
-        if array.space.wait:
-            array.space.wait(0)
+        if array.stream != DEFAULT_STREAM or array.space.wait_for_others:
+            array.space.fence()
         element = ELEMENTS[array.dtype]
         views.append((array.space.handle, array.layout, element.kind, element.size))
     _native.copy(*views)

@@ -24,6 +24,7 @@ class Entry:
         self.space = self.names.fresh("space")
         self.words = 0  # That the arguments take.
         self.result_kinds = ""  # NumPy's letter for each.
+        self.can_be_captured = False  # In a graph, because it needs no buffer of Ferry's.
         self.clauses: list[str] = []  # For the launch.
         self._given, self._out, self._status = map(self.names.fresh, ("given", "back", "status"))
         self._setup: list[str] = []
@@ -71,7 +72,8 @@ class Entry:
 
     def lines(self, work: list[str]) -> list[str]:
         start = f"ferry_status {self._status} = FERRY_OK;"
-        body = [start, *self._setup, "", *work, *self._results, f"return {self._status};"]
+        guard = [] if self.can_be_captured else self.checked("ferry_impl_refuse_capture()")
+        body = [start, *guard, *self._setup, "", *work, *self._results, f"return {self._status};"]
         words = f"const python_word *{self._given}, python_word *{self._out}"
         head = f"ferry_status {ENTRY_NAME}(ferry_space {self.space}, {words})"
         return [_WORD, "", *block(head, body)]

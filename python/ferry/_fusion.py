@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ._arrays import Footprint
+from ._arrays import Array, Footprint
 from ._plan import Plan, Wiring
 from ._request import Request, Slot
 from ._translate.scope import Access
@@ -36,6 +36,10 @@ def _are_apart(uses: set[_Use]) -> bool:
     return not any(
         first != other and first.overlaps(other) for first in written for other, _ in uses
     )
+
+
+def _streams(request: Request) -> set[int]:
+    return {argument.stream for argument in request.arguments if isinstance(argument, Array)}
 
 
 class Group:
@@ -84,6 +88,7 @@ class Group:
             len(self._launches) < _MOST_LAUNCHES
             and self._values + values <= _MOST_VALUES
             and request.signature.space is first.signature.space
+            and _streams(request) == _streams(first)
             and request.bounds == first.bounds
             and all(_can_interleave(old, new, rank) for old in self._uses for new in uses)
         )

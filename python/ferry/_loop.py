@@ -18,6 +18,8 @@ class Loop:
         self.entry = entry = Entry()
         self._unit, self._form, self._function = unit, last.form, function
         reduces_array = last.form.pattern == "for" and any(slot.reducer for slot in last.slots)
+        needs_buffers = any(slot.reducer or slot.kind == "large scratch" for slot in last.slots)
+        entry.can_be_captured = not last.form.reducers and not needs_buffers
         self._macro = f"FERRY_PARALLEL_{'REDUCE' if reduces_array else last.form.pattern.upper()}"
         self._indices = [entry.names.fresh(name) for name in function.parameters[: last.rank]]
         for index in self._indices:

@@ -76,7 +76,7 @@ class Shortcut(NamedTuple):
     space: int
     result_kinds: bytes
     is_current: Callable[[], bool] | None
-    wait: Callable[[int], None] | None
+    wait_for_others: Callable[[], None] | None
     gather: Callable[[list[Any]], Any] | None
 
 
@@ -132,7 +132,7 @@ class Plan:
             space.handle,
             program.result_kinds,
             program.is_current if program.bindings else None,
-            space.wait,
+            space.wait_for_others,
             None if is_plain else self.gather,
         )
 

@@ -17,6 +17,8 @@ _HOW_TO_FILL = (
 
 class Program:
     def __init__(self, unit: Unit, entry: Entry, work: list[str]) -> None:
+        if not entry.can_be_captured:
+            unit.include("ferry/impl/foreign.h")
         self.source = unit.text(entry.lines(work))
         self.words = entry.words
         self.bindings = list(unit.bindings.values())
@@ -41,8 +43,8 @@ class Program:
                 _native.precompile(self.source, architecture)
                 self._architectures.add(architecture)
         entry = self.entry_in(space)
-        if space.wait:
-            space.wait(0)
+        if space.wait_for_others:
+            space.wait_for_others()
         return _native.call_entry(entry, space.handle, values, self.result_kinds)
 
     def entry_in(self, space: Space) -> int:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from . import _native
 from ._errors import SpaceError
-from ._streams import stream_waiter
+from ._hip import wait_for_hip
 
-_DLPACK_DEVICES = {"host": 1, "nvidia": 2, "amd": 10}
+DLPACK_DEVICES = {"host": 1, "nvidia": 2, "amd": 10}
 # Beside those: each vendor's pinned host memory, and CUDA's managed memory.
-_VENDORS = {code: vendor for vendor, code in _DLPACK_DEVICES.items()} | {
+_VENDORS = {code: vendor for vendor, code in DLPACK_DEVICES.items()} | {
     3: "host",
     11: "host",
     13: "nvidia",
@@ -25,7 +25,8 @@ class Space:
     name: str
     vendor: str
     ordinal: int
-    wait: Callable[[int], None] | None  # Waits for a stream; the default one's handle is 0.
+    # For a GPU whose streams Ferry cannot share. It must come before all work there.
+    wait_for_others: Callable[[], None] | None
 
     @property
     def is_host(self) -> bool:
@@ -33,9 +34,15 @@ class Space:
 
     @property
     def dlpack_device(self) -> tuple[int, int]:
-        if self.vendor not in _DLPACK_DEVICES:
+        if self.vendor not in DLPACK_DEVICES:
             raise BufferError(f"DLPack has no device for '{self.name}'; use to_numpy()")
-        return _DLPACK_DEVICES[self.vendor], max(self.ordinal, 0)
+        return DLPACK_DEVICES[self.vendor], max(self.ordinal, 0)
+
+    def fence(self) -> None:
+        """Waits for all the work that any library has given the device."""
+        if self.wait_for_others:
+            self.wait_for_others()
+        _native.wait_for_device(self.handle)
 
     def shares_memory_with(self, other: "Space") -> bool:
         return self is other or (self.is_host and other.is_host)
@@ -50,7 +57,7 @@ def find_space(name: str | None) -> Space:
     """The space of that name, or the default one."""
     start()
     handle, name, vendor, ordinal = _native.find_space(name)
-    wait = stream_waiter(vendor, ordinal) if vendor in ("nvidia", "amd") else None
+    wait = partial(wait_for_hip, ordinal) if vendor == "amd" else None
     return _spaces.setdefault(handle, Space(handle, name, vendor, ordinal, wait))
 
 
@@ -58,6 +65,10 @@ def space_of_device(code: int, number: int) -> Space:
     if code not in _VENDORS:
         raise SpaceError(f"Ferry has no space for DLPack device type {code}; move the array")
     return find_space("host" if _VENDORS[code] == "host" else f"{_VENDORS[code]}:{number}")
+
+
+def spaces_in_use() -> list[Space]:
+    return list(_spaces.values())
 
 
 def default_space() -> str:

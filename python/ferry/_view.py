@@ -8,10 +8,29 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._arrays import DLPACK_TYPES, Array, HoldsArray, copy_array, share_traits, take_array
+from ._arrays import (
+    DEFAULT_STREAM,
+    DLPACK_TYPES,
+    UNKNOWN_STREAM,
+    Array,
+    HoldsArray,
+    copy_array,
+    share_traits,
+    take_array,
+)
 from ._fusion import flush
 from ._request import read_dtype, read_shape
-from ._spaces import find_space
+from ._spaces import Space, find_space, spaces_in_use
+
+
+class _SharedMemory:
+    """A view's memory, once another library has had it. That may have left kernels running."""
+
+    def __init__(self, memory: object, space: Space) -> None:
+        self._memory, self._space = memory, space
+
+    def __del__(self) -> None:
+        self._space.fence()
 
 
 class View(HoldsArray):
@@ -32,7 +51,7 @@ class View(HoldsArray):
         memory, address = _native.allocate(where.handle, label, size)
         strides = tuple(math.prod(extents[axis + 1 :]) for axis in range(len(extents)))
         traits = share_traits(name, len(extents), len(extents) == 1, False, where)
-        self._array = Array((address, extents, strides), traits, memory)
+        self._array = Array((address, extents, strides), traits, DEFAULT_STREAM, memory)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -81,11 +100,25 @@ class View(HoldsArray):
             raise BufferError(
                 f"a view is exported only as it is, in '{self.space}'; use ferry.copy"
             )
-        # Launches have finished when they return, so the consumer's stream has nothing to wait for.
         flush()
+        self._share()
         is_versioned = max_version is not None and max_version[0] >= 1
         dlpack_type = DLPACK_TYPES[self._array.dtype]
         return _native.make_capsule(self, self._array.layout, dlpack_type, device, is_versioned)
+
+    def _share(self) -> None:
+        """From now on any stream may use the elements, so Ferry's work on them waits and ends."""
+        layout, traits, stream, memory = self._array
+        if stream == DEFAULT_STREAM and not traits.space.is_host:
+            self._array = Array(layout, traits, UNKNOWN_STREAM, _SharedMemory(memory, traits.space))
+            traits.space.fence()
+
+
+def fence(space: str | None = None) -> None:
+    """Waits for all the work on a device, or on each that Ferry has used, and raises its error."""
+    flush()
+    for each in spaces_in_use() if space is None else [find_space(space)]:
+        each.fence()
 
 
 def copy(destination: object, source: object) -> None:

@@ -39,10 +39,19 @@ typedef struct {
 } dlpack_exchange;
 
 enum { FLAG_READ_ONLY = 1, FLAG_COPIED = 2 };
-enum { DEVICE_HOST = 1, DEVICE_CUDA = 2, DEVICE_ROCM = 10, DEVICE_CUDA_MANAGED = 13 };
+enum {
+    DEVICE_HOST = 1,
+    DEVICE_CUDA = 2,
+    DEVICE_CUDA_HOST = 3,
+    DEVICE_ROCM = 10,
+    DEVICE_CUDA_MANAGED = 13
+};
 enum { TYPE_COMPLEX = 5 };
 
 static const char unversioned_name[] = "dltensor", versioned_name[] = "dltensor_versioned";
+
+// Sets all but the array's capsule and stream, or else an exception.
+bool read_tensor(const dlpack_tensor *tensor, bool is_read_only, taken_array *array);
 
 // Releases the tensor of a capsule that no consumer has taken over.
 void destroy_capsule(PyObject *capsule);

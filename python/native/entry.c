@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <ferry/impl/foreign.h>
 #include <ferry/impl/work.h>
 
 typedef ferry_status entry_function(ferry_space space, const word *given, word *results);
@@ -43,12 +44,14 @@ bool append_layout(word_list *list, const array_layout *layout) {
 bool append_words(word_list *list, PyObject *value) {
     if (PyLong_Check(value))
         return append_word(list, (word){.integer = (int64_t)PyLong_AsUnsignedLongLongMask(value)});
-    if (PyTuple_Check(value)) {
-        // An Array is the only kind of named tuple here, and its layout comes first.
-        const Py_ssize_t count = PyTuple_CheckExact(value) ? PyTuple_Size(value) : 1;
-        for (Py_ssize_t n = 0; n < count; n++)
+    if (PyTuple_CheckExact(value)) {
+        for (Py_ssize_t n = 0, count = PyTuple_Size(value); n < count; n++)
             if (!append_words(list, PyTuple_GetItem(value, n))) return false;
         return true;
+    }
+    if (PyTuple_Check(value)) { // An Array is the only kind of named tuple here.
+        join_stream(list, PyLong_AsSsize_t(PyTuple_GetItem(value, ARRAY_STREAM)));
+        return append_words(list, PyTuple_GetItem(value, ARRAY_LAYOUT));
     }
     if (PyFloat_Check(value)) return append_word(list, (word){.real = PyFloat_AsDouble(value)});
     if (PyComplex_Check(value))
@@ -86,6 +89,22 @@ static PyObject *read_results(PyObject *kinds, const word *results) {
     return numbers;
 }
 
+// Work on the arrays' own stream is left running. With no such stream, it follows all that the
+// device has been given, and finishes here.
+static ferry_status run_in_order(entry_function *entry, ferry_space space, const word_list *given,
+                                 word *results) {
+    if (given->stream == UNKNOWN_STREAM) {
+        const ferry_status status = ferry_impl_wait_for_device(space);
+        return status == FERRY_OK ? entry(space, given->items, results) : status;
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    ferry_status status = ferry_impl_enter_foreign_stream(space, (void *)given->stream);
+    if (status != FERRY_OK) return status;
+    status = entry(space, given->items, results);
+    ferry_impl_leave_foreign_stream();
+    return status;
+}
+
 PyObject *run_entry(PyObject *address, PyObject *handle, const word_list *given,
                     PyObject *result_kinds) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -96,7 +115,7 @@ PyObject *run_entry(PyObject *address, PyObject *handle, const word_list *given,
     is_in_call = true;
     launch_status = FERRY_OK;
     PyThreadState *thread = PyEval_SaveThread();
-    ferry_status status = entry(space, given->items, results);
+    ferry_status status = run_in_order(entry, space, given, results);
     PyEval_RestoreThread(thread);
     is_in_call = false;
     if (status == FERRY_OK) status = launch_status;
@@ -106,7 +125,7 @@ PyObject *run_entry(PyObject *address, PyObject *handle, const word_list *given,
 static PyObject *call_entry(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *address = NULL, *space = NULL, *values = NULL, *result_kinds = NULL;
     word_list given;
-    given.count = 0;
+    clear_words(&given);
     if (!PyArg_ParseTuple(arguments, "OOOS", &address, &space, &values, &result_kinds) ||
         !append_words(&given, values))
         return NULL;

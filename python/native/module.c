@@ -9,7 +9,8 @@ PyMODINIT_FUNC PyInit__native(void) {
     PyMethodDef *const tables[] = {entry_functions,   give_functions,     random_functions,
                                    runtime_functions, shortcut_functions, stream_functions,
                                    take_functions,    view_functions};
-    PyObject *module = prepare_to_take() ? PyModule_Create(&definition) : NULL;
+    PyObject *module =
+        prepare_to_take() && prepare_for_cupy() ? PyModule_Create(&definition) : NULL;
     for (size_t n = 0; module && n < sizeof tables / sizeof tables[0]; n++)
         if (PyModule_AddFunctions(module, tables[n]) != 0) Py_CLEAR(module);
     PyObject *version = PyUnicode_FromFormat("%d.%d.%d", FERRY_VERSION_MAJOR, FERRY_VERSION_MINOR,

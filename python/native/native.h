@@ -27,12 +27,17 @@ PyObject *raise_status(ferry_status status);
 // None, or else raise_status().
 PyObject *none_or_raise(ferry_status status);
 
+// The stream on which an array's owner works: its address, or one of these. As in ferry._arrays.
+typedef intptr_t stream_handle;
+enum { DEFAULT_STREAM = 0, UNKNOWN_STREAM = -1 };
+
 // take.c
 
 // As ferry._arrays.handling_of gives it.
 typedef struct {
-    enum { AS_OTHER, AS_NUMBER, AS_VIEW, AS_ARRAY, AS_TENSOR } kind;
+    enum { AS_OTHER, AS_NUMBER, AS_VIEW, AS_ARRAY, AS_TENSOR, AS_CUPY } kind;
     PyObject *table;
+    bool is_immutable;
 } handling;
 
 // As ferry._arrays.traits_of reads them.
@@ -46,18 +51,32 @@ typedef struct {
 
 typedef struct {
     PyObject *capsule; // Keeps the memory alive, until the caller releases it.
-    void *stream; // If not NULL, the caller must wait for it as well as for the default stream.
+    stream_handle stream;
     array_facts facts;
     array_layout layout;
 } taken_array;
 
+// CuPy's current stream, which one launch asks for once. The caller releases its owner.
+typedef struct {
+    PyObject *owner;
+    int device;
+    stream_handle stream;
+} known_stream;
+
 // These set an exception when they return false.
 bool prepare_to_take(void);
 bool find_handling(PyObject *argument, handling *result);
-bool take_array(PyObject *source, handling how, taken_array *array);
+bool take_array(PyObject *source, handling how, known_stream *known, taken_array *array);
+
+static inline bool is_foreign_array(handling how) { return how.kind >= AS_ARRAY; }
 
 // Keeps any exception that is set from the owner's code, which might clear it.
 void release_capsule(PyObject *capsule);
+
+// cupy.c
+
+bool prepare_for_cupy(void);
+bool take_from_cupy(PyObject *source, PyObject *cupy, known_stream *known, taken_array *array);
 
 // entry.c
 
@@ -69,10 +88,21 @@ typedef union {
 
 enum { MOST_WORDS = 1024 };
 
+// The members of ferry._arrays.Array.
+enum { ARRAY_LAYOUT, ARRAY_TRAITS, ARRAY_STREAM };
+
 typedef struct {
     int count;
+    bool has_array;
+    stream_handle stream; // That all the arrays have, or else UNKNOWN_STREAM.
     word items[MOST_WORDS];
 } word_list;
+
+static inline void clear_words(word_list *list) {
+    list->count = 0;
+    list->has_array = false;
+    list->stream = DEFAULT_STREAM;
+}
 
 // Appends a number, an Array, or all that nested tuples hold.
 bool append_words(word_list *list, PyObject *value);
@@ -84,6 +114,11 @@ PyObject *run_entry(PyObject *address, PyObject *handle, const word_list *given,
 
 // Ferry's error handler, which turns the failure of a launch from Python into an exception.
 void keep_launch_error(ferry_status status, const char *message, void *context);
+
+// streams.c
+
+stream_handle plain_stream(const void *named);
+void join_stream(word_list *list, stream_handle stream);
 
 extern PyMethodDef entry_functions[], give_functions[], random_functions[], runtime_functions[],
     shortcut_functions[], stream_functions[], take_functions[], view_functions[];

@@ -16,7 +16,7 @@ typedef struct {
     int count, capsule_count;
     argument_kind kinds[MOST_ARGUMENTS];
     PyObject *capsules[MOST_ARGUMENTS];
-    void *stream; // Other than the default, on which an array's owner works.
+    known_stream cupy;
     word_list words;
 } launch_arguments;
 
@@ -26,17 +26,18 @@ enum { ENTRY, SPACE, RESULT_KINDS, IS_CURRENT, WAIT, GATHER };
 static bool add_array(launch_arguments *launch, PyObject *source, handling how,
                       array_facts *facts) {
     taken_array array;
-    if (!take_array(source, how, &array)) return false;
+    if (!take_array(source, how, &launch->cupy, &array)) return false;
     launch->capsules[launch->capsule_count++] = array.capsule;
     *facts = array.facts;
-    if (array.stream && launch->stream && array.stream != launch->stream) return false;
-    if (array.stream) launch->stream = array.stream;
+    join_stream(&launch->words, array.stream);
     return append_layout(&launch->words, &array.layout);
 }
 
 static bool add_view(launch_arguments *launch, PyObject *view, const void **traits) {
-    PyObject *array = PyObject_GetAttrString(view, "_array");
-    *traits = array ? PyTuple_GetItem(array, 1) : NULL;
+    static PyObject *name;
+    if (!name) name = PyUnicode_InternFromString("_array");
+    PyObject *array = name ? PyObject_GetAttr(view, name) : NULL;
+    *traits = array ? PyTuple_GetItem(array, ARRAY_TRAITS) : NULL;
     const bool is_added = *traits && append_words(&launch->words, array);
     Py_XDECREF(array);
     return is_added;
@@ -48,8 +49,7 @@ static bool add_argument(launch_arguments *launch, PyObject *argument) {
     if (launch->count == MOST_ARGUMENTS || !find_handling(argument, &how)) return false;
     argument_kind *kind = &launch->kinds[launch->count++];
     *kind = (argument_kind){0};
-    if (how.kind == AS_ARRAY || how.kind == AS_TENSOR)
-        return add_array(launch, argument, how, &kind->facts);
+    if (is_foreign_array(how)) return add_array(launch, argument, how, &kind->facts);
     if (how.kind == AS_VIEW) return add_view(launch, argument, &kind->identity);
     int overflows = 0; // A larger int has another type in a kernel.
     if (PyLong_CheckExact(argument)) PyLong_AsLongLongAndOverflow(argument, &overflows);
@@ -57,10 +57,10 @@ static bool add_argument(launch_arguments *launch, PyObject *argument) {
     return how.kind == AS_NUMBER && !overflows && append_words(&launch->words, argument);
 }
 
-static bool wait_for(PyObject *wait, void *stream) {
-    PyObject *handle = PyLong_FromVoidPtr(stream);
-    PyObject *nothing = handle ? PyObject_CallFunctionObjArgs(wait, handle, NULL) : NULL;
-    Py_XDECREF(handle);
+static bool wait_for_others(PyObject *shortcut) {
+    PyObject *wait = PyTuple_GetItem(shortcut, WAIT);
+    if (wait == Py_None) return true;
+    PyObject *nothing = PyObject_CallNoArgs(wait);
     Py_XDECREF(nothing);
     return nothing != NULL;
 }
@@ -76,9 +76,7 @@ static bool is_current(PyObject *shortcut) {
 
 // Gives a list that holds the launch's result, if it has one.
 static PyObject *follow(PyObject *shortcut, const launch_arguments *launch) {
-    PyObject *wait = PyTuple_GetItem(shortcut, WAIT);
-    if (wait != Py_None && launch->stream && !wait_for(wait, launch->stream)) return NULL;
-    if (wait != Py_None && !wait_for(wait, NULL)) return NULL;
+    if (!wait_for_others(shortcut)) return NULL;
     PyObject *numbers =
         run_entry(PyTuple_GetItem(shortcut, ENTRY), PyTuple_GetItem(shortcut, SPACE),
                   &launch->words, PyTuple_GetItem(shortcut, RESULT_KINDS));
@@ -112,13 +110,15 @@ static PyObject *try_shortcut(PyObject *Py_UNUSED(module), PyObject *const *give
     if (count != 4) return PyErr_Format(PyExc_TypeError, "try_shortcut takes 4 arguments");
     PyObject *shortcuts = given[0], *context = given[1], *leading = given[2], *arguments = given[3];
     launch_arguments launch;
-    launch.count = launch.capsule_count = launch.words.count = 0;
-    launch.stream = NULL;
+    launch.count = launch.capsule_count = 0;
+    launch.cupy.owner = NULL;
+    clear_words(&launch.words);
     bool is_suited = append_words(&launch.words, leading);
     for (Py_ssize_t n = 0; is_suited && n < PyTuple_Size(arguments); n++)
         is_suited = add_argument(&launch, PyTuple_GetItem(arguments, n));
     PyObject *outcome = is_suited ? follow_or_name(shortcuts, context, &launch) : NULL;
     while (launch.capsule_count > 0) release_capsule(launch.capsules[--launch.capsule_count]);
+    release_capsule(launch.cupy.owner);
     return outcome || PyErr_Occurred() ? outcome : Py_NewRef(Py_None);
 }
 

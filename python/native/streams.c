@@ -1,36 +1,31 @@
-// Waits for a CUDA stream. Every launch does, and ctypes would add to its time.
+// Which stream a launch goes to, and waiting for a device.
 #include "native.h"
 
-#include <string.h>
+#include <ferry/impl/foreign.h>
 
-// The driver's functions, in the order that ferry/_streams.py gives them.
-typedef struct {
-    int (*push_context)(void *context);
-    int (*synchronize)(void *stream);
-    int (*pop_context)(void **context);
-    void *context;
-} cuda_device;
+// CUDA's other names for the default stream, and for a thread's own, which is ordered with it.
+enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
 
-// Returns the driver's status.
-static PyObject *wait_for_cuda(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *packed = NULL, *handle = NULL;
-    if (!PyArg_UnpackTuple(arguments, "wait_for_cuda", 2, 2, &packed, &handle)) return NULL;
-    const char *bytes = PyBytes_AsString(packed);
-    void *stream = PyLong_AsVoidPtr(handle);
-    if (!bytes || PyErr_Occurred()) return NULL;
-    cuda_device device;
-    memcpy(&device, bytes, sizeof device);
+stream_handle plain_stream(const void *named) {
+    const stream_handle stream = (stream_handle)named;
+    return stream == LEGACY_STREAM || stream == PER_THREAD_STREAM ? DEFAULT_STREAM : stream;
+}
+
+void join_stream(word_list *list, stream_handle stream) {
+    list->stream = list->has_array && list->stream != stream ? UNKNOWN_STREAM : stream;
+    list->has_array = true;
+}
+
+static PyObject *wait_for_device(PyObject *Py_UNUSED(module), PyObject *handle) {
+    ferry_space space = NULL;
+    if (!read_space(handle, (void *)&space)) return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    int status = device.push_context(device.context);
-    if (status == 0) {
-        status = device.synchronize(stream);
-        device.pop_context(&device.context);
-    }
+    const ferry_status status = ferry_impl_wait_for_device(space);
     PyEval_RestoreThread(thread);
-    return PyLong_FromLong(status);
+    return none_or_raise(status);
 }
 
 PyMethodDef stream_functions[] = {
-    {"wait_for_cuda", wait_for_cuda, METH_VARARGS, NULL},
+    {"wait_for_device", wait_for_device, METH_O, NULL},
     {0},
 };

@@ -1,6 +1,8 @@
 // Takes other libraries' arrays, without a copy.
 #include "dlpack.h"
 
+#include <ferry/impl/foreign.h>
+
 // Python objects that every launch needs, made once.
 static struct {
     PyObject *handling; // For each class that has been seen, what ferry._arrays.handling_of gave.
@@ -40,7 +42,8 @@ bool find_handling(PyObject *argument, handling *result) {
         Py_XDECREF(arrays);
         if (PyErr_Occurred()) return false;
     }
-    *result = (handling){PyLong_AsLong(PyTuple_GetItem(found, 0)), PyTuple_GetItem(found, 1)};
+    *result = (handling){PyLong_AsLong(PyTuple_GetItem(found, 0)), PyTuple_GetItem(found, 1),
+                         PyTuple_GetItem(found, 2) == Py_True};
     return true;
 }
 
@@ -102,14 +105,14 @@ static PyObject *export_by_method(PyObject *source) {
     return capsule;
 }
 
-// CuPy 14.2 divides a negative stride by the element's size as if it were unsigned. In bytes, that
-// stride is still right.
+// For a subclass of its array, CuPy 14.2 divides a negative stride by the element's size as if it
+// were unsigned. In bytes, that stride is still right.
 static int64_t stride_of(const dlpack_tensor *tensor, int axis) {
     const int64_t size = tensor->type_bits < 8 ? 1 : tensor->type_bits / 8;
     return (int64_t)((uint64_t)tensor->strides[axis] * (uint64_t)size) / size;
 }
 
-static bool read_tensor(const dlpack_tensor *tensor, bool is_read_only, taken_array *array) {
+bool read_tensor(const dlpack_tensor *tensor, bool is_read_only, taken_array *array) {
     const int rank = tensor->rank;
     if (rank < 1 || rank > MAX_RANK)
         return PyErr_Format(PyExc_ValueError, "an array must have 1 to %d axes, not %d; reshape it",
@@ -153,27 +156,48 @@ static bool read_capsule(taken_array *array) {
 }
 
 void release_capsule(PyObject *capsule) {
+    if (!capsule) return;
     PyObject *type = NULL, *error = NULL, *traceback = NULL;
     PyErr_Fetch(&type, &error, &traceback);
     Py_XDECREF(capsule);
     PyErr_Restore(type, error, traceback);
 }
 
-bool take_array(PyObject *source, handling how, taken_array *array) {
+static bool take_by_dlpack(PyObject *source, handling how, taken_array *array) {
     // PyTorch's table hands over even those tensors that are more than their memory.
     const bool is_tensor = how.kind == AS_TENSOR;
     if (is_tensor && (refuses(PyObject_GetAttr(source, kept.requires_grad),
                               "Ferry does not track gradients; pass tensor.detach()") ||
                       is_lazy(source, kept.is_neg)))
         return false;
-    array->stream = NULL;
-    array->capsule = export_by_table(how.table, source, &array->stream);
+    void *stream = NULL;
+    array->capsule = export_by_table(how.table, source, &stream);
+    array->stream = array->capsule ? plain_stream(stream) : UNKNOWN_STREAM;
     if (!array->capsule) array->capsule = export_by_method(source);
     if (array->capsule && read_capsule(array) &&
         !(is_tensor && array->facts.type_code == TYPE_COMPLEX && is_lazy(source, kept.is_conj)))
         return true;
     release_capsule(array->capsule);
     return false;
+}
+
+// A GPU may still be copying to or from pinned memory, on any stream.
+static void await_copies(const taken_array *array) {
+    if (!ferry_impl_is_foreign_pinned(array->layout.data)) return;
+    PyThreadState *thread = PyEval_SaveThread();
+    ferry_impl_wait_for_foreign_gpus();
+    PyEval_RestoreThread(thread);
+}
+
+bool take_array(PyObject *source, handling how, known_stream *known, taken_array *array) {
+    if (how.kind == AS_CUPY) return take_from_cupy(source, how.table, known, array);
+    if (!take_by_dlpack(source, how, array)) return false;
+    array->facts.is_read_only |= how.is_immutable;
+    if (array->facts.device_type == DEVICE_HOST || array->facts.device_type == DEVICE_CUDA_HOST) {
+        array->stream = DEFAULT_STREAM;
+        await_copies(array);
+    }
+    return true;
 }
 
 static PyObject *tuple_of(const int64_t *numbers, int count) {
@@ -189,13 +213,15 @@ static PyObject *take(PyObject *Py_UNUSED(module), PyObject *source) {
     handling how;
     taken_array array;
     if (!find_handling(source, &how)) return NULL;
-    if (how.kind != AS_ARRAY && how.kind != AS_TENSOR) Py_RETURN_NONE;
-    if (!take_array(source, how, &array)) return NULL;
+    if (!is_foreign_array(how)) Py_RETURN_NONE;
+    known_stream known = {0};
+    if (!take_array(source, how, &known, &array)) return release_capsule(known.owner), NULL;
     const array_layout *layout = &array.layout;
-    return Py_BuildValue(
-        "(NNN)y#NN", PyLong_FromVoidPtr(layout->data), tuple_of(layout->extents, layout->rank),
-        tuple_of(layout->strides, layout->rank), (const char *)&array.facts,
-        (Py_ssize_t)sizeof array.facts, PyLong_FromVoidPtr(array.stream), array.capsule);
+    return Py_BuildValue("(NNN)y#n(NN)", PyLong_FromVoidPtr(layout->data),
+                         tuple_of(layout->extents, layout->rank),
+                         tuple_of(layout->strides, layout->rank), (const char *)&array.facts,
+                         (Py_ssize_t)sizeof array.facts, (Py_ssize_t)array.stream, array.capsule,
+                         known.owner ? known.owner : Py_NewRef(Py_None));
 }
 
 PyMethodDef take_functions[] = {

@@ -174,6 +174,7 @@ SUCCEEDS(cuMemFreeAsync) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetAllocationGran
 SUCCEEDS(cuMemGetInfo) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemRelease) SUCCEEDS(cuMemSetAccess)
 SUCCEEDS(cuMemUnmap) SUCCEEDS(cuMemcpyPeerAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuStreamDestroy_v2)
 SUCCEEDS(cuStreamQuery) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamWaitEvent)
+SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuStreamIsCapturing)
 SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuStreamGetCtx)
 SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuEventQuery)
 SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuGraphCreate) SUCCEEDS(cuGraphDestroy) SUCCEEDS(cuGraphLaunch)

@@ -188,6 +188,11 @@ const ferry_impl_backend ferry_impl_cuda_backend = {
     .nanoseconds_between = ferry_impl_cu_nanoseconds_between,
     .destroy_event = ferry_impl_cu_destroy_event,
 
+    .wait_for_device = ferry_impl_cu_wait_for_device,
+    .is_captured = ferry_impl_cu_is_captured,
+    .has_pinned = ferry_impl_cu_has_pinned,
+    .wait_for_active_devices = ferry_impl_cu_wait_for_active_devices,
+
     .build_graph = ferry_impl_cu_build_graph,
     .update_graph = ferry_impl_cu_update_graph,
     .launch_graph = ferry_impl_cu_launch_graph,

@@ -25,6 +25,12 @@ void *ferry_impl_cu_find_variable(const ferry_impl_code *code, const char *name)
 int ferry_impl_cu_resident_blocks(const ferry_impl_kernel *kernel, uint32_t block_size,
                                   uint32_t shared_bytes);
 
+// foreign.c
+ferry_status ferry_impl_cu_wait_for_device(ferry_space space);
+bool ferry_impl_cu_is_captured(const ferry_impl_device_stream *stream);
+bool ferry_impl_cu_has_pinned(const void *memory);
+void ferry_impl_cu_wait_for_active_devices(void);
+
 // stack.c
 ferry_status ferry_impl_cu_deepen_stack(ferry_space space);
 bool ferry_impl_cu_shrink_stack(ferry_space space);

@@ -32,6 +32,8 @@ static const struct {
     CUDA_FUNCTION(context_state, "cuDevicePrimaryCtxGetState"),
     CUDA_FUNCTION(set_context_flags, "cuDevicePrimaryCtxSetFlags_v2"),
     CUDA_FUNCTION(retain_context, "cuDevicePrimaryCtxRetain"),
+    CUDA_FUNCTION(release_context, "cuDevicePrimaryCtxRelease_v2"),
+    CUDA_FUNCTION(wait_for_context, "cuCtxSynchronize"),
     CUDA_FUNCTION(current_context, "cuCtxGetCurrent"),
     CUDA_FUNCTION(push_context, "cuCtxPushCurrent_v2"),
     CUDA_FUNCTION(pop_context, "cuCtxPopCurrent_v2"),
@@ -54,6 +56,7 @@ static const struct {
     CUDA_FUNCTION(create_stream, "cuStreamCreate"),
     CUDA_FUNCTION(destroy_stream, "cuStreamDestroy_v2"),
     CUDA_FUNCTION(stream_context, "cuStreamGetCtx"),
+    CUDA_FUNCTION(capture_status, "cuStreamIsCapturing"),
     CUDA_FUNCTION(query_stream, "cuStreamQuery"),
     CUDA_FUNCTION(wait_for_stream, "cuStreamSynchronize"),
     CUDA_FUNCTION(write_word, "cuStreamWriteValue32_v2"),
@@ -78,7 +81,7 @@ const char *ferry_impl_cu_error_text(int error) {
     return ferry_impl_cu.error_text(error, &text) == 0 && text ? text : "unknown error";
 }
 
-ferry_status ferry_impl_cu_start(int *gpu_count) {
+ferry_status ferry_impl_cu_bind(void) {
     void *library = dlopen(FERRY_IMPL_CUDA_LIBRARY, RTLD_NOW);
     if (!library)
         return FERRY_FAIL(FERRY_ERR_SPACE,
@@ -91,6 +94,11 @@ ferry_status ferry_impl_cu_start(int *gpu_count) {
             return FERRY_FAIL(FERRY_ERR_SPACE, "the NVIDIA driver is too old (%s); update it",
                               dlerror());
     FERRY_BIND(library, "cuGraphAddDependencies_v2", ferry_impl_cu.add_edges);
+    return FERRY_OK;
+}
+
+ferry_status ferry_impl_cu_start(int *gpu_count) {
+    FERRY_TRY(ferry_impl_cu_bind());
     *gpu_count = 0;
     int error = ferry_impl_cu.init(0);
     if (!error) error = ferry_impl_cu.device_count(gpu_count);

@@ -50,6 +50,8 @@ typedef struct {
     int (*context_state)(int device, unsigned *flags, int *active);
     int (*set_context_flags)(int device, unsigned flags);
     int (*retain_context)(void **context, int device);
+    int (*release_context)(int device);
+    int (*wait_for_context)(void);
     int (*current_context)(void **context);
     int (*push_context)(void *context);
     int (*pop_context)(void **context);
@@ -76,6 +78,7 @@ typedef struct {
     int (*create_stream)(void **stream, unsigned flags);
     int (*destroy_stream)(void *stream);
     int (*stream_context)(void *stream, void **context);
+    int (*capture_status)(void *stream, int *status);
     int (*query_stream)(void *stream);
     int (*wait_for_stream)(void *stream);
     int (*write_word)(void *stream, volatile uint32_t *address, uint32_t value, unsigned flags);
@@ -102,7 +105,8 @@ typedef struct {
 
 extern __attribute__((visibility("hidden"))) ferry_impl_cuda_api ferry_impl_cu;
 
-// Opens the driver, and fills the table above.
+// The first opens the driver, and fills the table above. The second also starts it.
+ferry_status ferry_impl_cu_bind(void);
 ferry_status ferry_impl_cu_start(int *gpu_count);
 
 const char *ferry_impl_cu_error_text(int error);

@@ -19,7 +19,7 @@ typedef struct {
     volatile uint32_t last_started;
     _Alignas(64) pthread_mutex_t lock; // Keeps the tickets in order.
     uint32_t tickets;
-    bool is_open, is_wrapped;
+    bool is_open, is_wrapped, is_borrowed;
     atomic_bool has_output;
 } cuda_stream;
 
@@ -68,7 +68,8 @@ ferry_status ferry_impl_cu_open_stream(ferry_impl_device_stream *stream,
     if (!own)
         return FERRY_FAIL(FERRY_ERR_LIMIT, "'%s' has %d queues in use already; destroy some",
                           space->name, MOST_CUDA_STREAMS - 1);
-    own->is_wrapped = kind == FERRY_IMPL_WRAPPED_STREAM;
+    own->is_borrowed = kind == FERRY_IMPL_BORROWED_STREAM;
+    own->is_wrapped = kind == FERRY_IMPL_WRAPPED_STREAM || own->is_borrowed;
     const ferry_status status =
         own->is_wrapped
             ? check_callers_stream(stream)
@@ -116,8 +117,8 @@ static int spin_until_finished(const ferry_impl_device_stream *stream) {
 
 // A fault ruins the context, so every later wait gives the error too.
 ferry_status ferry_impl_cu_wait(const ferry_impl_device_stream *stream, bool takes_error) {
-    (void)takes_error;
     cuda_stream *own = stream->handle;
+    if (own->is_borrowed && !takes_error) return ferry_impl_cu_wait_for_device(stream->space);
     const bool has_output = own->has_output && atomic_exchange(&own->has_output, false);
     const bool has_pushed = ferry_impl_cu_enter(stream->space);
     const int error = ferry_impl_cu_spins(stream->space) && !has_output
