@@ -30,6 +30,13 @@ endforeach()
 if(TARGET Ferry::migrate)
     add_tested_example(migration migration.c)
     target_link_libraries(example_migration PRIVATE Ferry::migrate)
+
+    add_library(cloth_frame OBJECT cloth/main.c cloth/serial.c)
+    target_link_libraries(cloth_frame PRIVATE Ferry::migrate)
+    foreach(stage RANGE 1 4)
+        add_tested_example(cloth_stage${stage} cloth/stage${stage}.c $<TARGET_OBJECTS:cloth_frame>)
+        target_link_libraries(example_cloth_stage${stage} PRIVATE Ferry::migrate)
+    endforeach()
 endif()
 
 if(TARGET Ferry::mpi)
