@@ -29,10 +29,12 @@
  *  to memory only in that run. Afterwards the variable holds the total. */
 #define FERRY_PARALLEL_SCAN(...) FERRY_IMPL_WITH_CLAUSES(FERRY_IMPL_PARALLEL_SCAN, __VA_ARGS__, )
 
-/** Declares `const int64_t index`, which takes each value from @p begin up to but excluding @p end.
- *  The bounds are converted to int64_t and evaluated once, so they cannot use another range's
- *  index. A loop takes up to six ranges; the last varies fastest. */
-#define FERRY_RANGE(index, begin, end) (ferry_impl_range, index, begin, end)
+/** `FERRY_RANGE(index, begin, end)` declares `const int64_t index`, which takes each value from
+ *  `begin` up to but excluding `end`. `FERRY_RANGE(index, begin, end, step)` goes in positive
+ * steps. The arguments are converted to int64_t and evaluated once, so they cannot use another
+ * range's index. A loop takes up to six ranges; the last varies fastest. */
+#define FERRY_RANGE(index, begin, ...) \
+    FERRY_IMPL_CAT(FERRY_IMPL_RANGE_OF_, FERRY_IMPL_COUNT(__VA_ARGS__))(index, begin, __VA_ARGS__)
 
 /** Declares `const bool name`, which is true in a scan's final run of an index. */
 #define FERRY_FINAL(name) (ferry_final, name)

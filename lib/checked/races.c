@@ -95,7 +95,8 @@ static ferry_impl_phrase describe_writer(const ferry_impl_races *races, byte_wri
     const ferry_impl_point point = ferry_impl_point_at(writer - 1, races->spans, races->rank);
     int64_t index[FERRY_IMPL_MAX_RANGES];
     for (int axis = 0; axis < races->rank; axis++)
-        index[races->rank - 1 - axis] = races->spans[axis].begin + point.offset[axis];
+        index[races->rank - 1 - axis] =
+            races->spans[axis].begin + point.offset[axis] * races->spans[axis].step;
     return ferry_impl_describe_indices(index, races->rank);
 }
 

@@ -98,7 +98,7 @@ static void align_tiles(ferry_impl_work *work) {
     if (work->tiling[0].width < 1 << ROW_BITS || work->span[0].extent > INT32_MAX) return;
     work->skew = 0;
     const int64_t tiles = tiles_along(work, 0);
-    work->skew = work->span[0].begin & 31;
+    work->skew = work->span[0].step == 1 ? work->span[0].begin & 31 : 0;
     if (tiles_along(work, 0) > tiles) work->skew = 0;
 }
 

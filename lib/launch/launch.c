@@ -33,6 +33,9 @@ static ferry_status count_indices(ferry_impl_work *work, const ferry_impl_span *
     bool overflows = false, is_empty = false;
     work->count = 1;
     for (int axis = 0; axis < rank; axis++) {
+        if (spans[axis].step < 1)
+            return FERRY_FAIL(FERRY_ERR_ARGUMENT, "a range has the step %lld; it must be positive",
+                              (long long)spans[axis].step);
         work->span[axis] = spans[axis];
         is_empty |= spans[axis].extent == 0;
         overflows |= spans[axis].extent < 0 ||

@@ -72,5 +72,9 @@ void misuse(ferry_space space, int n, double sum, FERRY_VIEW(const double, 1) fi
     // error: a loop's first argument is its space or team
     FERRY_PARALLEL_FOR(FERRY_RANGE(i, 0, n), FERRY_RANGE(j, 0, n)) {
     }
+#elif CASE == 17
+    // error: the step of the range of 'i' must be a positive integer
+    FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, n, 0, -1)) {
+    }
 #endif
 }

@@ -196,19 +196,19 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
                                                      kind##_SHAPE(n, x, operation, extra), #x}),
 
 // Layers that evaluate the clauses and plan the launch. `setup` is any further expressions.
-#define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                       \
-    FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                            \
-    FERRY_IMPL_SCOPE_IF(                                                                        \
-        (ferry_impl_launch_open(                                                                \
-             &ferry_impl_launch_,                                                               \
-             (ferry_impl_site){pattern, FERRY_IMPL_LENGTH(ranges), __LINE__, __FILE__}, space), \
-         FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DESCRIBE, reducers)                                 \
-             FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,           \
-         ferry_impl_launch_begin(                                                               \
-             &ferry_impl_launch_, &ferry_impl_work_,                                            \
-             (const ferry_impl_span[FERRY_IMPL_LENGTH(ranges) + 1]){                            \
-                 FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN,                                         \
-                                 ranges)[FERRY_IMPL_LENGTH(ranges)] = {0, 0}})))                \
+#define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                         \
+    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges)                                             \
+    FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                              \
+    FERRY_IMPL_SCOPE_IF(                                                                          \
+        (ferry_impl_launch_open(                                                                  \
+             &ferry_impl_launch_,                                                                 \
+             (ferry_impl_site){pattern, FERRY_IMPL_LENGTH(ranges), __LINE__, __FILE__}, space),   \
+         FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DESCRIBE, reducers)                                   \
+             FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,             \
+         ferry_impl_launch_begin(&ferry_impl_launch_, &ferry_impl_work_,                          \
+                                 (const ferry_impl_span[FERRY_IMPL_LENGTH(ranges) + 1]){          \
+                                     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN,                       \
+                                                     ranges)[FERRY_IMPL_LENGTH(ranges)] = {0}}))) \
     FERRY_IMPL_AFTERWARDS(ferry_impl_launch_end(&ferry_impl_launch_))
 
 // Clang 19 rejects `f(x).member` and `(&x)->member` directly inside a target region, as if they

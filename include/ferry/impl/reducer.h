@@ -104,7 +104,8 @@ FERRY_IMPL_INLINE int64_t ferry_impl_location(const void *state, const ferry_imp
                                               int rank, int axis) {
     const int64_t position = ((const ferry_impl_located *)state)->position;
     if (position < 0) return INT64_MIN;
-    return span[axis].begin + ferry_impl_point_at(position, span, rank).offset[axis];
+    return span[axis].begin +
+           ferry_impl_point_at(position, span, rank).offset[axis] * span[axis].step;
 }
 
 // Sets the user's variables from a reducer's state.

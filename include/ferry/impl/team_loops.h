@@ -155,7 +155,9 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
     FERRY_IMPL_LET(const struct ferry_impl_team ferry_impl_team_ = ferry_impl_team_behind(team)) \
     FERRY_IMPL_LET(                                                                              \
         const ferry_impl_span ferry_impl_spans_[] = {                                            \
-            FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)[FERRY_IMPL_LENGTH(ranges)] = {0, 0}})
+            FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)[FERRY_IMPL_LENGTH(ranges)] = {0}})    \
+    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges)                                            \
+    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INSIST, ranges)
 
 // In a team an array reducer's storage is the thread's own array.
 #define FERRY_IMPL_TEAM_REDUCER_DECLARE(n, kind, x, operation, extra, ...)                       \

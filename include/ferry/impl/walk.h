@@ -5,6 +5,7 @@
 
 #include <ferry/impl/clauses.h>
 #include <ferry/impl/gpu.h>
+#include <ferry/impl/range.h>
 #include <ferry/impl/view_access.h>
 #include <ferry/impl/work.h>
 
@@ -220,22 +221,5 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_point_at(int64_t position,
     point.offset[rank - 1] = (int64_t)rest;
     return point;
 }
-
-// Checks and expansions for the fields of FERRY_RANGE.
-#define FERRY_IMPL_RANGE_CHECK(axis, index, begin, end, ...)                   \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(begin) && FERRY_IMPL_IS_INDEX(end), \
-                       "the bounds of the range of '" #index "' must be integers"),
-#define FERRY_IMPL_RANGE_SPAN(axis, index, begin, end, ...) \
-    [axis] = ferry_impl_span_of((int64_t)(begin), (int64_t)(end)),
-#define FERRY_IMPL_RANGE_INDEX(axis, index, ...)           \
-    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const int64_t index = \
-                       ferry_impl_spans_[axis].begin + ferry_impl_point_.offset[axis])
-
-#define FERRY_IMPL_CHECK_RANGES(name, ranges)                                  \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(ranges) >= 1,                         \
-                       name " needs a FERRY_RANGE(index, begin, end)"),        \
-        FERRY_IMPL_REQUIRE(FERRY_IMPL_LENGTH(ranges) <= FERRY_IMPL_MAX_RANGES, \
-                           name " takes at most six ranges"),                  \
-        FERRY_IMPL_OVER(FERRY_IMPL_RANGE_CHECK, ranges)(void) 0
 
 #endif

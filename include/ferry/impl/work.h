@@ -20,12 +20,15 @@ enum {
 
 // One range. In an array of them, the fastest range comes first.
 typedef struct {
-    int64_t begin, extent;
+    int64_t begin, extent, step; // The extent counts indices.
 } ferry_impl_span;
 
-// An extent above INT64_MAX comes out negative, which a launch reports.
-FERRY_IMPL_INLINE ferry_impl_span ferry_impl_span_of(int64_t begin, int64_t end) {
-    return (ferry_impl_span){begin, end > begin ? (int64_t)((uint64_t)end - (uint64_t)begin) : 0};
+// A length above INT64_MAX gives a negative extent. A launch reports that, and a step below 1.
+FERRY_IMPL_INLINE ferry_impl_span ferry_impl_span_of(int64_t begin, int64_t end, int64_t step) {
+    const int64_t length = end > begin ? (int64_t)((uint64_t)end - (uint64_t)begin) : 0;
+    if (step == 1 || length <= 0) return (ferry_impl_span){begin, length, step};
+    return (ferry_impl_span){
+        begin, step > 0 ? (int64_t)((uint64_t)(length - 1) / (uint64_t)step) + 1 : 0, step};
 }
 
 // How GPU blocks cover one range: `tiles` of them, each `width` threads wide.
