@@ -15,6 +15,10 @@
 #ifndef FERRY_IMPL_PUBLIC_ALGORITHMS_H
 #define FERRY_IMPL_PUBLIC_ALGORITHMS_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/algorithms/array_scan.h>
 #include <ferry/impl/algorithms/compiled.h>
 #include <ferry/impl/algorithms/merge_sort.h>

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_ASYNC_H
 #define FERRY_IMPL_PUBLIC_ASYNC_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/async.h>
 
 /** `FERRY_ASYNC(space) { ... }` makes all that the calling thread asks of @p space, in any

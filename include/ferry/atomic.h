@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_ATOMIC_H
 #define FERRY_IMPL_PUBLIC_ATOMIC_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/atomic.h>
 
 /** Adds @p value to `*pointer`. Integers wrap. */

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_COPY_H
 #define FERRY_IMPL_PUBLIC_COPY_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/copy.h>
 #include <ferry/view.h>
 
@@ -23,6 +27,6 @@
 /** `FERRY_FILL(view, value)` assigns `value` to every element, and returns a ferry_status. */
 #define FERRY_FILL(view, ...)           \
     (FERRY_IMPL_REQUIRE_WRITABLE(view), \
-     ferry_impl_view_fill(FERRY_IMPL_PASS(view), (__typeof__(*(view).data)[1]){__VA_ARGS__}))
+     ferry_impl_view_fill(FERRY_IMPL_PASS(view), FERRY_IMPL_TEMPORARY(__typeof__(*(view).data), __VA_ARGS__)))
 
 #endif

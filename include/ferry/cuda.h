@@ -9,6 +9,10 @@
 #ifndef FERRY_IMPL_PUBLIC_CUDA_H
 #define FERRY_IMPL_PUBLIC_CUDA_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #if defined(__CUDACC__) || defined(__HIP__)
 
 #if defined(__HIP__)
@@ -147,11 +151,16 @@ typedef dim3 uint3;
 
 /** @name Arithmetic
  *  @{ */
+#ifdef __cplusplus
+FERRY_IMPL_CUDA_DEFINE_EXTREME(min, ferry_impl_cuda_least)
+FERRY_IMPL_CUDA_DEFINE_EXTREME(max, ferry_impl_cuda_greatest)
+#else
 #ifndef min
 #define min(a, b) FERRY_IMPL_CUDA_BY_TYPE(ferry_impl_cuda_least, (a) + (b))(a, b)
 #endif
 #ifndef max
 #define max(a, b) FERRY_IMPL_CUDA_BY_TYPE(ferry_impl_cuda_greatest, (a) + (b))(a, b)
+#endif
 #endif
 #define __ldg(address) (*(address))
 #define __popc(bits) __builtin_popcount(bits)

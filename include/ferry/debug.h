@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_DEBUG_H
 #define FERRY_IMPL_PUBLIC_DEBUG_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/debug.h>
 
 /** `FERRY_PRINTF(format, ...)` is printf, with at most 22 arguments and no result. It needs no

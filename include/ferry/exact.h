@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_EXACT_H
 #define FERRY_IMPL_PUBLIC_EXACT_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/exact.h>
 #include <ferry/view.h>
 
@@ -24,7 +28,7 @@ FERRY_DEFINE_VIEW(ferry_exact_sum);
 
 /** Adds @p value, converted to double, to the variable of a FERRY_EXACT_SUM. */
 #define FERRY_EXACT_ADD(variable, value)                                                          \
-    (FERRY_IMPL_REQUIRE(_Generic((variable), ferry_impl_running_sum: 1, default: 0),              \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(variable, ferry_impl_running_sum),              \
                         "FERRY_EXACT_ADD belongs in a loop with FERRY_EXACT_SUM(" #variable ")"), \
      ferry_impl_running_add(&(variable), value))
 

@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_HASH_MAP_H
 #define FERRY_IMPL_PUBLIC_HASH_MAP_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/hash_map.h>
 
 /** Copied by value, like a view. Its members are private. */

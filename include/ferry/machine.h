@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_MACHINE_H
 #define FERRY_IMPL_PUBLIC_MACHINE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/space.h>
 
 /** Facts about a space. A number that is unknown is 0, and a text "". The texts last until the last

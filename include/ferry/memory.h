@@ -4,6 +4,10 @@
 #ifndef FERRY_IMPL_PUBLIC_MEMORY_H
 #define FERRY_IMPL_PUBLIC_MEMORY_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/space.h>
 
 /** Supplies a space's memory for views. Any thread may call these functions. With `pinned` they

@@ -15,6 +15,10 @@
 #ifndef FERRY_IMPL_PUBLIC_MIGRATE_H
 #define FERRY_IMPL_PUBLIC_MIGRATE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/migrate.h>
 
 /** Runs the following block with each root naming a copy, in @p space, of all that it reaches.
@@ -85,23 +89,23 @@ FERRY_IMPL_API ferry_status ferry_migration_destroy(ferry_migration *migration);
 
 /** The field's bits travel unchanged and are not followed: for callbacks, files, and pointers that
  *  are already valid in the space. */
-#define FERRY_FIELD_SKIP(type, field) FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_SKIP)
+#define FERRY_FIELD_SKIP(type, field) FERRY_IMPL_MARK(type, field, SKIP, .content = NULL)
 
 /** The field holds @p actual, or an array of it: `FERRY_FIELD_AS(node, data, struct person *)`. */
 #define FERRY_FIELD_AS(type, field, actual) \
-    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_AS, .content = FERRY_IMPL_WITNESS(actual))
+    FERRY_IMPL_MARK(type, field, AS, .content = FERRY_IMPL_WITNESS(actual))
 
 /** The union member @p field is the live one when the integer field @p tag equals @p value. Mark
  *  each member that holds pointers; under any other tag the union is plain data. */
 #define FERRY_FIELD_WHEN(type, field, tag, value)                                    \
-    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_WHEN, .tag_value = (value), \
+    FERRY_IMPL_MARK(type, field, WHEN, \
                     .content = FERRY_IMPL_WITNESS(FERRY_IMPL_FIELD(type, field)),    \
-                    FERRY_IMPL_MARK_INTEGER(type, tag))
+                    FERRY_IMPL_MARK_INTEGER(type, tag), .tag_value = (int64_t)(value))
 
 /** Of the array that @p field points to, only as many elements as the integer field @p length says
  *  are initialised. The spare capacity is copied too, and kernels may fill it. */
 #define FERRY_FIELD_LENGTH(type, field, length)                  \
-    FERRY_IMPL_MARK(type, field, .kind = FERRY_IMPL_MARK_LENGTH, \
+    FERRY_IMPL_MARK(type, field, LENGTH, \
                     FERRY_IMPL_MARK_INTEGER(type, length))
 
 /** @} */

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_MODULE_H
 #define FERRY_IMPL_PUBLIC_MODULE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/space.h>
 
 /** Compiled C that shares the program's spaces and views. It stays loaded for the life of the

@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_MPI_H
 #define FERRY_IMPL_PUBLIC_MPI_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/exact.h>
 #include <ferry/impl/mpi.h>
 #include <ferry/parallel.h>

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_NPY_H
 #define FERRY_IMPL_PUBLIC_NPY_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/view.h>
 
 /** Writes @p view, from any space, to @p path as `numpy.save` would, and returns a ferry_status.

@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_PAIR_H
 #define FERRY_IMPL_PUBLIC_PAIR_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/pair.h>
 #include <ferry/view.h>
 
@@ -17,7 +21,7 @@ typedef enum {
 } ferry_side;
 
 /** A struct with the members `host` and `device`, each a `FERRY_VIEW(T, rank)`. */
-#define FERRY_PAIR(T, rank) __typeof__(*FERRY_IMPL_FAMILY(T)->FERRY_IMPL_CAT(pair_of_rank_, rank))
+#define FERRY_PAIR(T, rank) FERRY_IMPL_PAIR_TYPE(T, rank)
 
 /** As FERRY_VIEW_CREATE, with `device` in @p space. Both sides get the same layout; FERRY_PINNED
  *  pins the host's. Release the pair with FERRY_PAIR_DESTROY, not view by view. */

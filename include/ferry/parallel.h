@@ -10,6 +10,10 @@
 #ifndef FERRY_IMPL_PUBLIC_PARALLEL_H
 #define FERRY_IMPL_PUBLIC_PARALLEL_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/parallel.h>
 #include <ferry/reducers.h>
 

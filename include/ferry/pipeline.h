@@ -11,6 +11,10 @@
 #ifndef FERRY_IMPL_PUBLIC_PIPELINE_H
 #define FERRY_IMPL_PUBLIC_PIPELINE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/pipe_store.h>
 
 /** @name Arrays
@@ -112,7 +116,7 @@
     FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__)) name = {.data = ferry_impl_elements_of_##name,   \
                                                          .ferry_impl_id = FERRY_IMPL_ID_WRAPPED}; \
     ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),                             \
-                         (const int64_t[]){__VA_ARGS__})
+                         FERRY_IMPL_LIST(int64_t, FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)))
 
 /** @} */
 

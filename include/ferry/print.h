@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_PRINT_H
 #define FERRY_IMPL_PUBLIC_PRINT_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <stdio.h>
 
 #include <ferry/view.h>

@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_PROFILE_H
 #define FERRY_IMPL_PUBLIC_PROFILE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/status.h>
 
 /** Opens a region of this thread, for profiles and tools. Regions nest. @p name is copied. */

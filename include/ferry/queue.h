@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_QUEUE_H
 #define FERRY_IMPL_PUBLIC_QUEUE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/space.h>
 
 /** An in-order queue. It may hold work for any spaces, and any thread may use it. */

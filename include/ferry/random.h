@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_RANDOM_H
 #define FERRY_IMPL_PUBLIC_RANDOM_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/random.h>
 
 /** A place in a stream. Copying it copies the stream. Its members are private. */

@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_REDUCERS_H
 #define FERRY_IMPL_PUBLIC_REDUCERS_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/launch.h>
 
 /** The sum of an integer, floating or complex variable. */

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_SCATTER_ADD_H
 #define FERRY_IMPL_PUBLIC_SCATTER_ADD_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/scatter_add.h>
 #include <ferry/parallel.h>
 #include <ferry/view.h>

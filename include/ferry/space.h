@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_SPACE_H
 #define FERRY_IMPL_PUBLIC_SPACE_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/status.h>
 
 /** The host's cores, one host thread, or one GPU. Handles compare with `==`, and stay valid for

@@ -6,6 +6,10 @@
 #ifndef FERRY_IMPL_PUBLIC_STATUS_H
 #define FERRY_IMPL_PUBLIC_STATUS_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/stamp.h>
 
 /** The outcome of a call. Later releases may add values. */

@@ -3,6 +3,10 @@
 #ifndef FERRY_IMPL_PUBLIC_SUBVIEW_H
 #define FERRY_IMPL_PUBLIC_SUBVIEW_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/subview.h>
 #include <ferry/view.h>
 
@@ -16,7 +20,7 @@
      ferry_impl_subview(                                                                    \
          part, FERRY_IMPL_RANK(*(part)), FERRY_IMPL_ADDRESS(whole), FERRY_IMPL_RANK(whole), \
          FERRY_IMPL_ELEMENT_SIZE(whole),                                                    \
-         (const ferry_impl_slice[]){FERRY_IMPL_EACH(FERRY_IMPL_SELECTOR, ~, __VA_ARGS__)}))
+         FERRY_IMPL_LIST(ferry_impl_slice, FERRY_IMPL_EACH(FERRY_IMPL_SELECTOR, ~, __VA_ARGS__))))
 
 /** Keeps the axis as it is, lower bound included. */
 #define FERRY_ALL ((ferry_impl_slice){0, 0, 1, FERRY_IMPL_SELECT_ALL})

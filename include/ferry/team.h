@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_TEAM_H
 #define FERRY_IMPL_PUBLIC_TEAM_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/team_launch.h>
 #include <ferry/parallel.h>
 

@@ -7,6 +7,10 @@
 #ifndef FERRY_IMPL_PUBLIC_VIEW_H
 #define FERRY_IMPL_PUBLIC_VIEW_H
 
+#ifdef __cplusplus
+#pragma GCC system_header // C++ compilers warn about the idioms of C.
+#endif
+
 #include <ferry/impl/checked.h>
 #include <ferry/impl/view_shape.h>
 
@@ -23,9 +27,7 @@
 
 /** The same view with const elements. */
 #define FERRY_CONST(view)                                                          \
-    (*(__typeof__((view).ferry_impl_const_view))__builtin_memcpy(                  \
-        &(__typeof__(*(view).ferry_impl_const_view)){0}, FERRY_IMPL_ADDRESS(view), \
-        sizeof(__typeof__(view))))
+    FERRY_IMPL_AS_CONST(view)
 
 /** @}
  *  @name Elements and shape
@@ -86,7 +88,7 @@
 #define FERRY_VIEW_CREATE_LIKE(view, space, label, ...)  \
     ferry_impl_view_create_like(                         \
         view, FERRY_IMPL_TYPE_OF(*(view)), space, label, \
-        FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(NOTHING, 0, NULL)))
+        FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(NOTHING, 0, 0)))
 
 /** Gives a created view new extents or bounds. Elements whose indices remain keep their values, and
  *  the others are zero. The label, space, layout, padding and pinning stay, unless options follow.
@@ -119,30 +121,30 @@
 typedef struct ferry_impl_view_option ferry_view_option;
 
 /** The last index is contiguous, as in C. This is the default. */
-#define FERRY_ROW_MAJOR FERRY_IMPL_OPTION(ROW_MAJOR, 0, NULL)
+#define FERRY_ROW_MAJOR FERRY_IMPL_OPTION(ROW_MAJOR, 0, 0)
 
 /** The first index is contiguous, as in Fortran. */
-#define FERRY_COLUMN_MAJOR FERRY_IMPL_OPTION(COLUMN_MAJOR, 0, NULL)
+#define FERRY_COLUMN_MAJOR FERRY_IMPL_OPTION(COLUMN_MAJOR, 0, 0)
 
 /** The layout that suits a parallel loop over the first index alone: column-major on a device,
  *  row-major on the host. */
-#define FERRY_PREFERRED_LAYOUT FERRY_IMPL_OPTION(PREFERRED, 0, NULL)
+#define FERRY_PREFERRED_LAYOUT FERRY_IMPL_OPTION(PREFERRED, 0, 0)
 
 /** In place of a layout: each axis's stride in elements, which may be negative or zero. */
 #define FERRY_STRIDES(...)                      \
     FERRY_IMPL_OPTION(                          \
         STRIDES, FERRY_IMPL_COUNT(__VA_ARGS__), \
-        ((const int64_t[]){FERRY_IMPL_EACH(FERRY_IMPL_INTEGER_ITEM, ~, __VA_ARGS__)}))
+        FERRY_IMPL_EACH(FERRY_IMPL_INTEGER_ITEM, ~, __VA_ARGS__))
 
 /** Rounds the room for the contiguous axis up to a multiple of @p elements. */
-#define FERRY_PADDED(elements) FERRY_IMPL_OPTION(PADDED, FERRY_IMPL_INTEGER(elements), NULL)
+#define FERRY_PADDED(elements) FERRY_IMPL_OPTION(PADDED, FERRY_IMPL_INTEGER(elements), 0)
 
 /** Page-locked host memory, which copies faster and which a GPU's kernels can also use. It is
  *  locked for the device given as the space, or else for the one in use; the view is the host's. */
-#define FERRY_PINNED FERRY_IMPL_OPTION(PINNED, 0, NULL)
+#define FERRY_PINNED FERRY_IMPL_OPTION(PINNED, 0, 0)
 
 /** Skips the zeroing. */
-#define FERRY_UNINITIALIZED FERRY_IMPL_OPTION(UNINITIALIZED, 0, NULL)
+#define FERRY_UNINITIALIZED FERRY_IMPL_OPTION(UNINITIALIZED, 0, 0)
 
 /** @} */
 

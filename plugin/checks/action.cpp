@@ -19,22 +19,15 @@ struct presence_attribute : ParsedAttrInfo {
 
 class checker : public ASTConsumer {
   public:
-    bool HandleTopLevelDecl(DeclGroupRef declarations) override {
-        for (const Decl *declaration : declarations) {
-            const auto *function = dyn_cast<FunctionDecl>(declaration);
-            if (function && function->doesThisDeclarationHaveABody() &&
-                !ferry::is_internal(function) &&
-                !function->getASTContext().getSourceManager().isInSystemHeader(
-                    function->getLocation()))
-                functions.push_back(function);
-        }
-        return true;
-    }
-
     // A helper may be defined after the loop that calls it, so the checks wait for the whole file.
     void HandleTranslationUnit(ASTContext &context) override {
         const bool uses_ferry = context.Idents.find("ferry_impl_launch") != context.Idents.end();
         if (!uses_ferry || context.getDiagnostics().hasUncompilableErrorOccurred()) return;
+        std::vector<const FunctionDecl *> functions = ferry::functions_in(context);
+        llvm::erase_if(functions, [&](const FunctionDecl *function) {
+            return ferry::is_internal(function) || function->isImplicit() ||
+                   context.getSourceManager().isInSystemHeader(function->getLocation());
+        });
         ferry::reporter errors(context);
         ferry::check_device_code(functions, errors);
         // The host's pass comes first, and has read the same bodies.
@@ -42,9 +35,6 @@ class checker : public ASTConsumer {
         for (const FunctionDecl *function : functions) ferry::check_jumps(*function, errors);
         ferry::check_writes(functions, errors);
     }
-
-  private:
-    std::vector<const FunctionDecl *> functions;
 };
 
 // Launches need the passes too, so -fplugin alone must not leave them out.

@@ -21,7 +21,11 @@ bool only_writes(StringRef name) {
 
 // Whether the prototype lets the callee write through this argument.
 bool may_write(const CallExpr *call, unsigned n) {
+    // The object of a method's call follows the arguments.
+    if (n == call->getNumArgs())
+        return !cast<CXXMemberCallExpr>(call)->getObjectType().isConstQualified();
     const QualType type = call->getArg(n)->getType();
+    if (call->getArg(n)->isGLValue()) return !type.isConstQualified();
     const auto *function = call->getCallee()->getType()->getPointeeType().getTypePtrOrNull();
     const auto *prototype = function ? function->getAs<FunctionProtoType>() : nullptr;
     return type->isPointerType() && (!prototype || n < prototype->getNumParams()) &&
@@ -43,6 +47,27 @@ const Expr *writable_argument(const CallExpr *call) {
 bool may_keep(const FunctionDecl *callee, const VarDecl *variable) {
     if (is_internal(callee)) return name_of(callee).contains("wrap");
     return variable->getType()->isArrayType() && !(callee && callee->getBuiltinID());
+}
+
+// C++ has functions that only pass a reference on.
+bool is_cast(const FunctionDecl *callee) {
+    return callee && llvm::is_contained({Builtin::BImove, Builtin::BIforward, Builtin::BIaddressof,
+                                         Builtin::BI__addressof, Builtin::BIas_const,
+                                         Builtin::BI__builtin_addressof},
+                                        static_cast<Builtin::ID>(callee->getBuiltinID()));
+}
+
+bool is_lambda_of_a_body(const FunctionDecl *callee) {
+    const auto *method = dyn_cast<CXXMethodDecl>(callee);
+    return method && method->getParent()->isLambda() &&
+           isa<CapturedDecl>(method->getParent()->getDeclContext());
+}
+
+// Another lambda has copies of the variables that it names, which the check would take for them.
+bool is_lambda_with_copies(const FunctionDecl *callee) {
+    const auto *method = dyn_cast<CXXMethodDecl>(callee);
+    return method && method->getParent()->isLambda() && method->getParent()->capture_size() > 0 &&
+           (!is_lambda_of_a_body(callee) || !method->isConst());
 }
 
 bool share_a_variable(const static_uses::variables &some, const static_uses::variables &others) {
@@ -107,7 +132,8 @@ bool interpreter::needs_following(const FunctionDecl *callee, const std::vector<
     if (name.starts_with("ferry_impl_check") || name.starts_with("ferry_impl_team_") ||
         name.starts_with("ferry_team_"))
         return false;
-    if (!regions.empty() && !regions.back().is_launch) return true;
+    if (is_lambda_with_copies(callee)) return false;
+    if (!regions.empty() && (!regions.back().is_launch || is_lambda_of_a_body(callee))) return true;
     for (const value &argument : arguments)
         for (const target &one : reachable_from(argument)) {
             const auto next = now.lost.lower_bound({one.bounds.base, 0, 0});
@@ -129,12 +155,18 @@ interpreter::value interpreter::follow_call(const CallExpr *call, const Function
     const bool was_in_header = std::exchange(in_layer_header, false);
     const SourceLocation at = call ? call->getExprLoc() : SourceLocation();
     frames.push_back({callee, at});
+    // An operator's object comes before its arguments, and another method's after them.
+    const auto *method = dyn_cast<CXXMethodDecl>(callee);
+    const unsigned first = call && method && isa<CXXOperatorCallExpr>(call);
+    if (call && method && method->isInstance() && !method->getParent()->isLambda())
+        frames.back().self = first ? arguments.front() : arguments.back();
     const place result = whole(create(callee, callee->getReturnType()));
     for (unsigned n = 0; n < callee->getNumParams(); n++) {
         const ParmVarDecl *parameter = callee->getParamDecl(n);
-        declare(parameter);
+        create(parameter->getCanonicalDecl(), parameter->getType())->variable =
+            is_internal(parameter) ? nullptr : parameter;
         store(whole(object_of(parameter)),
-              n < arguments.size() ? arguments[n] : value{terms.unknown()}, at);
+              first + n < arguments.size() ? arguments[first + n] : value{terms.unknown()}, at);
     }
     execute_function();
     frames.pop_back();
@@ -290,12 +322,16 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
     if (!callee) evaluate(call->getCallee());
     std::vector<value> arguments;
     for (const Expr *argument : call->arguments()) arguments.push_back(evaluate(argument));
+    if (const auto *method = dyn_cast<CXXMemberCallExpr>(call); method && callee)
+        arguments.push_back(evaluate(method->getImplicitObjectArgument()));
     if (!now.is_reachable) return {terms.constant(0)};
 
     name_destination(writable_argument(call));
     StringRef name = name_of(callee);
     if (name.consume_front("__builtin_") && name.consume_front("__")) name.consume_back("_chk");
-    if (name == "expect" || name == "assume_aligned") return arguments.at(0);
+    if (name == "expect" || name == "assume_aligned" || name == "ferry_impl_copy_of" ||
+        name == "ferry_impl_address_of" || is_cast(callee))
+        return arguments.at(0);
     if (name == "prefetch") return {terms.unknown()};
     if (name == "malloc" || name == "calloc" || name == "alloca") {
         place block = whole(create(
@@ -306,7 +342,8 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
     const bool is_defined = callee && callee->hasBody(definition);
     const bool is_library =
         callee && (!is_defined || is_internal(callee) || callee->getBuiltinID());
-    if (is_library && apply_known(call, name, arguments)) return {terms.unknown()};
+    if (is_library && !isa<CXXMethodDecl>(callee) && apply_known(call, name, arguments))
+        return {terms.unknown()};
     // A layer passes variables to the library only to describe them.
     if (in_layer_header && is_internal(callee)) return {terms.unknown()};
 

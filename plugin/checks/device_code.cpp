@@ -43,6 +43,21 @@ bool is_host_only(const FunctionDecl &function, const ASTContext &context) {
     return is_systems && !has_device_code && !is_gpu_builtin(function, context);
 }
 
+bool is_copied_as_bytes(const VarDecl &variable) {
+    const ASTContext &context = variable.getASTContext();
+    const CXXRecordDecl *type =
+        context.getBaseElementType(variable.getType().getNonReferenceType())->getAsCXXRecordDecl();
+    return !type || !type->hasDefinition() || type->isTriviallyCopyable();
+}
+
+bool is_lambda_with_references(const VarDecl &variable) {
+    const CXXRecordDecl *type = variable.getType().getNonReferenceType()->getAsCXXRecordDecl();
+    return type && type->isLambda() &&
+           llvm::any_of(type->captures(), [](const LambdaCapture &each) {
+               return each.getCaptureKind() == LCK_ByRef || each.getCaptureKind() == LCK_This;
+           });
+}
+
 class device_check {
   public:
     explicit device_check(reporter &errors)
@@ -135,7 +150,17 @@ class device_check {
                     check_local(*variable);
                 }
         } else if (const auto *reference = dyn_cast<DeclRefExpr>(statement)) {
-            return check_reference(*reference);
+            return check_reference(reference->getDecl(), reference->getLocation());
+        } else if (const auto *member = dyn_cast<MemberExpr>(statement)) {
+            if (isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()) && captures_for_a_gpu())
+                return refuse_member(*member);
+            check_reference(member->getMemberDecl(), member->getMemberLoc());
+        } else if (isa<CXXThisExpr>(statement) && captures_for_a_gpu()) {
+            refuse(statement->getBeginLoc(), "'this' points to the host's memory; copy the object "
+                                             "to a local variable before the loop");
+        } else if (const auto *construction = dyn_cast<CXXConstructExpr>(statement)) {
+            if (!construction->getConstructor()->isImplicit())
+                check_reference(construction->getConstructor(), construction->getLocation());
         } else if (const auto *call = dyn_cast<CallExpr>(statement)) {
             if (call->getBuiltinCallee() && call->isEvaluatable(context)) return;
         } else if (isa<IndirectGotoStmt>(statement) && is_device_pass) {
@@ -179,12 +204,21 @@ class device_check {
         }
     }
 
-    void check_reference(const DeclRefExpr &reference) {
-        const SourceLocation place = reference.getLocation();
-        if (const auto *variable = dyn_cast<VarDecl>(reference.getDecl()))
+    bool captures_for_a_gpu() const { return offloads && body && calls.empty(); }
+
+    void refuse_member(const MemberExpr &member) {
+        refuse(member.getMemberLoc(),
+               quoted(member.getMemberDecl()) +
+                   " is reached through 'this', which points to the host's memory; copy " +
+                   (isa<FieldDecl>(member.getMemberDecl()) ? "it" : "the object") +
+                   " to a local variable before the loop");
+    }
+
+    void check_reference(const ValueDecl *named, SourceLocation place) {
+        if (const auto *variable = dyn_cast<VarDecl>(named))
             return check_variable(*variable, place);
-        const auto *function = dyn_cast<FunctionDecl>(reference.getDecl());
-        if (!function) return;
+        const auto *function = dyn_cast<FunctionDecl>(named);
+        if (!function || function->isTrivial()) return;
         const FunctionDecl *definition = nullptr;
         const bool is_defined = function->hasBody(definition);
         // Ferry's own device code needs no check, and the host's pass has code that no device runs.
@@ -235,6 +269,14 @@ class device_check {
             refuse_once(variable, place,
                         " is a variable-length array, which a body cannot capture; give it a "
                         "constant size, or make it a view");
+        } else if (is_captured && !is_copied_as_bytes(variable)) {
+            refuse_once(variable, place,
+                        " is not trivially copyable, so a body cannot capture it; capture a view, "
+                        "or the plain values that the body needs");
+        } else if (is_captured && offloads && is_lambda_with_references(variable)) {
+            refuse_once(variable, place,
+                        " holds references to the host's variables; give the lambda the capture "
+                        "[=], and copy any members to local variables first");
         } else if (offloads && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable) ==
                                    OMPDeclareTargetDeclAttr::MT_Link) {
             refuse_once(variable, place,

@@ -16,6 +16,13 @@ void report(DiagnosticsEngine &engine, DiagnosticsEngine::Level level, SourceLoc
     engine.Report(place, engine.getCustomDiagID(level, "%0")) << message.str();
 }
 
+// A message may quote an argument whose own macros have been expanded.
+std::string abridged(StringRef message) {
+    constexpr size_t longest = 230, head = 70, tail = 110;
+    if (message.size() <= longest) return message.str();
+    return (message.take_front(head) + " ... " + message.take_back(tail)).str();
+}
+
 // Stands between Clang and the consumer that prints its diagnostics.
 class macro_error_filter : public DiagnosticConsumer {
   public:
@@ -64,11 +71,17 @@ class macro_error_filter : public DiagnosticConsumer {
         SmallString<256> text;
         diagnostic.FormatDiagnostic(text);
         if (is_nested_launch(diagnostic)) text = (prefix + ferry::nested_launch_message).str();
-        const size_t start = text.rfind(prefix);
+        // A failed assertion quotes its condition, and then its message, which is its last
+        // argument.
+        const unsigned count = diagnostic.getNumArgs();
+        if (count > 0 && diagnostic.getArgKind(count - 1) == DiagnosticsEngine::ak_std_string &&
+            StringRef(diagnostic.getArgStdStr(count - 1)).starts_with(prefix))
+            text = diagnostic.getArgStdStr(count - 1);
+        const size_t start = text.find(prefix);
         if (start == StringRef::npos) return false;
         const SourceManager &sources = engine.getSourceManager();
         report(direct, DiagnosticsEngine::Error, sources.getFileLoc(diagnostic.getLocation()),
-               text.substr(start));
+               abridged(text.substr(start)));
         failed = sources.getExpansionRange(diagnostic.getLocation()).getAsRange();
         drops_notes = true;
         return true;

@@ -58,6 +58,7 @@ interpreter::place interpreter::follow(const value &pointer, int64_t bits) const
 
 // A body has copies of the variables that it names. Its helpers name the variables themselves.
 interpreter::place interpreter::locate_variable(const VarDecl *variable) {
+    if (variable->getType()->isReferenceType()) return locate_referent(variable);
     place found = whole(object_of(variable));
     if (const region *launch = variable->hasGlobalStorage() ? current_launch() : nullptr) {
         const bool is_bodys_own =
@@ -69,6 +70,9 @@ interpreter::place interpreter::locate_variable(const VarDecl *variable) {
 }
 
 interpreter::place interpreter::locate_member(const MemberExpr *member) {
+    if (const auto *shared = dyn_cast<VarDecl>(member->getMemberDecl()))
+        return locate_variable(shared);
+    if (!isa<FieldDecl>(member->getMemberDecl())) return {{}, terms.unknown(), 0};
     place found =
         member->isArrow() ? follow(evaluate(member->getBase()), 0) : locate(member->getBase());
     const auto *field = cast<FieldDecl>(member->getMemberDecl());
@@ -77,12 +81,15 @@ interpreter::place interpreter::locate_member(const MemberExpr *member) {
                      : bits_of(field->getType());
     found.address = terms.opaque(reinterpret_cast<intptr_t>(field), found.address);
     narrow(found.where, static_cast<int64_t>(context.getFieldOffset(field)), found.bits);
-    return found;
+    if (!field->getType()->isReferenceType()) return found;
+    return follow(load(found, member->getExprLoc()), bits_of(member->getType()));
 }
 
 interpreter::place interpreter::locate(const Expr *expression) {
     steps++;
     expression = expression->IgnoreParens();
+    if (context.getLangOpts().CPlusPlus)
+        if (std::optional<place> found = locate_cplusplus(expression)) return *found;
     if (const auto *reference = dyn_cast<DeclRefExpr>(expression)) {
         if (const auto *variable = dyn_cast<VarDecl>(reference->getDecl()))
             return locate_variable(variable);
@@ -118,7 +125,7 @@ interpreter::place interpreter::locate(const Expr *expression) {
         return locate(lanes->getBase());
 
     const auto *literal = dyn_cast<CompoundLiteralExpr>(expression);
-    if (!literal && expression->isLValue()) return {targets(1), terms.unknown(), bits};
+    if (!literal && expression->isGLValue()) return {targets(1), terms.unknown(), bits};
     const value initial = evaluate(literal ? literal->getInitializer() : expression);
     const place temporary = whole(create(expression, expression->getType()));
     store(temporary, initial, expression->getExprLoc());
@@ -278,7 +285,7 @@ interpreter::evaluate_conditional(const AbstractConditionalOperator *conditional
     value second = evaluate(conditional->getFalseExpr());
     now.join(std::move(other), terms);
     if (truth->is_constant()) return truth->is(1) ? first : second;
-    if (conditional->getType()->isPointerType()) {
+    if (conditional->getType()->isPointerType() || conditional->isGLValue()) {
         first.pointers.try_emplace(0, 1);
         second.pointers.try_emplace(0, 1);
     }
@@ -317,11 +324,16 @@ interpreter::value interpreter::evaluate(const Expr *expression) {
     if (!now.is_reachable) return {terms.constant(0)};
     steps++;
     expression = expression->IgnoreParens();
+    if (context.getLangOpts().CPlusPlus)
+        if (std::optional<value> found = evaluate_cplusplus(expression)) return *found;
     if (const auto *cast = dyn_cast<CastExpr>(expression)) return evaluate_cast(cast);
     if (const auto *binary = dyn_cast<BinaryOperator>(expression)) return evaluate_binary(binary);
     if (const auto *call = dyn_cast<CallExpr>(expression)) return evaluate_call(call);
     if (const auto *list = dyn_cast<InitListExpr>(expression)) return evaluate_list(list);
-    if (expression->isLValue()) return {locate(expression).address};
+    if (expression->isGLValue()) {
+        place found = locate(expression);
+        return {found.address, {{0, std::move(found.where)}}};
+    }
     if (const auto *unary = dyn_cast<UnaryOperator>(expression)) return evaluate_unary(unary);
     if (isa<IntegerLiteral, CharacterLiteral, DeclRefExpr, UnaryExprOrTypeTraitExpr>(expression)) {
         Expr::EvalResult known;

@@ -101,6 +101,7 @@ class interpreter {
         std::map<const clang::LabelDecl *, state> at_label = {};
         std::set<const clang::LabelDecl *> passed_labels = {};
         bool jumps_back = false;
+        value self = {nullptr}; // `this`, if it is known.
     };
     // The paths that have left the statement by `break`, or its body by `continue`.
     struct exits {
@@ -160,6 +161,12 @@ class interpreter {
     void give_to_unseen(const place &given, const clang::CallExpr *call, bool may_write);
     void check_unseen_in_scan(const clang::CallExpr *call, const std::vector<value> &arguments);
     targets reachable_from(const value &root) const;
+
+    // cplusplus.cpp
+    std::optional<value> evaluate_cplusplus(const clang::Expr *expression);
+    std::optional<place> locate_cplusplus(const clang::Expr *expression);
+    place locate_referent(const clang::VarDecl *reference);
+    void execute_range_loop(const clang::CXXForRangeStmt *loop);
 
     // memory.cpp
     value load(const place &from, clang::SourceLocation at);

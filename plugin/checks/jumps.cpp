@@ -35,7 +35,7 @@ class jump_check {
         if (as_launch(statement)) around.of_break.is_loop = around.of_continue.is_loop = true;
         if (!isa<AttributedStmt, OMPExecutableDirective>(statement)) around.follows_layer = false;
 
-        if (isa<ForStmt, WhileStmt, DoStmt>(statement)) {
+        if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement)) {
             around.of_break = around.of_continue = {nullptr, true};
             around.is_last = true;
         } else if (isa<SwitchStmt>(statement)) {

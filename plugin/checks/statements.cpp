@@ -30,13 +30,16 @@ object *interpreter::create(const void *identity, QualType type) {
 
 object *interpreter::object_of(const VarDecl *variable) {
     const auto [entry, is_new] = objects.try_emplace(variable->getCanonicalDecl());
-    if (is_new) // It has static storage, and is older than any launch.
+    if (is_new) // It has static storage, or a lambda has captured it, so it is older than any
+                // launch.
+
         entry->second = {is_internal(variable) ? nullptr : variable->getCanonicalDecl(),
                          bits_of(variable->getMostRecentDecl()->getType()),
                          0,
                          terms.opaque(reinterpret_cast<intptr_t>(variable), nullptr),
                          true,
-                         true};
+                         true,
+                         !variable->hasGlobalStorage()};
     return &entry->second;
 }
 
@@ -46,7 +49,10 @@ void interpreter::declare(const VarDecl *variable) {
         if (array->getSizeExpr()) evaluate(array->getSizeExpr());
     object *made = create(variable->getCanonicalDecl(), variable->getType());
     if (!is_internal(variable)) made->variable = variable;
-    if (variable->hasInit())
+    const auto *construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
+    const bool is_left_unset = construction && construction->getNumArgs() == 0 &&
+                               construction->getConstructor()->isTrivial();
+    if (variable->hasInit() && !is_left_unset)
         store(whole(made), evaluate(variable->getInit()), variable->getLocation());
     else if (variable->getType()->isPointerType() && !in_layer_header)
         now.pointers[{made, 0}] = {};
@@ -89,10 +95,14 @@ void interpreter::execute(const Stmt *statement) {
     } else if (const auto *counted = dyn_cast<ForStmt>(statement)) {
         const size_t size = scope.size();
         execute(counted->getInit());
+        execute(counted->getConditionVariableDeclStmt());
         execute_loop(counted->getCond(), counted->getBody(), counted->getInc(), true);
         leave_scope(size);
     } else if (const auto *loop = dyn_cast<WhileStmt>(statement)) {
+        execute(loop->getConditionVariableDeclStmt());
         execute_loop(loop->getCond(), loop->getBody(), nullptr, true);
+    } else if (const auto *each = dyn_cast<CXXForRangeStmt>(statement)) {
+        execute_range_loop(each);
     } else if (const auto *repeat = dyn_cast<DoStmt>(statement)) {
         execute_loop(repeat->getCond(), repeat->getBody(), nullptr, false);
     } else if (const auto *selection = dyn_cast<SwitchStmt>(statement)) {
@@ -111,6 +121,8 @@ void interpreter::execute(const Stmt *statement) {
 }
 
 void interpreter::execute_if(const IfStmt *statement) {
+    execute(statement->getInit());
+    execute(statement->getConditionVariableDeclStmt());
     state other;
     const bool is_same_for_all = is_uniform(branch(statement->getCond(), other));
     if (is_same_for_all) regions.back().uniform_branches++;
@@ -122,6 +134,8 @@ void interpreter::execute_if(const IfStmt *statement) {
 }
 
 void interpreter::execute_switch(const SwitchStmt *statement) {
+    execute(statement->getInit());
+    execute(statement->getConditionVariableDeclStmt());
     const term *selector = evaluate(statement->getCond()).number;
     const bool is_same_for_all = is_uniform(selector);
     state entry = std::exchange(now, state());
@@ -228,7 +242,8 @@ void interpreter::execute_loop(const Expr *condition, const Stmt *body, const Ex
     };
     state skipped, finished;
     const term *enters = tests_first || is_teams ? test(skipped) : terms.constant(1);
-    const bool is_loop = !condition || tests_first || !isa<IntegerLiteral>(condition);
+    const bool is_loop = !condition || tests_first ||
+                         !isa<IntegerLiteral, CXXBoolLiteralExpr>(condition->IgnoreImpCasts());
 
     std::set<object *> widened;
     const bool peels = is_precise && (!regions.empty() || !now.lost.empty()) && steps < most_steps;

@@ -22,7 +22,9 @@ bool tests_internal_variable(const Expr *condition) {
 
 const Expr *initialiser_of(const ForStmt *layer) {
     const VarDecl *variable = ferry::variable_of(layer);
-    return variable && variable->hasInit() ? variable->getInit()->IgnoreParenImpCasts() : nullptr;
+    return variable && variable->hasInit()
+               ? variable->getInit()->IgnoreImplicit()->IgnoreParenImpCasts()
+               : nullptr;
 }
 
 // The name of the macro in whose definition, or argument, the token at `place` stands.
@@ -33,7 +35,44 @@ StringRef expanded_macro(SourceLocation place, const ASTContext &context) {
     return {sources.getCharacterData(name),
             Lexer::MeasureTokenLength(name, sources, context.getLangOpts())};
 }
+
+void add_functions(const Decl *declaration, std::vector<const FunctionDecl *> &found) {
+    if (const auto *befriended = dyn_cast<FriendDecl>(declaration)) {
+        if (const Decl *inner = befriended->getFriendDecl()) add_functions(inner, found);
+    } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(declaration)) {
+        for (const FunctionDecl *instance : functions->specializations())
+            if (functions->isCanonicalDecl() && instance->isTemplateInstantiation())
+                add_functions(instance, found);
+    } else if (const auto *classes = dyn_cast<ClassTemplateDecl>(declaration)) {
+        for (const ClassTemplateSpecializationDecl *instance : classes->specializations())
+            if (classes->isCanonicalDecl() && !instance->isExplicitInstantiationOrSpecialization())
+                add_functions(instance, found);
+    }
+    const auto *scope = dyn_cast<DeclContext>(declaration);
+    if (!scope || scope->isDependentContext()) return;
+    const SourceManager &sources = declaration->getASTContext().getSourceManager();
+    if (isa<NamespaceDecl>(scope) && sources.isInSystemHeader(declaration->getLocation())) return;
+    const auto *function = dyn_cast<FunctionDecl>(scope);
+    if (function && function->doesThisDeclarationHaveABody() && function->getBody())
+        found.push_back(function);
+    for (const Decl *inner : scope->decls()) add_functions(inner, found);
+}
+
+// The function behind a constant that FERRY_IMPL_BY_TYPE gives in C++.
+const FunctionDecl *function_in(const VarDecl *constant) {
+    const APValue *value = constant && constant->isConstexpr() && constant->hasInit()
+                               ? constant->evaluateValue()
+                               : nullptr;
+    if (!value || !value->isLValue()) return nullptr;
+    return dyn_cast_or_null<FunctionDecl>(value->getLValueBase().dyn_cast<const ValueDecl *>());
+}
 } // namespace
+
+std::vector<const FunctionDecl *> ferry::functions_in(const ASTContext &context) {
+    std::vector<const FunctionDecl *> found;
+    add_functions(context.getTranslationUnitDecl(), found);
+    return found;
+}
 
 StringRef ferry::name_of(const NamedDecl *declaration) {
     return declaration && declaration->getIdentifier() ? declaration->getName() : "";
@@ -101,7 +140,9 @@ const FunctionDecl *ferry::callee_of(const CallExpr *call) {
     for (const BinaryOperator *comma;
          (comma = dyn_cast<BinaryOperator>(callee)) && comma->isCommaOp();)
         callee = comma->getRHS()->IgnoreParenImpCasts();
-    return dyn_cast_or_null<FunctionDecl>(callee->getReferencedDeclOfCallee());
+    const Decl *named = callee->getReferencedDeclOfCallee();
+    if (const auto *function = dyn_cast_or_null<FunctionDecl>(named)) return function;
+    return function_in(dyn_cast_or_null<VarDecl>(named));
 }
 
 void ferry::for_each_child(const Stmt *statement, llvm::function_ref<void(const Stmt *)> visit) {
@@ -112,6 +153,10 @@ void ferry::for_each_child(const Stmt *statement, llvm::function_ref<void(const 
         return visit(cast<GenericSelectionExpr>(statement)->getResultExpr());
     case Stmt::ChooseExprClass:
         return visit(cast<ChooseExpr>(statement)->getChosenSubExpr());
+    case Stmt::LambdaExprClass: // Its body is a function of its own.
+        for (const Expr *captured : cast<LambdaExpr>(statement)->capture_inits())
+            if (captured) visit(captured);
+        return;
     case Stmt::PseudoObjectExprClass: // A call that `omp declare variant` has redirected.
         if (const Expr *result = cast<PseudoObjectExpr>(statement)->getResultExpr()) visit(result);
         return;

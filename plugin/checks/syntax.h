@@ -6,6 +6,10 @@
 #include "precompiled.h"
 
 namespace ferry {
+// The functions that a file defines. In C++ they include methods, lambdas and the instances of
+// templates, but nothing of the standard library.
+std::vector<const clang::FunctionDecl *> functions_in(const clang::ASTContext &context);
+
 llvm::StringRef name_of(const clang::NamedDecl *declaration);
 // Whether the name is one of Ferry's private ones.
 bool is_internal(const clang::NamedDecl *declaration);

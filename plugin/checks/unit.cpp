@@ -15,6 +15,7 @@
 #include "../passes/unit.h"
 #include "../version.h"
 #include "symbols.h"
+#include "syntax.h"
 
 using namespace clang;
 
@@ -55,11 +56,9 @@ std::vector<capture> captures_of(const CapturedStmt &region, const ASTContext &c
 
 class kernel_finder {
   public:
-    explicit kernel_finder(const ASTContext &context) : context(context) {
-        for (const Decl *declaration : context.getTranslationUnitDecl()->decls())
-            if (const auto *function = dyn_cast<FunctionDecl>(declaration);
-                function && function->doesThisDeclarationHaveABody() && has_regions(*function))
-                search(*function, function->getBody());
+    explicit kernel_finder(ASTContext &context) : context(context), symbols(context) {
+        for (const FunctionDecl *function : ferry::functions_in(context))
+            if (has_regions(*function)) search(*function, function->getBody());
     }
 
     std::vector<kernel> kernels;
@@ -72,7 +71,7 @@ class kernel_finder {
     }
 
     void search(const FunctionDecl &function, const Stmt *statement) {
-        if (!statement) return;
+        if (!statement || isa<LambdaExpr>(statement)) return;
         const auto *directive = dyn_cast<OMPExecutableDirective>(statement);
         if (directive && isOpenMPTargetExecutionDirective(directive->getDirectiveKind()))
             add(function, *directive);
@@ -85,9 +84,7 @@ class kernel_finder {
     void add(const FunctionDecl &function, const OMPExecutableDirective &directive) {
         const unsigned line =
             context.getSourceManager().getPresumedLineNumber(directive.getBeginLoc());
-        const auto *label = function.getAttr<AsmLabelAttr>();
-        std::string name =
-            (label ? label->getLabel() : function.getName()).str() + "_l" + std::to_string(line);
+        std::string name = symbols.getName(&function) + "_l" + std::to_string(line);
         if (const unsigned repeat = seen[name]++) name += "_" + std::to_string(repeat);
         kernels.push_back({name,
                            captures_of(*directive.getCapturedStmt(llvm::omp::OMPD_target), context),
@@ -95,6 +92,7 @@ class kernel_finder {
     }
 
     const ASTContext &context;
+    ASTNameGenerator symbols;
     llvm::StringMap<unsigned> seen;
 };
 
@@ -236,7 +234,7 @@ class unit_recorder : public ASTConsumer {
 class unit_action : public PluginASTAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         const LangOptions &language = compiler.getLangOpts();
-        if (language.CPlusPlus || !language.OpenMP) return std::make_unique<ASTConsumer>();
+        if (!language.OpenMP) return std::make_unique<ASTConsumer>();
         // Device code may use a variable that is not marked, because the passes give it a slot.
         compiler.getDiagnostics().setSeverity(diag::warn_omp_not_in_target_context,
                                               diag::Severity::Ignored, {});

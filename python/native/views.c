@@ -74,8 +74,9 @@ static int read_view(PyObject *fields, void *result) {
     ferry_impl_shape_item shape[MAX_RANK + 2] = {0};
     for (int axis = 0; axis < layout.rank; axis++)
         shape[axis] = ferry_impl_extent_item(layout.extents[axis]);
-    shape[layout.rank] =
-        ferry_impl_option_item(FERRY_IMPL_OPTION(STRIDES, layout.rank, layout.strides));
+    shape[layout.rank] = ferry_impl_option_item(FERRY_IMPL_OPTION(STRIDES, layout.rank, 0));
+    for (int axis = 0; axis < layout.rank; axis++)
+        shape[layout.rank].strides[axis] = layout.strides[axis];
     const size_t alignment = (size_t)(kind == 'c' ? size / 2 : size);
     typed->type = (ferry_impl_view_type){(size_t)size, alignment, layout.rank, kind};
     const ferry_status status =

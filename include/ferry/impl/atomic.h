@@ -88,9 +88,9 @@
         if (FERRY_IMPL_IS_NAN(value)) return ferry_impl_atomic_load_##name(address);              \
         integer bits;                                                                             \
         __builtin_memcpy(&bits, &value, sizeof bits);                                             \
-        bits = bits >= 0 ? ferry_impl_atomic_##operation##_##signed_name((void *)address, bits)   \
+        bits = bits >= 0 ? ferry_impl_atomic_##operation##_##signed_name((integer *)(void *)address, bits)   \
                          : (integer)ferry_impl_atomic_##opposite##_##unsigned_name(               \
-                               (void *)address, (unsigned integer)bits);                          \
+                               (unsigned integer *)(void *)address, (unsigned integer)bits);                          \
         __builtin_memcpy(&value, &bits, sizeof bits);                                             \
         return value;                                                                             \
     }
@@ -109,19 +109,13 @@ FERRY_IMPL_DEFINE_FLOATING_ATOMICS(float, float, int, int, uint)
 FERRY_IMPL_DEFINE_FLOATING_ATOMICS(double, double, long long, llong, ullong)
 // NOLINTEND(readability-non-const-parameter)
 
-// clang-format off
-#define FERRY_IMPL_ATOMIC_CASE(stem, type, name) type: stem##_##name,
-#define FERRY_IMPL_ATOMIC_CASE_TRUE(unused, type, name) type: 1,
-// clang-format on
-
 // The function for `*pointer`'s type. __typeof__ keeps `p++` from drawing a warning. `text`
 // is the pointer as the user wrote it, before its macros were expanded.
 #define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                                      \
     (FERRY_IMPL_REQUIRE(                                                                          \
-         _Generic(*(__typeof__(&*(pointer)))0, types(FERRY_IMPL_ATOMIC_CASE_TRUE, ~) default: 0), \
+         FERRY_IMPL_IS_AMONG(*(__typeof__(&*(pointer)))0, types), \
          "'" text "' must point to " needs),                                                      \
-     _Generic(*(__typeof__(&*(pointer)))0,                                                        \
-         types(FERRY_IMPL_ATOMIC_CASE, stem) default: stem##_int))
+     FERRY_IMPL_FUNCTION_FOR(*(__typeof__(&*(pointer)))0, types, stem))
 #define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer, text)  \
     FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_NUMBERS, \
                       "a 32-bit or 64-bit integer, a float or a double", pointer, text)

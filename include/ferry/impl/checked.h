@@ -101,11 +101,11 @@ __attribute__((constructor)) static void ferry_impl_announce_checks(void) {
 // clang-format off
 #define FERRY_IMPL_CHECKED_AT(view, ...)                                                      \
     (((__typeof__((view).data))(FERRY_IMPL_CHECK_INDICES(view, __VA_ARGS__),                  \
-      ferry_impl_check_access(&(const ferry_impl_access){                                     \
+      ferry_impl_check_access(FERRY_IMPL_TEMPORARY(const ferry_impl_access, {                                     \
           __FILE__, #view, __LINE__, FERRY_IMPL_RANK(view), FERRY_IMPL_ELEMENT_SIZE(view),    \
           FERRY_IMPL_IS_CONST((view).data), FERRY_IMPL_KIND(view) == FERRY_IMPL_OPAQUE,       \
           (view).data, (view).ferry_impl_offset, (view).ferry_impl_space, (view).ferry_impl_id, (view).ferry_impl_axes,                   \
-          (const int64_t[]){FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)}})))[0])
+          FERRY_IMPL_LIST(int64_t, FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__))}))))[0])
 // clang-format on
 
 #endif

@@ -40,13 +40,23 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_word_of_real(double value) {
     return word;
 }
 
+#ifdef __cplusplus
+extern "C++" template <class T> FERRY_IMPL_TEMPLATE_INLINE uint64_t ferry_impl_word_of(T value) {
+    if constexpr (std::is_floating_point_v<T>)
+        return ferry_impl_word_of_real((double)value);
+    else
+        return (uint64_t)value;
+}
+#define FERRY_IMPL_WORD_OF(unused, remaining, x) ferry_impl_word_of(x),
+#else
 #define FERRY_IMPL_IF_REAL(x, real, otherwise) \
     __builtin_choose_expr(__builtin_classify_type(x) == 8, real, otherwise)
 #define FERRY_IMPL_WORD_OF(unused, remaining, x)                                        \
     FERRY_IMPL_IF_REAL(x, ferry_impl_word_of_real((double)FERRY_IMPL_IF_REAL(x, x, 0)), \
                        (uint64_t)FERRY_IMPL_IF_REAL(x, 0, x)),
+#endif
 #define FERRY_IMPL_WORDS(...)                                                \
-    (const uint64_t[]){FERRY_IMPL_EACH(FERRY_IMPL_WORD_OF, ~, __VA_ARGS__)}, \
+    FERRY_IMPL_LIST(uint64_t, FERRY_IMPL_EACH(FERRY_IMPL_WORD_OF, ~, __VA_ARGS__)), \
         FERRY_IMPL_COUNT(__VA_ARGS__)
 
 #define FERRY_IMPL_PRINTF(...) ferry_impl_post_output(FERRY_IMPL_WORDS(__VA_ARGS__))

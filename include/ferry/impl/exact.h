@@ -125,8 +125,8 @@ FERRY_IMPL_INLINE ferry_impl_reach ferry_impl_no_reach(void) {
 }
 
 FERRY_IMPL_INLINE void ferry_impl_join_reaches(void *left, const void *right) {
-    ferry_impl_reach *reach = left;
-    const ferry_impl_reach *other = right;
+    ferry_impl_reach *reach = (ferry_impl_reach *)left;
+    const ferry_impl_reach *other = (const ferry_impl_reach *)right;
     if (other->low < reach->low) reach->low = other->low;
     if (other->high > reach->high) reach->high = other->high;
     reach->seen |= other->seen;
@@ -146,7 +146,7 @@ FERRY_IMPL_RARE ferry_impl_reach ferry_impl_reach_of_spill(const struct ferry_ex
     FERRY_IMPL_ROLLED
     for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
         if (spill->ferry_impl_digit[k] != 0)
-            ferry_impl_join_reaches(&reach, &(ferry_impl_reach){k, k + 1, 0});
+            ferry_impl_join_reaches(&reach, FERRY_IMPL_TEMPORARY(ferry_impl_reach, {k, k + 1, 0}));
     return reach;
 }
 
@@ -178,11 +178,11 @@ FERRY_IMPL_INLINE void ferry_impl_join_digits(void *left, const void *right) {
         ((ferry_impl_digits *)left)->digit[n] += ((const ferry_impl_digits *)right)->digit[n];
 }
 
-#define FERRY_IMPL_JOIN_IN_TEAM(team, x, join, identity)                                    \
-    ferry_impl_team_join(team,                                                              \
-                         (ferry_impl_reducer){&(x), (__typeof__(x)[1]){identity},           \
-                                              (__typeof__(x)[FERRY_IMPL_SPARES]){identity}, \
-                                              sizeof(x), _Alignof(__typeof__(x)), join, false, 1})
+#define FERRY_IMPL_JOIN_IN_TEAM(team, x, join, identity) \
+    do { \
+        __typeof__(x) neutral = identity, spare[FERRY_IMPL_SPARES] = {neutral}; \
+        ferry_impl_team_join(team, (ferry_impl_reducer){&(x), &neutral, spare, sizeof(x), __alignof__(__typeof__(x)), join, false, 1}); \
+    } while (0)
 
 FERRY_IMPL_INLINE ferry_impl_reach ferry_impl_team_reach(struct ferry_impl_team team,
                                                          const ferry_impl_running_sum *sum) {
@@ -196,10 +196,10 @@ FERRY_IMPL_INLINE void ferry_impl_exact_team_conclude(struct ferry_impl_team tea
                                                       ferry_impl_outputs outputs,
                                                       const ferry_impl_span *span) {
     (void)span;
-    const ferry_impl_running_sum *sum = reducer.state;
+    const ferry_impl_running_sum *sum = (ferry_impl_running_sum *)reducer.state;
     const ferry_impl_reach reach = ferry_impl_team_reach(team, sum);
     const bool rounds = outputs.size == sizeof(double);
-    struct ferry_exact_sum *total = rounds ? sum->spill : outputs.variable;
+    struct ferry_exact_sum *total = rounds ? sum->spill : (struct ferry_exact_sum *)outputs.variable;
     if (!rounds) *total = (struct ferry_exact_sum){{0}, 0};
     for (int k = reach.low; k < reach.high; k += FERRY_IMPL_PIECE_DIGITS) {
         ferry_impl_digits piece;
@@ -218,7 +218,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_team_conclude(struct ferry_impl_team tea
 FERRY_IMPL_INLINE void ferry_impl_exact_conclude(const ferry_impl_slot *slot,
                                                  ferry_impl_reducer reducer) {
     (void)reducer;
-    uint64_t *tally = ferry_impl_partial(slot, 0), *result = slot->result;
+    uint64_t *tally = (uint64_t *)ferry_impl_partial(slot, 0), *result = (uint64_t *)slot->result;
     const int words = sizeof(struct ferry_exact_sum) / sizeof *tally;
     FERRY_IMPL_ROLLED
     for (int n = ferry_impl_thread(); n < words; n += ferry_impl_block_size())
@@ -231,11 +231,12 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
                                                 ferry_impl_reducer reducer, ferry_impl_turn turn) {
     (void)turn;
     const struct ferry_impl_team block = ferry_impl_team_in_block(ferry_impl_block_size());
-    struct ferry_exact_sum *tally = ferry_impl_partial(slot, 0);
-    ferry_impl_add_waiting(reducer.state);
-    const ferry_impl_reach reach = ferry_impl_team_reach(block, reducer.state);
+    struct ferry_exact_sum *tally = (struct ferry_exact_sum *)ferry_impl_partial(slot, 0);
+    ferry_impl_running_sum *sum = (ferry_impl_running_sum *)reducer.state;
+    ferry_impl_add_waiting(sum);
+    const ferry_impl_reach reach = ferry_impl_team_reach(block, sum);
     for (int k = reach.low; k < reach.high; k++) {
-        int64_t digit = ferry_impl_running_digit(reducer.state, k);
+        int64_t digit = ferry_impl_running_digit(sum, k);
         FERRY_IMPL_JOIN_IN_TEAM(block, digit, ferry_impl_join_sum_long, 0);
         if (block.rank == 0) ferry_impl_atomic_add_long(&tally->ferry_impl_digit[k], digit);
     }
@@ -255,7 +256,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
 
 // The kind of reducer clause, as impl/reducer.h describes it.
 #define FERRY_IMPL_EXACT_CHECK(slot, x, ...)                                            \
-    FERRY_IMPL_REQUIRE(_Generic((x), double: 1, struct ferry_exact_sum: 1, default: 0), \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(x, double) || FERRY_IMPL_HAS_TYPE(x, struct ferry_exact_sum), \
                        "an exact sum needs a double or a ferry_exact_sum, and '" #x     \
                        "' is not one"),
 #define FERRY_IMPL_EXACT_OUTPUTS(slot, x, ...) {.variable = &x, .size = sizeof x, .is_exact = true}

@@ -18,7 +18,7 @@ typedef struct {
 
 // X(argument, type, name, lowest, highest)
 #define FERRY_IMPL_INTEGER_TYPES(X, x)             \
-    X(x, _Bool, boolean, 0, 1)                     \
+    X(x, bool, boolean, 0, 1)                     \
     X(x, char, char, CHAR_MIN, CHAR_MAX)           \
     X(x, signed char, schar, SCHAR_MIN, SCHAR_MAX) \
     X(x, unsigned char, uchar, 0, UCHAR_MAX)       \
@@ -78,7 +78,7 @@ typedef struct {
 #define FERRY_IMPL_DEFINE_COMPLEX_JOINS(unused, type, name, ...)                               \
     FERRY_IMPL_DEFINE_JOIN(sum, type, name, a + b)                                             \
     FERRY_IMPL_DEFINE_JOIN(product, type, name,                                                \
-                           __builtin_complex(__real__ a *__real__ b - __imag__ a * __imag__ b, \
+                           FERRY_IMPL_COMPLEX(type, __real__ a *__real__ b - __imag__ a * __imag__ b, \
                                              __real__ a * __imag__ b + __imag__ a * __real__ b))
 
 #define FERRY_IMPL_DEFINE_LOCATED_JOINS(unused, type, name, ...) \
@@ -99,31 +99,29 @@ FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LOCATED_JOINS, ~)
 
 // (FERRY_IMPL_BUILTIN, stem of its joins, types, identity macro, what it needs)
 #define FERRY_IMPL_BUILTIN_CHECK(x, stem, types, identity, needs)                \
-    FERRY_IMPL_REQUIRE(_Generic((x), types(FERRY_IMPL_CASE_TRUE, ~) default: 0), \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_AMONG(x, types), \
                        needs ", and '" #x "' is not one")
 #define FERRY_IMPL_BUILTIN_JOIN(x, stem, types, ...) \
-    _Generic((x), types(FERRY_IMPL_CASE_JOIN, stem) default: (ferry_impl_join *)0)
+    FERRY_IMPL_FUNCTION_FOR(x, types, stem)
 #define FERRY_IMPL_BUILTIN_IDENTITY(x, stem, types, identity, ...) (__typeof__(x))identity(x)
 
-// clang-format off
-#define FERRY_IMPL_CASE_TRUE(unused, type, ...) type: 1,
-#define FERRY_IMPL_CASE_JOIN(stem, type, name, ...) type: stem##_##name,
-#define FERRY_IMPL_CASE_LOWEST(unused, type, name, lowest, highest) type: lowest,
-#define FERRY_IMPL_CASE_HIGHEST(unused, type, name, lowest, highest) type: highest,
-// clang-format on
+#define FERRY_IMPL_DEFINE_LIMITS(unused, type, name, lowest, highest)     \
+    FERRY_IMPL_INLINE type ferry_impl_lowest_##name(void) { return lowest; } \
+    FERRY_IMPL_INLINE type ferry_impl_highest_##name(void) { return highest; }
+FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LIMITS, ~)
 
 #define FERRY_IMPL_ZERO(x) 0
 #define FERRY_IMPL_ONE(x) 1
 #define FERRY_IMPL_ALL_ONES(x) (-1)
 #define FERRY_IMPL_LOWEST(x) \
-    _Generic((x), FERRY_IMPL_REAL_TYPES(FERRY_IMPL_CASE_LOWEST, ~) default: 0)
+    FERRY_IMPL_FUNCTION_FOR(x, FERRY_IMPL_REAL_TYPES, ferry_impl_lowest)()
 #define FERRY_IMPL_HIGHEST(x) \
-    _Generic((x), FERRY_IMPL_REAL_TYPES(FERRY_IMPL_CASE_HIGHEST, ~) default: 0)
+    FERRY_IMPL_FUNCTION_FOR(x, FERRY_IMPL_REAL_TYPES, ferry_impl_highest)()
 
 // (FERRY_IMPL_CUSTOM, join, identity...)
 #define FERRY_IMPL_CUSTOM_CHECK(x, join, ...)                                               \
     FERRY_IMPL_REQUIRE(                                                                     \
-        _Generic(&(join), void (*)(__typeof__(x) *, const __typeof__(x) *): 1, default: 0), \
+        FERRY_IMPL_HAS_TYPE(&(join), void (*)(__typeof__(x) *, const __typeof__(x) *)), \
         "the join '" #join                                                                  \
         "' must be a function void(T *left, const T *right), where T is the type of '" #x "'")
 #define FERRY_IMPL_CUSTOM_JOIN(x, join, ...) (ferry_impl_join *)(void (*)(void))(join)

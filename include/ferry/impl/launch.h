@@ -82,6 +82,7 @@ typedef struct {
     // Only the entries counted above are ever set.
     ferry_impl_reduction reduction[FERRY_IMPL_MAX_REDUCERS];
     ferry_impl_destination destination[FERRY_IMPL_MAX_REDUCERS];
+    int64_t *location[FERRY_IMPL_MAX_REDUCERS][FERRY_IMPL_MAX_RANGES]; // For the reductions.
     ferry_impl_interval interval; // Set once the launch runs.
 } ferry_impl_launch;
 
@@ -101,9 +102,18 @@ FERRY_IMPL_INLINE void ferry_impl_launch_open(ferry_impl_launch *launch, ferry_i
     launch->space = space;
 }
 
+// A clause lists its location variables in a temporary, which C++ does not keep for the loop.
+FERRY_IMPL_INLINE ferry_impl_reduction ferry_impl_keep_locations(ferry_impl_reduction reduction,
+                                                                 int64_t **room) {
+    for (int axis = 0; axis < reduction.outputs.locations; axis++)
+        room[axis] = reduction.outputs.location[axis];
+    reduction.outputs.location = room;
+    return reduction;
+}
+
 FERRY_IMPL_INLINE void ferry_impl_launch_reduces(ferry_impl_launch *launch, int slot,
                                                  ferry_impl_reduction reduction) {
-    launch->reduction[slot] = reduction;
+    launch->reduction[slot] = ferry_impl_keep_locations(reduction, launch->location[slot]);
     launch->reducers++;
 }
 
@@ -177,10 +187,10 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 // clang-format off
 #define FERRY_IMPL_INTO(x, view) \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == 1, "FERRY_INTO needs a view of rank 1"), \
-     FERRY_IMPL_REQUIRE(_Generic((x), __typeof__(*(view).data): 1, __typeof__(*(view).data) *: 1, default: 0), \
+     FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(x, __typeof__(*(view).data)) || FERRY_IMPL_HAS_TYPE(x, __typeof__(*(view).data) *), \
                         "the elements of '" #view "' must have the type of '" #x "'"), \
      ferry_impl_launch_into(&ferry_impl_launch_, (ferry_impl_destination){ \
-         _Generic((x), __typeof__(*(view).data) *: (x), default: &(x)), #x, (view).ferry_impl_space, (view).data, \
+         FERRY_IMPL_FIRST_ELEMENT(x, __typeof__(*(view).data) *), #x, (view).ferry_impl_space, (view).data, \
          (view).ferry_impl_axes[0].extent, (view).ferry_impl_axes[0].stride, (view).ferry_impl_id}))
 // clang-format on
 
@@ -196,19 +206,18 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
                                                      kind##_SHAPE(n, x, operation, extra), #x}),
 
 // Layers that evaluate the clauses and plan the launch. `setup` is any further expressions.
-#define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                         \
-    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges)                                             \
-    FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                              \
-    FERRY_IMPL_SCOPE_IF(                                                                          \
-        (ferry_impl_launch_open(                                                                  \
-             &ferry_impl_launch_,                                                                 \
-             (ferry_impl_site){pattern, FERRY_IMPL_LENGTH(ranges), __LINE__, __FILE__}, space),   \
-         FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DESCRIBE, reducers)                                   \
-             FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,             \
-         ferry_impl_launch_begin(&ferry_impl_launch_, &ferry_impl_work_,                          \
-                                 (const ferry_impl_span[FERRY_IMPL_LENGTH(ranges) + 1]){          \
-                                     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN,                       \
-                                                     ranges)[FERRY_IMPL_LENGTH(ranges)] = {0}}))) \
+#define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                       \
+    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges) \
+    FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                            \
+    FERRY_IMPL_SCOPE_IF(                                                                        \
+        (ferry_impl_launch_open(                                                                \
+             &ferry_impl_launch_,                                                               \
+             (ferry_impl_site){pattern, FERRY_IMPL_LENGTH(ranges), __LINE__, __FILE__}, space), \
+         FERRY_IMPL_OVER(FERRY_IMPL_REDUCER_DESCRIBE, reducers)                                 \
+             FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,           \
+         ferry_impl_launch_begin(                                                               \
+             &ferry_impl_launch_, &ferry_impl_work_,                                            \
+             FERRY_IMPL_BACKWARDS(ferry_impl_span, FERRY_IMPL_LENGTH(ranges), FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)))))                \
     FERRY_IMPL_AFTERWARDS(ferry_impl_launch_end(&ferry_impl_launch_))
 
 // Clang 19 rejects `f(x).member` and `(&x)->member` directly inside a target region, as if they
@@ -248,7 +257,7 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
     FERRY_IMPL_LET(ferry_impl_launch ferry_impl_launch_)
 
 #define FERRY_IMPL_CHECK_SPACE(name, space)                           \
-    FERRY_IMPL_REQUIRE(_Generic((space), ferry_space: 1, default: 0), \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(space, ferry_space), \
                        "the first argument of " name " must be a ferry_space")
 #define FERRY_IMPL_CHECK_KNOWN(name, known, all) \
     FERRY_IMPL_REQUIRE((known) == (all), "an argument of " name " is not one of its clauses")

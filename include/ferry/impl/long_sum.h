@@ -88,8 +88,8 @@ FERRY_IMPL_INLINE void ferry_impl_long_add(struct ferry_exact_sum *sum, double v
 }
 
 static inline void ferry_impl_long_join(void *left, const void *right) {
-    struct ferry_exact_sum *sum = left;
-    const struct ferry_exact_sum *other = right;
+    struct ferry_exact_sum *sum = (struct ferry_exact_sum *)left;
+    const struct ferry_exact_sum *other = (const struct ferry_exact_sum *)right;
     for (int k = 0; k < FERRY_IMPL_DIGITS; k++)
         sum->ferry_impl_digit[k] += other->ferry_impl_digit[k];
     sum->ferry_impl_seen |= other->ferry_impl_seen;

@@ -17,7 +17,7 @@ struct ferry_impl_migration;
     })
 
 // The type of a pointer without its qualifiers, or of a pointer to an array's first element.
-#define FERRY_IMPL_DECAYED(root) __typeof__((void)0, (root))
+#define FERRY_IMPL_DECAYED FERRY_IMPL_VALUE_TYPE
 
 typedef struct {
     const char *name;
@@ -27,14 +27,13 @@ typedef struct {
     size_t object_bytes; // From the address to its object's end, if the compiler knows; else 0.
 } ferry_impl_root;
 
-enum { FERRY_IMPL_POINTER_CLASS = 5 }; // Of __builtin_classify_type.
 
 #define FERRY_IMPL_ROOT(unused, remaining, root)                                               \
-    {(FERRY_IMPL_REQUIRE(__builtin_classify_type(root) == FERRY_IMPL_POINTER_CLASS,            \
+    {(FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_POINTER(root),            \
                          "the root '" #root "' is not a pointer or an array; pass a pointer"), \
       #root),                                                                                  \
      (root), FERRY_IMPL_POINTER_WITNESS(FERRY_IMPL_DECAYED(root)),                             \
-     __builtin_types_compatible_p(__typeof__(root), FERRY_IMPL_DECAYED(root))                  \
+     FERRY_IMPL_SAME_TYPE(__typeof__(root), FERRY_IMPL_DECAYED(root))                  \
          ? 0                                                                                   \
          : sizeof(__typeof__(root)),                                                           \
      __builtin_object_size(root, 0) == __builtin_object_size(root, 2)                          \
@@ -43,7 +42,7 @@ enum { FERRY_IMPL_POINTER_CLASS = 5 }; // Of __builtin_classify_type.
 
 // Two arguments: an array of roots and its length.
 #define FERRY_IMPL_ROOTS(...)                                                    \
-    (const ferry_impl_root[]){FERRY_IMPL_EACH(FERRY_IMPL_ROOT, ~, __VA_ARGS__)}, \
+    FERRY_IMPL_LIST(ferry_impl_root, FERRY_IMPL_EACH(FERRY_IMPL_ROOT, ~, __VA_ARGS__)), \
         FERRY_IMPL_COUNT(__VA_ARGS__)
 
 FERRY_IMPL_API ferry_status ferry_impl_migration_create(struct ferry_impl_migration **migration,
@@ -90,7 +89,7 @@ FERRY_IMPL_API void *ferry_impl_migrated_root(struct ferry_impl_migration *migra
     FERRY_IMPL_PRAGMA(GCC diagnostic pop)
 #define FERRY_IMPL_RENAME_ROOT(scope, remaining, root)                          \
     for (FERRY_IMPL_UNUSED FERRY_IMPL_DECAYED(root)                             \
-             const root = ferry_impl_migrated_root(scope.migration, remaining); \
+             const root = (FERRY_IMPL_DECAYED(root))ferry_impl_migrated_root(scope.migration, remaining); \
          scope.running; scope.running = false)
 
 typedef enum {
@@ -104,8 +103,8 @@ typedef struct {
     ferry_impl_mark_kind kind;
     const char *name;
     const void *owner; // A witness.
-    const void *content; // A witness, for AS and WHEN.
     size_t offset, size;
+    const void *content; // A witness, for AS and WHEN.
     size_t integer_offset, integer_size; // The tag or the length.
     int64_t tag_value;
 } ferry_impl_mark;
@@ -113,13 +112,14 @@ typedef struct {
 FERRY_IMPL_API ferry_status ferry_impl_mark_field(const ferry_impl_mark *mark);
 
 #define FERRY_IMPL_FIELD(type, field) (((type *)0)->field)
-#define FERRY_IMPL_MARK(type, field, ...)                                                   \
-    ferry_impl_mark_field(                                                                  \
-        &(const ferry_impl_mark){.name = #field,                                            \
+// The other arguments set the members that follow `size`, in their order.
+#define FERRY_IMPL_MARK(type, field, mark, ...)                                                   \
+    ferry_impl_mark_field(FERRY_IMPL_TEMPORARY(                                                     \
+        const ferry_impl_mark, {.kind = FERRY_IMPL_MARK_##mark, .name = #field,                     \
                                  .owner = FERRY_IMPL_WITNESS(type),                         \
                                  .offset = offsetof(type, field),                           \
                                  .size = sizeof(__typeof__(FERRY_IMPL_FIELD(type, field))), \
-                                 __VA_ARGS__})
+                                 __VA_ARGS__}))
 #define FERRY_IMPL_MARK_INTEGER(type, field)                                                \
     .integer_offset = offsetof(type, field),                                                \
     .integer_size = (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(FERRY_IMPL_FIELD(type, field)), \

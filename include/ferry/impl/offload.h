@@ -35,9 +35,11 @@ FERRY_IMPL_API void ferry_impl_register(const struct ferry_impl_offload_descript
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
 // nodebug: Clang 19 gives its calls no location, and would discard the file's debug information.
-#define FERRY_IMPL_TAKES_CALL __attribute__((used, nodebug)) static
+#define FERRY_IMPL_TAKE_CALL(result, name, ...) \
+ static result name(__VA_ARGS__) FERRY_IMPL_UNMANGLED(name); \
+ __attribute__((used, nodebug)) static result name(__VA_ARGS__)
 
-FERRY_IMPL_TAKES_CALL int __tgt_target_kernel(void *location, int64_t device, int32_t blocks,
+FERRY_IMPL_TAKE_CALL(int, __tgt_target_kernel, void *location, int64_t device, int32_t blocks,
                                               int32_t threads, void *kernel,
                                               struct ferry_impl_kernel_args *arguments) {
     if (device < FERRY_IMPL_LAUNCH_TAG)
@@ -47,15 +49,15 @@ FERRY_IMPL_TAKES_CALL int __tgt_target_kernel(void *location, int64_t device, in
     return 0;
 }
 
-FERRY_IMPL_TAKES_CALL void __tgt_target_data_begin_mapper(FERRY_IMPL_DATA_PARAMETERS) {
+FERRY_IMPL_TAKE_CALL(void, __tgt_target_data_begin_mapper, FERRY_IMPL_DATA_PARAMETERS) {
     ferry_impl_move_target_data(FERRY_IMPL_DATA_BEGIN, FERRY_IMPL_DATA_ARGUMENTS);
 }
 
-FERRY_IMPL_TAKES_CALL void __tgt_target_data_end_mapper(FERRY_IMPL_DATA_PARAMETERS) {
+FERRY_IMPL_TAKE_CALL(void, __tgt_target_data_end_mapper, FERRY_IMPL_DATA_PARAMETERS) {
     ferry_impl_move_target_data(FERRY_IMPL_DATA_END, FERRY_IMPL_DATA_ARGUMENTS);
 }
 
-FERRY_IMPL_TAKES_CALL void __tgt_target_data_update_mapper(FERRY_IMPL_DATA_PARAMETERS) {
+FERRY_IMPL_TAKE_CALL(void, __tgt_target_data_update_mapper, FERRY_IMPL_DATA_PARAMETERS) {
     ferry_impl_move_target_data(FERRY_IMPL_DATA_UPDATE, FERRY_IMPL_DATA_ARGUMENTS);
 }
 
@@ -66,7 +68,7 @@ FERRY_IMPL_TAKES_CALL void __tgt_target_data_update_mapper(FERRY_IMPL_DATA_PARAM
 #endif
 #define FERRY_IMPL_VISIBILITY_(name) __attribute__((visibility(#name)))
 #define FERRY_IMPL_VISIBILITY(name) FERRY_IMPL_VISIBILITY_(name)
-__attribute__((weak)) FERRY_IMPL_VISIBILITY(FERRY_IMPL_REGISTRATION) void __tgt_register_lib(
+FERRY_IMPL_C_LINKAGE __attribute__((weak)) FERRY_IMPL_VISIBILITY(FERRY_IMPL_REGISTRATION) void __tgt_register_lib(
     const struct ferry_impl_offload_descriptor *descriptor);
 void __tgt_register_lib(const struct ferry_impl_offload_descriptor *descriptor) {
     ferry_impl_register(descriptor);

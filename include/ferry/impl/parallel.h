@@ -17,7 +17,7 @@
 // Only the constant 0 converts to a null pointer, so `count` is neither evaluated nor captured.
 // clang-format off
 #define FERRY_IMPL_IS_CONSTANT_ONE(count) \
-    _Generic(1 ? (void *)((intptr_t)(count) - 1) : (int *)0, int *: 1, default: 0)
+    (sizeof(char[1 + (FERRY_IMPL_IF_CONSTANT(count, 0) == 1)]) == 2)
 // clang-format on
 
 // A GPU thread that is known to take one index needs no registers for a loop. An option's second

@@ -59,8 +59,8 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
 // An expression that names `value` for `rule` alone. The value may mention an outer `name`.
 #define FERRY_IMPL_PIPE_WITH(name, value, rule)                       \
     (__extension__({                                                  \
-        const __auto_type ferry_impl_value_ = value;                  \
-        FERRY_IMPL_UNUSED const __auto_type name = ferry_impl_value_; \
+        const FERRY_IMPL_AUTO ferry_impl_value_ = value;                  \
+        FERRY_IMPL_UNUSED const FERRY_IMPL_AUTO name = ferry_impl_value_; \
         rule;                                                         \
     }))
 
@@ -80,7 +80,7 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
 #define FERRY_IMPL_PIPE_VIEW_OF(id) ferry_impl_pipe_view_##id
 #define FERRY_IMPL_PIPE_VIEW_(id, own, view)                                                   \
     FERRY_IMPL_WHOLE, id, FERRY_IMPL_RANK(own),                                                \
-    (FERRY_IMPL_LET(__auto_type own = view)                                                    \
+    (FERRY_IMPL_LET(FERRY_IMPL_AUTO own = view)                                                    \
      FERRY_IMPL_LET(ferry_impl_store_meet(ferry_impl_store_, &own, FERRY_IMPL_TYPE_OF(own)))   \
      FERRY_IMPL_PIPE_NEEDS(FERRY_IMPL_RANK(own) <= 2, "a pipeline takes views of rank 1 or 2") \
      FERRY_IMPL_PIPE_SHAPE(id, ferry_impl_plane_of_view(own.ferry_impl_axes, FERRY_IMPL_RANK(own)))),     \

@@ -56,7 +56,7 @@
     }
 #define FERRY_IMPL_PUSH_WRITE(to, place, id, rank, rule)                  \
     {                                                                     \
-        const __auto_type ferry_impl_into_ = FERRY_IMPL_PIPE_VIEW_OF(to); \
+        const FERRY_IMPL_AUTO ferry_impl_into_ = FERRY_IMPL_PIPE_VIEW_OF(to); \
         int64_t ferry_impl_pushed_ = 0;                                   \
         FERRY_IMPL_UNPACK rule                                            \
     }
@@ -78,7 +78,8 @@
 #define FERRY_IMPL_PIPE_LAUNCH(space, kind, id, rank, setup, rule, kind2, id2, rank2, setup2,    \
                                rule2)                                                            \
     do {                                                                                         \
-        FERRY_IMPL_PIPE_OPEN_FOR(FERRY_IMPL_PIPE_NEW_STORE(kind, kind2))                         \
+        ferry_impl_store ferry_impl_own_store_ = FERRY_IMPL_PIPE_NEW_STORE(kind, kind2); \
+        FERRY_IMPL_PIPE_OPEN_FOR(&ferry_impl_own_store_)                         \
         FERRY_IMPL_LET(const ferry_space ferry_impl_space_ = (space))                            \
         FERRY_IMPL_PIPE_MATCH(kind, id, rank, setup, kind2, id2, rank2, setup2)                  \
         FERRY_IMPL_LET(const int64_t ferry_impl_shares_ =                                        \
@@ -91,8 +92,8 @@
         FERRY_IMPL_END_LAYERS                                                                    \
     } while (0)
 #define FERRY_IMPL_PIPE_NEW_STORE(kind, kind2)                \
-    (&(ferry_impl_store){.is_whole = kind == FERRY_IMPL_WHOLE, \
-                         .is_aligned = kind == FERRY_IMPL_WHOLE && kind2 != FERRY_IMPL_PUSH})
+    {.is_whole = kind == FERRY_IMPL_WHOLE, \
+                         .is_aligned = kind == FERRY_IMPL_WHOLE && kind2 != FERRY_IMPL_PUSH}
 #define FERRY_IMPL_PIPE_PROTECT_INPUT \
     (ferry_option, ferry_impl_store_begin(ferry_impl_store_, &ferry_impl_launch_))
 #define FERRY_IMPL_PIPE_SHARES(kind, id, rank)       \
@@ -120,16 +121,16 @@
     FERRY_IMPL_PIPE_PULLS("FERRY_PARALLEL_FOLD", kind, rank, 1)                            \
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(ferry_impl_n_, 0, FERRY_IMPL_PLANE(id).rows), \
                           FERRY_IMPL_PIPE_REPORT, __VA_ARGS__)                             \
-    FERRY_IMPL_LET(const __auto_type ferry_impl_element_ =                                 \
+    FERRY_IMPL_LET(const FERRY_IMPL_AUTO ferry_impl_element_ =                                 \
                        FERRY_IMPL_PIPE_AT(ferry_impl_n_, 0, kind##_VALUE(rule)))           \
-    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const __auto_type x = ferry_impl_element_)            \
+    FERRY_IMPL_LET(FERRY_IMPL_UNUSED const FERRY_IMPL_AUTO x = ferry_impl_element_)            \
     FERRY_IMPL_END_LAYERS
 
 // The first barrier lets threads finish reading what the storage held before.
 #define FERRY_IMPL_PIPE_FORCE(team, storage, kind, id, rank, setup, rule)                     \
     (__extension__({                                                                          \
         FERRY_IMPL_BEGIN_LAYERS                                                               \
-        __auto_type ferry_impl_kept_ = (storage);                                             \
+        FERRY_IMPL_AUTO ferry_impl_kept_ = (storage);                                             \
         FERRY_IMPL_PIPE_OPEN_IN(team) FERRY_IMPL_UNPACK setup                                 \
         FERRY_IMPL_PIPE_KEEP(FERRY_IMPL_PIPE_OPERAND(ferry_impl_kept_), kind, id, rank, rule) \
         FERRY_IMPL_END_LAYERS FERRY_IMPL_END_LAYERS                                           \

@@ -2,6 +2,8 @@
 #ifndef FERRY_IMPL_PREPROCESSOR_H
 #define FERRY_IMPL_PREPROCESSOR_H
 
+#include <ferry/impl/language.h>
+
 #define FERRY_IMPL_CAT(a, ...) FERRY_IMPL_CAT_(a, __VA_ARGS__)
 #define FERRY_IMPL_CAT_(a, ...) a##__VA_ARGS__
 #define FERRY_IMPL_UNPACK(...) __VA_ARGS__
@@ -15,13 +17,19 @@
 // It needs a function around it. (In a struct, Clang 19 would reject a user's compound literal.)
 #define FERRY_IMPL_REQUIRE(condition, message)        \
     ((void)sizeof(__extension__({                     \
-        _Static_assert(condition, "ferry: " message); \
+        FERRY_IMPL_STATIC_ASSERT(condition, "ferry: " message); \
         (char)0;                                      \
     })))
 
-// True for an expression of any integer type.
-// Adding 0 promotes _Bool, char and enumerations. Unlike _Generic, this is silent about `i++`.
-#define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
+// `types` is a macro that applies its first argument to (its second, a type, the type's name, ...).
+// These tell whether `x` has one of the types, and give the function <stem>_<name> for it.
+#define FERRY_IMPL_IS_AMONG(x, types) \
+    FERRY_IMPL_BY_TYPE(x, types(FERRY_IMPL_CASE_TRUE, ~) FERRY_IMPL_OTHERWISE(0))
+#define FERRY_IMPL_FUNCTION_FOR(x, types, stem) \
+    FERRY_IMPL_BY_TYPE(x, types(FERRY_IMPL_CASE_FUNCTION, stem) FERRY_IMPL_OTHERWISE(stem##_int))
+#define FERRY_IMPL_CASE_TRUE(unused, type, ...) FERRY_IMPL_CASE(type, 1)
+#define FERRY_IMPL_CASE_FUNCTION(stem, type, ...) \
+    FERRY_IMPL_CASE(type, FERRY_IMPL_CAT(stem##_, FERRY_IMPL_FIRST(__VA_ARGS__)))
 
 // The number of arguments, of which there must be at least one.
 #define FERRY_IMPL_COUNT(...)                                                                      \

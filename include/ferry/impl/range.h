@@ -16,7 +16,7 @@
                        "the bounds of the range of '" #index "' must be integers"), \
         kind##_CHECK(index, step)
 #define FERRY_IMPL_RANGE_SPAN(axis, index, begin, end, step, ...) \
-    [axis] = ferry_impl_span_of((int64_t)(begin), (int64_t)(end), (int64_t)(step)),
+    FERRY_IMPL_ITEM_AT(axis) ferry_impl_span_of((int64_t)(begin), (int64_t)(end), (int64_t)(step)),
 // A layer that comes before the loop, outside any kernel.
 #define FERRY_IMPL_RANGE_PREPARE(axis, index, begin, end, step, kind, ...) \
     kind##_PREPARE(index, step)
@@ -32,22 +32,15 @@
 #define FERRY_IMPL_UNIT_INSIST(axis, index)
 #define FERRY_IMPL_UNIT_TIMES(axis, index)
 
-// `step` if it is a constant, and else `otherwise`. Only the constant 0 converts to a null pointer.
-// clang-format off
-#define FERRY_IMPL_STEP_IF_CONSTANT(step, otherwise)                                      \
-    __builtin_choose_expr(_Generic(1 ? (void *)((intptr_t)(step) * 0) : (int *)0, int *: 1, \
-                                   default: 0), (int64_t)(step), otherwise)
-// clang-format on
-
 #define FERRY_IMPL_STEPPED_CHECK(index, step)                                                 \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(step) && FERRY_IMPL_STEP_IF_CONSTANT(step, 1) > 0, \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(step) && FERRY_IMPL_IF_CONSTANT(step, 1) > 0, \
                        "the step of the range of '" #index "' must be a positive integer"),
 
 // A constant step reaches the kernel in a type, so that the kernel captures nothing for it. The
 // size is one more than the step, or 1 if the kernel must read the step from its span.
 #define FERRY_IMPL_STEPPED_PREPARE(index, step) \
     FERRY_IMPL_LET(FERRY_IMPL_UNUSED char(      \
-        *ferry_impl_step_of_##index)[FERRY_IMPL_STEP_SIZE(FERRY_IMPL_STEP_IF_CONSTANT(step, 0))])
+        *ferry_impl_step_of_##index)[FERRY_IMPL_STEP_SIZE(FERRY_IMPL_IF_CONSTANT(step, 0))])
 #define FERRY_IMPL_STEP_SIZE(step) (step > 0 && step < INT32_MAX ? step + 1 : 1)
 #define FERRY_IMPL_STEPPED_TIMES(axis, index)     \
     *ferry_impl_step_in(&ferry_impl_spans_[axis], \

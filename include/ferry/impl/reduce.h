@@ -46,7 +46,7 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
         ferry_impl_blocks() == 1 ? slot->result : ferry_impl_partial(slot, ferry_impl_block());
     if (reducer.is_array) {
         ferry_impl_sync_block();
-        ferry_impl_join_arrays(reducer, to, ferry_impl_array_copy(slot, 0), ferry_impl_block_size(),
+        ferry_impl_join_arrays(reducer, to, (unsigned char *)ferry_impl_array_copy(slot, 0), ferry_impl_block_size(),
                                slot->stride);
         return;
     }

@@ -160,7 +160,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
     FERRY_IMPL_LET(                                                                             \
         const ferry_impl_reducer FERRY_IMPL_REDUCER_OF(x) = ferry_impl_cleared(                 \
             (ferry_impl_reducer){address, &ferry_impl_identity_of_##x, ferry_impl_spare_of_##x, \
-                                 sizeof(type), _Alignof(type), join, is_array, length}))
+                                 sizeof(type), __alignof__(type), join, is_array, length}))
 
 // A plain value: the variable is the state.
 #define FERRY_IMPL_PLAIN_CHECK(slot, x, operation, extra) FERRY_IMPL_OPERATE(_CHECK, x, operation),
@@ -190,7 +190,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_ARRAY_DECLARE(slot, x, operation, extra, storage, length)                       \
     FERRY_IMPL_LET(__typeof__(x[0]) ferry_impl_identity_of_##x =                                   \
                        FERRY_IMPL_OPERATE(_IDENTITY, x[0], operation),                             \
-                       *const x = storage)                                                         \
+                       *const x = (__typeof__(ferry_impl_identity_of_##x) *)(storage))                                                         \
     FERRY_IMPL_DECLARE_REDUCER(x, __typeof__(x[0]), x, FERRY_IMPL_OPERATE(_JOIN, x[0], operation), \
                                true, length)
 #define FERRY_IMPL_ARRAY_ENTER(...)
@@ -210,9 +210,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)                  \
     {                                                                          \
         .variable = &x, .size = sizeof x, .locations = FERRY_IMPL_COUNT where, \
-        .location = (int64_t *const[]) {                                       \
-            FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where)       \
-        }                                                                      \
+        .location = FERRY_IMPL_BACKWARDS(int64_t *, FERRY_IMPL_COUNT where, FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where))                                                                      \
     }
 #define FERRY_IMPL_LOCATED_SHAPE(slot, x, operation, where) \
     sizeof(ferry_impl_located), FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
@@ -240,9 +238,9 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_STEP(name) ferry_impl_##name
 
 #define FERRY_IMPL_LOCATION_CHECK(axis, where)                    \
-    FERRY_IMPL_REQUIRE(_Generic((where), int64_t: 1, default: 0), \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(where, int64_t), \
                        "the location '" #where "' must be an int64_t"),
-#define FERRY_IMPL_LOCATION_ADDRESS(axis, where) [axis] = &where,
+#define FERRY_IMPL_LOCATION_ADDRESS(axis, where) FERRY_IMPL_ITEM_AT(axis) &where,
 #define FERRY_IMPL_LOCATION_DECLARE(axis, where) \
     FERRY_IMPL_LET(FERRY_IMPL_UNUSED int64_t where = INT64_MIN)
 

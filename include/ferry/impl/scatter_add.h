@@ -48,7 +48,7 @@ FERRY_IMPL_INLINE void *ferry_impl_own_element(const ferry_impl_scattering *scat
     (__extension__({                                                                    \
         const int64_t ferry_impl_offset_ = position;                                    \
         const __typeof__(*view.data) ferry_impl_term_ = (value);                        \
-        __typeof__(view.data) const ferry_impl_own_ = ferry_impl_own_element(           \
+        __typeof__(view.data) const ferry_impl_own_ = (__typeof__(view.data))ferry_impl_own_element(           \
             &ferry_impl_needs_FERRY_SCATTERING_for_##view, ferry_impl_turn_, view.data, \
             ferry_impl_offset_, sizeof *view.data);                                     \
         if (ferry_impl_own_)                                                            \

@@ -11,7 +11,7 @@
 // tests/api/layouts.py writes this line.
 #define FERRY_IMPL_STAMP ferry_impl_needs_a_libferry_built_from_the_same_headers_3eedc1a7
 
-extern FERRY_IMPL_API const char FERRY_IMPL_STAMP;
+FERRY_IMPL_EXTERN FERRY_IMPL_EXPORTED const char FERRY_IMPL_STAMP;
 
 #if !FERRY_IMPL_GPU_PASS
 #if __has_attribute(retain)

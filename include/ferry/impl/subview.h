@@ -9,9 +9,11 @@ typedef struct {
     int64_t index;
 } ferry_impl_index;
 
+typedef enum { FERRY_IMPL_SELECT_ALL, FERRY_IMPL_SELECT_SLICE, FERRY_IMPL_SELECT_INDEX } ferry_impl_slice_kind;
+
 typedef struct {
     int64_t begin, end, step;
-    enum { FERRY_IMPL_SELECT_ALL, FERRY_IMPL_SELECT_SLICE, FERRY_IMPL_SELECT_INDEX } kind;
+    ferry_impl_slice_kind kind;
 } ferry_impl_slice;
 
 // Sets the thread's message. Takes scalars, so that the caller's views stay in registers.
@@ -100,9 +102,9 @@ FERRY_IMPL_INLINE ferry_impl_slice ferry_impl_slice_selector(ferry_impl_slice sl
     ((ferry_impl_slice){FERRY_IMPL_INTEGER(begin), FERRY_IMPL_INTEGER(end), \
                         FERRY_IMPL_INTEGER(step), FERRY_IMPL_SELECT_SLICE})
 
-#define FERRY_IMPL_COUNT_KEPT(unused, remaining, x) +_Generic((x), ferry_impl_slice: 1, default: 0)
+#define FERRY_IMPL_COUNT_KEPT(unused, remaining, x) +FERRY_IMPL_HAS_TYPE(x, ferry_impl_slice)
 #define FERRY_IMPL_AND_IS_SELECTOR(unused, remaining, x) \
-    &&_Generic((x), ferry_impl_slice: 1, ferry_impl_index: 1, default: 0)
+    &&(FERRY_IMPL_HAS_TYPE(x, ferry_impl_slice) || FERRY_IMPL_HAS_TYPE(x, ferry_impl_index))
 #define FERRY_IMPL_CHECK_SUBVIEW(part, whole, ...)                                           \
     (FERRY_IMPL_REQUIRE(1 FERRY_IMPL_EACH(FERRY_IMPL_AND_IS_SELECTOR, ~, __VA_ARGS__),       \
                         "select each axis with FERRY_ALL, FERRY_SLICE or FERRY_INDEX"),      \
@@ -117,8 +119,6 @@ FERRY_IMPL_INLINE ferry_impl_slice ferry_impl_slice_selector(ferry_impl_slice sl
                         "'" #part "' needs the element type of '" #whole "', and its const"))
 
 #define FERRY_IMPL_SELECTOR(unused, remaining, x)    \
-    _Generic((x),                                    \
-        ferry_impl_index: ferry_impl_index_selector, \
-        default: ferry_impl_slice_selector)(x),
+    FERRY_IMPL_BY_TYPE(x, FERRY_IMPL_CASE(ferry_impl_index, ferry_impl_index_selector) FERRY_IMPL_OTHERWISE(ferry_impl_slice_selector))(x),
 
 #endif

@@ -52,17 +52,14 @@ typedef struct {
 
 #define FERRY_IMPL_KIND(view) ((int)sizeof *(view).ferry_impl_element_kind)
 #define FERRY_IMPL_TYPE_OF(view)                                                      \
-    ((ferry_impl_view_type){FERRY_IMPL_ELEMENT_SIZE(view), __alignof__(*(view).data), \
+    ((ferry_impl_view_type){FERRY_IMPL_ELEMENT_SIZE(view), FERRY_IMPL_ELEMENT_ALIGNMENT(view), \
                             FERRY_IMPL_RANK(view), FERRY_IMPL_KIND(view)})
-
-// The address of a copy of `view`, which need not be an lvalue.
-#define FERRY_IMPL_ADDRESS(view) ((__typeof__(view)[1]){view})
 
 // Two arguments: a view's bytes and its type.
 #define FERRY_IMPL_PASS(view) FERRY_IMPL_ADDRESS(view), FERRY_IMPL_TYPE_OF(view)
 
 #define FERRY_IMPL_SAME_ELEMENT(a, b) \
-    __builtin_types_compatible_p(__typeof__(*(a).data), __typeof__(*(b).data))
+    FERRY_IMPL_SAME_TYPE(__typeof__(*(a).data), __typeof__(*(b).data))
 #define FERRY_IMPL_REQUIRE_WRITABLE(view) \
     FERRY_IMPL_REQUIRE(!FERRY_IMPL_IS_CONST((view).data), "the elements of '" #view "' are const")
 

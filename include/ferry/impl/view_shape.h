@@ -23,7 +23,7 @@ typedef struct {
     ferry_impl_shape_kind kind;
     int64_t begin; // Bounds only.
     int64_t value; // The extent, the end, the padding, or the number of strides.
-    const int64_t *strides;
+    int64_t strides[FERRY_IMPL_MAX_RANK];
 } ferry_impl_shape_item;
 
 struct ferry_impl_view_option {
@@ -35,11 +35,11 @@ typedef struct {
 } ferry_impl_bounds;
 
 static inline ferry_impl_shape_item ferry_impl_extent_item(int64_t extent) {
-    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_EXTENT, 0, extent, NULL};
+    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_EXTENT, 0, extent, {0}};
 }
 
 static inline ferry_impl_shape_item ferry_impl_bounds_item(ferry_impl_bounds bounds) {
-    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_BOUNDS, bounds.begin, bounds.end, NULL};
+    return (ferry_impl_shape_item){FERRY_IMPL_SHAPE_BOUNDS, bounds.begin, bounds.end, {0}};
 }
 
 static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_view_option option) {
@@ -48,27 +48,27 @@ static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_vie
     return item;
 }
 
-#define FERRY_IMPL_OPTION(kind, value, strides) \
-    ((struct ferry_impl_view_option){{FERRY_IMPL_SHAPE_##kind, 0, value, strides}})
+#define FERRY_IMPL_OPTION(kind, value, ...) \
+    ((struct ferry_impl_view_option){{FERRY_IMPL_SHAPE_##kind, 0, value, {__VA_ARGS__}}})
 
 // `x` as an int64_t, if it is an integer.
 #define FERRY_IMPL_INTEGER(x) \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(x), "'" #x "' is not an integer"), (int64_t)(x))
 #define FERRY_IMPL_INTEGER_ITEM(unused, remaining, x) FERRY_IMPL_INTEGER(x),
 
-#define FERRY_IMPL_SHAPE_ITEM(unused, remaining, x)            \
-    _Generic((x),                                              \
-        struct ferry_impl_view_option: ferry_impl_option_item, \
-        ferry_impl_bounds: ferry_impl_bounds_item,             \
-        default: ferry_impl_extent_item)(x),
+// clang-format off
+#define FERRY_IMPL_SHAPE_ITEM(unused, remaining, x)                                              \
+    FERRY_IMPL_BY_TYPE(x, FERRY_IMPL_CASE(struct ferry_impl_view_option, ferry_impl_option_item) \
+                          FERRY_IMPL_CASE(ferry_impl_bounds, ferry_impl_bounds_item)             \
+                          FERRY_IMPL_OTHERWISE(ferry_impl_extent_item))(x),
+// clang-format on
 #define FERRY_IMPL_SHAPE_ITEMS(...)   \
-    ((const ferry_impl_shape_item[]){ \
-        FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__){FERRY_IMPL_SHAPE_END, 0, 0, NULL}})
+    FERRY_IMPL_LIST(ferry_impl_shape_item, \
+        FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__){FERRY_IMPL_SHAPE_END, 0, 0, {0}})
 #define FERRY_IMPL_COUNT_EXTENT(unused, remaining, x) \
-    +_Generic((x), struct ferry_impl_view_option: 0, default: 1)
-#define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x) \
-    &&FERRY_IMPL_IS_INDEX(                                 \
-        _Generic((x), struct ferry_impl_view_option: 0, ferry_impl_bounds: 0, default: (x)))
+    +!FERRY_IMPL_HAS_TYPE(x, struct ferry_impl_view_option)
+#define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x)                                 \
+    &&(FERRY_IMPL_HAS_TYPE(x, struct ferry_impl_view_option) || FERRY_IMPL_HAS_TYPE(x, ferry_impl_bounds) || FERRY_IMPL_IS_INTEGER(x))
 
 #define FERRY_IMPL_SHAPE(view, ...)                                                      \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) ==                                      \
@@ -93,7 +93,7 @@ enum { FERRY_IMPL_MAX_OPTIONS = 4 }; // A layout, padding, pinned and uninitiali
         FERRY_IMPL_SHAPE_ITEMS(__VA_ARGS__)
 
 // `pointer`, converted as if assigned to the view's `data`, so the compiler checks its type.
-#define FERRY_IMPL_ELEMENTS(view, pointer) ((__typeof__((view).data)){pointer})
+#define FERRY_IMPL_ELEMENTS(view, pointer) (*FERRY_IMPL_TEMPORARY(__typeof__((view).data), pointer))
 
 FERRY_IMPL_API ferry_status ferry_impl_view_create(void *view, ferry_impl_view_type type,
                                                    ferry_space space, const char *label,

@@ -59,7 +59,7 @@ typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char, F
 
 // f(name, type, kind) for each arithmetic type.
 #define FERRY_IMPL_EACH_ARITHMETIC(f)                                                       \
-    f(boolean, _Bool, 'b')         f(char, char, (char)-1 > 0 ? 'u' : 'i')                  \
+    f(boolean, bool, 'b')          f(char, char, (char)-1 > 0 ? 'u' : 'i')                  \
     f(schar, signed char, 'i')     f(uchar, unsigned char, 'u')                             \
     f(short, short, 'i')           f(ushort, unsigned short, 'u')                           \
     f(int, int, 'i')               f(uint, unsigned, 'u')                                   \
@@ -70,6 +70,12 @@ typedef FERRY_IMPL_VIEW_STRUCT(ferry_impl_any_view, ferry_impl_any_view, char, F
     f(ldouble, long double, 'f')   f(cldouble, long double _Complex, 'c')
 // clang-format on
 
+#define FERRY_IMPL_IS_CONST(pointer) \
+    FERRY_IMPL_SAME_TYPE(__typeof__(*(pointer)) *, const __typeof__(*(pointer)) *)
+
+#ifdef __cplusplus
+#include <ferry/impl/view_templates.h>
+#else
 #define FERRY_IMPL_DEFINE_RANK(rank, name, T, kind)                                                \
     FERRY_IMPL_VIEW_STRUCT(ferry_impl_view_const_##name##_##rank,                                  \
                            ferry_impl_view_const_##name##_##rank, const __typeof__(T), kind, rank, \
@@ -155,12 +161,18 @@ FERRY_IMPL_EACH(FERRY_IMPL_STANDARD_TYPEDEF, ~, int_least8_t, int_least16_t, int
 #define FERRY_IMPL_KEYWORD_signed ~, FERRY_IMPL_FAMILY_BY_TYPE,
 #define FERRY_IMPL_KEYWORD_unsigned ~, FERRY_IMPL_FAMILY_BY_TYPE,
 
-#define FERRY_IMPL_IS_CONST(pointer) \
-    __builtin_types_compatible_p(__typeof__(*(pointer)) *, const __typeof__(*(pointer)) *)
 #define FERRY_IMPL_VIEW_TYPE(T, rank) \
     FERRY_IMPL_QUALIFIED_VIEW(T, FERRY_IMPL_FAMILY(T)->FERRY_IMPL_CAT(view_of_rank_, rank))
 #define FERRY_IMPL_QUALIFIED_VIEW(T, pointer)                      \
     __typeof__(*__builtin_choose_expr(FERRY_IMPL_IS_CONST((T *)0), \
                                       (pointer)->ferry_impl_const_view, pointer))
+#define FERRY_IMPL_PAIR_TYPE(T, rank) \
+    __typeof__(*FERRY_IMPL_FAMILY(T)->FERRY_IMPL_CAT(pair_of_rank_, rank))
+#define FERRY_IMPL_AS_CONST(view)                                                  \
+    (*(__typeof__((view).ferry_impl_const_view))__builtin_memcpy(                  \
+        &(__typeof__(*(view).ferry_impl_const_view)){0}, FERRY_IMPL_ADDRESS(view), \
+        sizeof(__typeof__(view))))
+#define FERRY_IMPL_ELEMENT_ALIGNMENT(view) __alignof__(*(view).data)
+#endif
 
 #endif

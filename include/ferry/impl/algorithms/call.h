@@ -86,10 +86,10 @@ FERRY_IMPL_INLINE void ferry_impl_assign(ferry_impl_form form, void *to, const v
     ferry_impl_move_bytes(to, from, form.size, form.alignment);
 }
 
-#define FERRY_IMPL_FORM(T) ((ferry_impl_form){sizeof(T), _Alignof(T)})
+#define FERRY_IMPL_FORM(T) ((ferry_impl_form){sizeof(T), __alignof__(T)})
 
 // The type of a view's elements, without const.
-#define FERRY_IMPL_ITEM(view) __typeof__((void)0, *(view).data)
+#define FERRY_IMPL_ITEM(view) FERRY_IMPL_VALUE_TYPE(*(view).data)
 
 #define FERRY_IMPL_INPUT(view)                                                       \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(view) == 1, "'" #view "' must have rank 1"), \
@@ -105,7 +105,7 @@ FERRY_IMPL_INLINE void ferry_impl_assign(ferry_impl_form form, void *to, const v
         ferry_impl_call_reads(&ferry_impl_call_, FERRY_IMPL_INPUT(view))
 
 #define FERRY_IMPL_HOLDS(view, types) \
-    _Generic(*(view).data, types(FERRY_IMPL_CASE_TRUE, ~) default: 0)
+    FERRY_IMPL_IS_AMONG(*(view).data, types)
 #define FERRY_IMPL_REQUIRE_KEYS(view)                                 \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HOLDS(view, FERRY_IMPL_REAL_TYPES), \
                        "'" #view "' must hold integers, floats or doubles")

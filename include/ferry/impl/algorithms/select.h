@@ -38,7 +38,7 @@ FERRY_IMPL_INLINE int ferry_impl_nearest_place(ferry_impl_stretch stretch, int i
 
 FERRY_IMPL_INLINE void ferry_impl_load_striped(ferry_impl_stretch stretch, ferry_impl_form form,
                                                void *elements, ferry_impl_sequence from) {
-    const char *tile = ferry_impl_item_at(from, stretch.start);
+    const char *tile = (char *)ferry_impl_item_at(from, stretch.start);
     if (ferry_impl_is_packed(stretch, form, from)) {
         const char *first = tile + (size_t)ferry_impl_striped_place(stretch, 0) * form.size;
         FERRY_IMPL_SCAN_UNROLL
@@ -91,7 +91,7 @@ ferry_impl_finish_selection(ferry_impl_stretch stretch, const ferry_impl_work *w
                             ferry_impl_reducer counter, ferry_impl_form form, int kept,
                             const ferry_impl_sequence *from, const ferry_impl_sequence *to,
                             ferry_impl_selection selection, bool partitions) {
-    int64_t *earlier = counter.state;
+    int64_t *earlier = (int64_t *)counter.state;
     *earlier = kept;
     ferry_impl_stretch_prefix(stretch, work, counter);
     if (!selection.writes) return;

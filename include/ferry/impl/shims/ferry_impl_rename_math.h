@@ -35,8 +35,10 @@
 #undef rnorm
 #define rnorm ferry_impl_vendor_rnorm
 #pragma push_macro("powi")
+#ifndef __cplusplus // Clang's <cmath> calls it.
 #undef powi
 #define powi ferry_impl_vendor_powi
+#endif
 
 #include_next FERRY_IMPL_CLANG_MATH
 #undef FERRY_IMPL_CLANG_MATH
