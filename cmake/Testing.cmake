@@ -39,18 +39,35 @@ function(ferry_run_on_each_space name)
     endforeach()
 endfunction()
 
-# ferry_add_test(test_<name>.c [ONCE | ALONE] [INTERNAL] [SOURCES ...] [LIBRARIES ...]
+# The C compiler's driver does this, so that a build needs no second compiler to match the first.
+function(ferry_compile_as_cxx target)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE C)
+    set_property(TARGET ${target} PROPERTY C_STANDARD)
+    set_target_properties(${target} PROPERTIES C_EXTENSIONS ON EXPORT_COMPILE_COMMANDS OFF)
+    target_compile_options(${target} PRIVATE -xc++ -std=c++17)
+    if(NOT ARGV1 MATCHES "\\.cpp$") # C's own idioms.
+        target_compile_options(${target} PRIVATE -Wno-pedantic -Wno-missing-field-initializers
+                               $<$<C_COMPILER_ID:Clang>:-Wno-c99-designator -Wno-missing-braces>)
+    endif()
+    target_link_libraries(${target} PRIVATE stdc++)
+endfunction()
+
+# ferry_add_test(test_<name>.c [ONCE | ALONE] [INTERNAL] [AS_CXX] [SOURCES ...] [LIBRARIES ...]
 #                [DEFINITIONS ...] [DEPENDS ...])
 #
 # In tests/<topic>/, builds the CMocka program test_<topic>_<name> and runs it on each space.
 #   ONCE      runs it once, on the host.
 #   ALONE     keeps other programs off the GPU meanwhile.
 #   INTERNAL  links the library's objects instead of libferry, so hidden functions can be called.
+#   AS_CXX    compiles the file as C++17, for a program whose name ends in _cxx.
 #   DEPENDS   names targets that the test runs or loads.
 function(ferry_add_test source)
-    cmake_parse_arguments(arg "ONCE;ALONE;INTERNAL" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS" ${ARGN})
-    cmake_path(ABSOLUTE_PATH source)
-    string(REGEX REPLACE "^.*/([^/]+)/test_([^/]+)\\.c$" "test_\\1_\\2" target "${source}")
+    cmake_parse_arguments(arg "ONCE;ALONE;INTERNAL;AS_CXX" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS" ${ARGN})
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    string(REGEX REPLACE "^.*/([^/]+)/test_([^/]+)\\.c(pp)?$" "test_\\1_\\2" target "${source}")
+    if(arg_AS_CXX)
+        string(APPEND target _cxx)
+    endif()
 
     add_executable(${target} "${source}" ${arg_SOURCES})
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib"
@@ -63,6 +80,9 @@ function(ferry_add_test source)
         set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
     else()
         target_link_libraries(${target} PRIVATE Ferry::ferry)
+    endif()
+    if(arg_AS_CXX)
+        ferry_compile_as_cxx(${target} "${source}" ${arg_SOURCES})
     endif()
     if(arg_DEPENDS)
         add_dependencies(${target} ${arg_DEPENDS})

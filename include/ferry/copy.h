@@ -25,8 +25,9 @@
     FERRY_IMPL_CAT(FERRY_IMPL_COPY_, FERRY_IMPL_COUNT(__VA_ARGS__))(destination, __VA_ARGS__)
 
 /** `FERRY_FILL(view, value)` assigns `value` to every element, and returns a ferry_status. */
-#define FERRY_FILL(view, ...)           \
-    (FERRY_IMPL_REQUIRE_WRITABLE(view), \
-     ferry_impl_view_fill(FERRY_IMPL_PASS(view), FERRY_IMPL_TEMPORARY(__typeof__(*(view).data), __VA_ARGS__)))
+#define FERRY_FILL(view, ...)                    \
+    (FERRY_IMPL_REQUIRE_WRITABLE(view),          \
+     ferry_impl_view_fill(FERRY_IMPL_PASS(view), \
+                          FERRY_IMPL_TEMPORARY(__typeof__(*(view).data), __VA_ARGS__)))
 
 #endif

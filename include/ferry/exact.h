@@ -28,7 +28,7 @@ FERRY_DEFINE_VIEW(ferry_exact_sum);
 
 /** Adds @p value, converted to double, to the variable of a FERRY_EXACT_SUM. */
 #define FERRY_EXACT_ADD(variable, value)                                                          \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(variable, ferry_impl_running_sum),              \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(variable, ferry_impl_running_sum),                    \
                         "FERRY_EXACT_ADD belongs in a loop with FERRY_EXACT_SUM(" #variable ")"), \
      ferry_impl_running_add(&(variable), value))
 

@@ -97,16 +97,15 @@ FERRY_IMPL_API ferry_status ferry_migration_destroy(ferry_migration *migration);
 
 /** The union member @p field is the live one when the integer field @p tag equals @p value. Mark
  *  each member that holds pointers; under any other tag the union is plain data. */
-#define FERRY_FIELD_WHEN(type, field, tag, value)                                    \
-    FERRY_IMPL_MARK(type, field, WHEN, \
-                    .content = FERRY_IMPL_WITNESS(FERRY_IMPL_FIELD(type, field)),    \
+#define FERRY_FIELD_WHEN(type, field, tag, value)                                 \
+    FERRY_IMPL_MARK(type, field, WHEN,                                            \
+                    .content = FERRY_IMPL_WITNESS(FERRY_IMPL_FIELD(type, field)), \
                     FERRY_IMPL_MARK_INTEGER(type, tag), .tag_value = (int64_t)(value))
 
 /** Of the array that @p field points to, only as many elements as the integer field @p length says
  *  are initialised. The spare capacity is copied too, and kernels may fill it. */
-#define FERRY_FIELD_LENGTH(type, field, length)                  \
-    FERRY_IMPL_MARK(type, field, LENGTH, \
-                    FERRY_IMPL_MARK_INTEGER(type, length))
+#define FERRY_FIELD_LENGTH(type, field, length) \
+    FERRY_IMPL_MARK(type, field, LENGTH, FERRY_IMPL_MARK_INTEGER(type, length))
 
 /** @} */
 

@@ -115,8 +115,9 @@
     T ferry_impl_elements_of_##name[1 FERRY_IMPL_EACH(FERRY_IMPL_PIPE_TIMES, ~, __VA_ARGS__)];    \
     FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__)) name = {.data = ferry_impl_elements_of_##name,   \
                                                          .ferry_impl_id = FERRY_IMPL_ID_WRAPPED}; \
-    ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),                             \
-                         FERRY_IMPL_LIST(int64_t, FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)))
+    ferry_impl_row_major(                                                                         \
+        name.ferry_impl_axes, FERRY_IMPL_RANK(name),                                              \
+        FERRY_IMPL_LIST(int64_t, FERRY_IMPL_EACH(FERRY_IMPL_AS_INT64, ~, __VA_ARGS__)))
 
 /** @} */
 

@@ -26,8 +26,7 @@
 #define FERRY_DEFINE_VIEW(T) FERRY_IMPL_DEFINE_VIEW_NAMED(FERRY_IMPL_BARE_NAME(T), T)
 
 /** The same view with const elements. */
-#define FERRY_CONST(view)                                                          \
-    FERRY_IMPL_AS_CONST(view)
+#define FERRY_CONST(view) FERRY_IMPL_AS_CONST(view)
 
 /** @}
  *  @name Elements and shape
@@ -131,10 +130,9 @@ typedef struct ferry_impl_view_option ferry_view_option;
 #define FERRY_PREFERRED_LAYOUT FERRY_IMPL_OPTION(PREFERRED, 0, 0)
 
 /** In place of a layout: each axis's stride in elements, which may be negative or zero. */
-#define FERRY_STRIDES(...)                      \
-    FERRY_IMPL_OPTION(                          \
-        STRIDES, FERRY_IMPL_COUNT(__VA_ARGS__), \
-        FERRY_IMPL_EACH(FERRY_IMPL_INTEGER_ITEM, ~, __VA_ARGS__))
+#define FERRY_STRIDES(...)                                    \
+    FERRY_IMPL_OPTION(STRIDES, FERRY_IMPL_COUNT(__VA_ARGS__), \
+                      FERRY_IMPL_EACH(FERRY_IMPL_INTEGER_ITEM, ~, __VA_ARGS__))
 
 /** Rounds the room for the contiguous axis up to a multiple of @p elements. */
 #define FERRY_PADDED(elements) FERRY_IMPL_OPTION(PADDED, FERRY_IMPL_INTEGER(elements), 0)

@@ -1,11 +1,15 @@
 #include "symbols.h"
 
+#include "syntax.h"
+
 using namespace clang;
 
 namespace {
-StringRef symbol_of(const NamedDecl &declaration) {
+std::string symbol_of(const NamedDecl &declaration) {
     const auto *label = declaration.getMostRecentDecl()->getAttr<AsmLabelAttr>();
-    return label ? label->getLabel() : declaration.getName();
+    if (label) return label->getLabel().str();
+    if (!declaration.getASTContext().getLangOpts().CPlusPlus) return declaration.getName().str();
+    return ASTNameGenerator(declaration.getASTContext()).getName(&declaration);
 }
 
 bool is_private(const NamedDecl &declaration) {
@@ -27,16 +31,13 @@ bool is_exported(const FunctionDecl &function) {
 class symbol_finder {
   public:
     explicit symbol_finder(const ASTContext &context) {
-        for (const Decl *declaration : context.getTranslationUnitDecl()->decls()) {
-            if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
-                add(*variable);
-                search(variable->getInit());
-            }
-            const auto *function = dyn_cast<FunctionDecl>(declaration);
-            if (!function || !function->doesThisDeclarationHaveABody() || is_private(*function) ||
+        add_variables_of(*context.getTranslationUnitDecl());
+        for (const FunctionDecl *function : ferry::functions_in(context)) {
+            if ((function->getIdentifier() && is_private(*function)) ||
                 context.getSourceManager().isInSystemHeader(function->getLocation()))
                 continue;
-            if (is_marked(*function)) marked_functions.push_back(function);
+            if (is_marked(*function) && !is_private(*function))
+                marked_functions.push_back(function);
             search(function->getBody());
             add_statics(*function);
         }
@@ -49,6 +50,21 @@ class symbol_finder {
     bool uses_function_pointers = false;
 
   private:
+    void add_variables_of(const DeclContext &scope) {
+        for (const Decl *declaration : scope.decls()) {
+            if (const auto *variable = dyn_cast<VarDecl>(declaration);
+                variable && !variable->isTemplated()) {
+                add(*variable);
+                search(variable->getInit());
+            }
+            const SourceManager &sources = declaration->getASTContext().getSourceManager();
+            if (isa<LinkageSpecDecl>(declaration) ||
+                (isa<NamespaceDecl, CXXRecordDecl>(declaration) &&
+                 !sources.isInSystemHeader(declaration->getLocation())))
+                add_variables_of(*cast<DeclContext>(declaration));
+        }
+    }
+
     void add(const VarDecl &variable) {
         const bool is_defined = variable.isThisDeclarationADefinition() != VarDecl::DeclarationOnly;
         if (is_private(variable) || variable.getTLSKind() != VarDecl::TLS_None ||
@@ -86,7 +102,7 @@ class symbol_finder {
             if (variable && variable->isStaticLocal()) statics_here.insert(variable);
         }
         if (const auto *call = dyn_cast<CallExpr>(statement)) {
-            if (const FunctionDecl *callee = call->getDirectCallee()) {
+            if (const FunctionDecl *callee = ferry::callee_of(call)) {
                 called.insert(callee->getCanonicalDecl());
                 for (const Expr *argument : call->arguments()) search(argument);
                 return;
@@ -110,7 +126,7 @@ std::string describe_variable(const VarDecl &variable, bool takes_unmarked) {
                    variable.getType().isConstant(context)
              : !takes_unmarked)
         return "";
-    return ("slot " + symbol_of(variable) + (mark ? " marked\n" : " unmarked\n")).str();
+    return "slot " + symbol_of(variable) + (mark ? " marked\n" : " unmarked\n");
 }
 
 // LLVM keeps no names for the members of a file-scope variable. An array's first element stands
@@ -121,7 +137,7 @@ std::string describe_pointers(const VarDecl &variable, QualType type, int64_t of
     if (const ArrayType *array = context.getAsArrayType(type))
         return describe_pointers(variable, array->getElementType(), offset, path + "[]");
     const RecordDecl *record =
-        type->isStructureType() ? type->getAsRecordDecl()->getDefinition() : nullptr;
+        type->isStructureOrClassType() ? type->getAsRecordDecl()->getDefinition() : nullptr;
     if (type->isPointerType() || (record && record->getName().starts_with("ferry_impl_view_")))
         return ("member " + symbol_of(variable) + ":" + Twine(offset) + " " + path + "\n").str();
     std::string text;
@@ -152,8 +168,8 @@ std::string ferry::describe_host_symbols(ASTContext &context, bool has_kernels) 
     for (const FunctionDecl *function : found.marked_functions) {
         if (!is_exported(*function) && !found.addressed.contains(function->getCanonicalDecl()))
             continue;
-        text += ("device " + symbol_of(*function) + "\n").str();
-        slots += ("slot " + symbol_of(*function) + " function\n").str();
+        text += "device " + symbol_of(*function) + "\n";
+        slots += "slot " + symbol_of(*function) + " function\n";
     }
     if (has_kernels)
         for (const FunctionDecl *function : found.called)
@@ -178,10 +194,10 @@ std::string ferry::adopt_host_symbols(CompilerInstance &compiler, const unit_rec
     const SmallVector<StringRef> needed = host.lines("device");
     if (needed.empty()) return text;
     ASTContext &context = compiler.getASTContext();
-    for (Decl *declaration : llvm::to_vector(context.getTranslationUnitDecl()->decls())) {
-        auto *function = dyn_cast<FunctionDecl>(declaration);
-        if (!function || !function->doesThisDeclarationHaveABody() || is_private(*function) ||
-            function->isExternallyVisible() || !llvm::is_contained(needed, symbol_of(*function)))
+    for (const FunctionDecl *defined : functions_in(context)) {
+        auto *function = const_cast<FunctionDecl *>(defined);
+        if (is_private(*function) || function->isExternallyVisible() ||
+            !llvm::is_contained(needed, symbol_of(*function)))
             continue;
         function->addAttr(UsedAttr::CreateImplicit(context));
         compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(function));

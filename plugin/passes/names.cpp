@@ -36,6 +36,21 @@ void rename_entry(StringRef unit, GlobalVariable &entry) {
 }
 } // namespace
 
+// The other passes know Ferry's own functions and variables by their names in C.
+void ferry::restore_c_names(Module &module) {
+    for (GlobalObject &object : module.global_objects()) {
+        StringRef rest = object.getName();
+        if (!rest.consume_front("_Z") || object.isDeclaration()) continue;
+        rest.consume_front("L");
+        size_t length = 0;
+        if (rest.consumeInteger(10, length) || !rest.starts_with("ferry_impl_")) continue;
+        object.setName(rest.take_front(length).str());
+        if (!object.hasLinkOnceLinkage()) continue;
+        object.setComdat(nullptr);
+        object.setLinkage(GlobalValue::InternalLinkage);
+    }
+}
+
 bool ferry::separate_kernels(Module &module, const unit_record &record) {
     const SmallVector<StringRef> identity = record.lines("identity");
     if (identity.empty()) return false;

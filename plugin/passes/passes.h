@@ -30,6 +30,7 @@ llvm::Function &change_parameters(llvm::Function &function, llvm::ArrayRef<param
                                   llvm::Type *result = nullptr);
 
 // In the order in which they run. Those with a result return whether they changed anything.
+void restore_c_names(llvm::Module &module);
 void declare_alignments(llvm::Module &module, const unit_record &unit);
 void follow_host_order(llvm::Module &module, const unit_record &unit);
 bool separate_kernels(llvm::Module &module, const unit_record &unit);

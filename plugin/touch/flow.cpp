@@ -3,6 +3,7 @@
 // unchecked, and is never wrongly refused.
 #include "flow.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -100,7 +101,7 @@ object *flow::object_for(Value *value, frame *within, kinds kind, Type *type) {
     object *&found = known[{value, within}];
     if (!found) {
         found = make(kind, value, type);
-        found->name = value->getName();
+        found->name = demangle(value->getName());
     }
     return found;
 }

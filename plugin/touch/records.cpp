@@ -1,5 +1,6 @@
 #include "records.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "guards.h"
@@ -258,7 +259,7 @@ Constant *recorder::describe_variable(GlobalVariable &variable) {
                       (own.is_marked ? is_marked_flag : 0);
     Constant *record = define(
         ConstantStruct::getAnon(
-            {text(variable.getName()), pointer_or_null(own.number > 0 ? table : nullptr),
+            {text(demangle(variable.getName())), pointer_or_null(own.number > 0 ? table : nullptr),
              number(own.number), &variable, number(bytes),
              pointer_or_null(bytes == 0 ? elsewhere(variable.getName() + bytes_suffix) : nullptr),
              pointer_or_null(value && !value->isNullValue() ? define(value, ".ferry.initial", true)

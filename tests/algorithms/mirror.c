@@ -24,8 +24,10 @@ mirror mirror_create(trial *round, size_t size, int64_t length) {
     const int64_t bytes = (span + 2 * MARGIN) * array.size;
     assert_ok(FERRY_VIEW_CREATE(&array.storage, space, "storage", bytes, FERRY_UNINITIALIZED));
     assert_ok(FERRY_VIEW_CREATE(&array.copy, ferry_host_space(), "copy", bytes + 8));
-    for (int64_t at = 0; at < bytes; at += 8)
-        memcpy(array.copy.data + at, &(uint64_t){random_bits(&round->random)}, 8);
+    for (int64_t at = 0; at < bytes; at += 8) {
+        const uint64_t bits = random_bits(&round->random);
+        memcpy(array.copy.data + at, &bits, 8);
+    }
     mirror_send(array);
     return array;
 }

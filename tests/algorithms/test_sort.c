@@ -12,7 +12,7 @@ typedef struct {
 
 // In a GPU pass, <math.h> has no isnan or signbit for a long double.
 static int by_rank(const void *left, const void *right) {
-    const ranked *a = left, *b = right;
+    const ranked *a = (const ranked *)left, *b = (const ranked *)right;
     if (!__builtin_isnan(a->key) != !__builtin_isnan(b->key))
         return __builtin_isnan(a->key) ? 1 : -1;
     if (a->key < b->key || a->key > b->key) return a->key < b->key ? -1 : 1;
@@ -23,7 +23,7 @@ static int by_rank(const void *left, const void *right) {
 
 static void permute(mirror array, const ranked *order) {
     const size_t size = (size_t)array.size;
-    char *old = malloc((size_t)array.length * size + 1);
+    char *old = (char *)malloc((size_t)array.length * size + 1);
     for (int64_t i = 0; i < array.length; i++)
         memcpy(old + i * array.size, mirror_element(array, i), size);
     for (int64_t i = 0; i < array.length; i++)
@@ -33,7 +33,7 @@ static void permute(mirror array, const ranked *order) {
 
 // The stable order of `keys`, to be freed.
 static ranked *order_of(mirror keys, long double (*read)(const void *key)) {
-    ranked *order = malloc((size_t)keys.length * sizeof *order + 1);
+    ranked *order = (ranked *)malloc((size_t)keys.length * sizeof *order + 1);
     for (int64_t i = 0; i < keys.length; i++) order[i] = (ranked){read(mirror_element(keys, i)), i};
     qsort(order, (size_t)keys.length, sizeof *order, by_rank);
     return order;

@@ -10,8 +10,8 @@ typedef struct counter {
 } counter;
 
 static counter *new_pair(void) {
-    counter *first = calloc(1, sizeof *first);
-    first->next = calloc(1, sizeof *first);
+    counter *first = (counter *)calloc(1, sizeof *first);
+    first->next = (counter *)calloc(1, sizeof *first);
     return first;
 }
 

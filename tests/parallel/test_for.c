@@ -16,7 +16,7 @@ static counts zeroed_counts(int64_t length) {
 
 // Destroys the view. The caller frees the copy.
 static int *take_counts(counts view) {
-    int *values = calloc((size_t)FERRY_EXTENT(view, 0) + 1, sizeof *values);
+    int *values = (int *)calloc((size_t)FERRY_EXTENT(view, 0) + 1, sizeof *values);
     counts host;
     assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), values, FERRY_EXTENT(view, 0)));
     assert_ok(FERRY_COPY(host, view));

@@ -1,4 +1,3 @@
-#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -138,14 +137,15 @@ static void locates_in_several_ranges(void **state) {
 
 static void sums_and_multiplies_complex_numbers(void **state) {
     (void)state;
-    double complex sum = 0;
-    float complex product = 0;
+    double _Complex sum = 0;
+    float _Complex product = 0, unit = 0;
+    __imag__ unit = 1;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(k, 0, 1001), FERRY_SUM(sum), FERRY_PRODUCT(product)) {
-        sum += __builtin_complex(1.0, (double)k);
-        product *= I;
+        sum += 1 + (double)k * (double _Complex)unit;
+        product *= unit;
     }
-    assert_true(creal(sum) == 1001 && cimag(sum) == 500500);
-    assert_true(crealf(product) == 0 && cimagf(product) == 1);
+    assert_true(__real__ sum == 1001 && __imag__ sum == 500500);
+    assert_true(__real__ product == 0 && __imag__ product == 1);
 }
 
 // Larger than one exchange between warps, and not a whole number of them.
@@ -170,7 +170,8 @@ static void reduces_a_users_struct(void **state) {
         FERRY_REDUCER(bounds, merge_boxes,
                       {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0})) {
         const double x = (double)i;
-        merge_boxes(&bounds, &(box){{x, -x, 2 * x}, {x, -x, 2 * x}, 1});
+        const box point = {{x, -x, 2 * x}, {x, -x, 2 * x}, 1};
+        merge_boxes(&bounds, &point);
     }
     const double low[] = {1, -3000, 2}, high[] = {3000, -1, 6000};
     assert_memory_equal(bounds.low, low, sizeof low);
@@ -184,8 +185,8 @@ static void reduces_arrays_of_any_length(void **state) {
     for (int n = 0; n < 5; n++) {
         const int64_t length = lengths[n], count = length > 0 ? 9000 : 0;
         const int64_t divisor = length > 0 ? length : 1;
-        int *bins = calloc((size_t)length + 1, sizeof *bins),
-            *expected = calloc((size_t)length + 1, sizeof *expected);
+        int *bins = (int *)calloc((size_t)length + 1, sizeof *bins),
+            *expected = (int *)calloc((size_t)length + 1, sizeof *expected);
         double peaks[3], sum = 0;
         for (int64_t i = 0; i < count; i++) expected[noise(i) % divisor]++;
         bins[0] = expected[length] = bins[length] = 77;
@@ -219,7 +220,8 @@ static void leaves_results_in_views(void **state) {
     }
     assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), values, 4));
     assert_ok(FERRY_COPY(host, results));
-    assert_memory_equal(values, ((int64_t[]){500500, 501, 500, 599}), sizeof values);
+    const int64_t right[] = {500500, 501, 500, 599};
+    assert_memory_equal(values, right, sizeof values);
     assert_true(sum == -1 && parity[0] == -1 && where == -1 && peak == 599);
 
     record_launch_errors();

@@ -9,6 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include <cmocka.h>
 
 #include <ferry.h>
@@ -77,5 +81,9 @@ void check_status(ferry_status actual, ferry_status expected, const char *text, 
                   const char *file, int line);
 void check_contains(const char *string, const char *text, const char *file, int line);
 void check_launch_error(ferry_status expected, const char *text, const char *file, int line);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -19,7 +19,7 @@ FERRY_IMPL_API void ferry_impl_async_leave(const ferry_impl_async_block *block);
     FERRY_IMPL_ASYNC_BLOCK_IN(FERRY_IMPL_CAT(ferry_impl_scope_, __COUNTER__), name, space, is_batch)
 #define FERRY_IMPL_ASYNC_BLOCK_IN(scope, name, space, is_batch)                          \
     for (__attribute__((cleanup(ferry_impl_async_leave))) ferry_impl_async_block scope = \
-             (FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(space, ferry_space),          \
+             (FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(space, ferry_space),                \
                                  "the argument of " name " must be a ferry_space"),      \
               ferry_impl_async_enter(space, is_batch, __FILE__, __LINE__));              \
          scope.running; scope.running = false)

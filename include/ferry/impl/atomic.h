@@ -88,9 +88,11 @@
         if (FERRY_IMPL_IS_NAN(value)) return ferry_impl_atomic_load_##name(address);              \
         integer bits;                                                                             \
         __builtin_memcpy(&bits, &value, sizeof bits);                                             \
-        bits = bits >= 0 ? ferry_impl_atomic_##operation##_##signed_name((integer *)(void *)address, bits)   \
-                         : (integer)ferry_impl_atomic_##opposite##_##unsigned_name(               \
-                               (unsigned integer *)(void *)address, (unsigned integer)bits);                          \
+        bits =                                                                                    \
+            bits >= 0                                                                             \
+                ? ferry_impl_atomic_##operation##_##signed_name((integer *)(void *)address, bits) \
+                : (integer)ferry_impl_atomic_##opposite##_##unsigned_name(                        \
+                      (unsigned integer *)(void *)address, (unsigned integer)bits);               \
         __builtin_memcpy(&value, &bits, sizeof bits);                                             \
         return value;                                                                             \
     }
@@ -111,10 +113,9 @@ FERRY_IMPL_DEFINE_FLOATING_ATOMICS(double, double, long long, llong, ullong)
 
 // The function for `*pointer`'s type. __typeof__ keeps `p++` from drawing a warning. `text`
 // is the pointer as the user wrote it, before its macros were expanded.
-#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                                      \
-    (FERRY_IMPL_REQUIRE(                                                                          \
-         FERRY_IMPL_IS_AMONG(*(__typeof__(&*(pointer)))0, types), \
-         "'" text "' must point to " needs),                                                      \
+#define FERRY_IMPL_ATOMIC(stem, types, needs, pointer, text)                     \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_AMONG(*(__typeof__(&*(pointer)))0, types), \
+                        "'" text "' must point to " needs),                      \
      FERRY_IMPL_FUNCTION_FOR(*(__typeof__(&*(pointer)))0, types, stem))
 #define FERRY_IMPL_NUMBER_ATOMIC(stem, pointer, text)  \
     FERRY_IMPL_ATOMIC(stem, FERRY_IMPL_ATOMIC_NUMBERS, \

@@ -48,7 +48,8 @@ template <class T> FERRY_IMPL_TEMPLATE_INLINE T *ferry_impl_address_of(T &&tempo
     return __builtin_addressof(temporary);
 }
 
-template <class Pointer, class X> FERRY_IMPL_TEMPLATE_INLINE const void *ferry_impl_first_element(X &x) {
+template <class Pointer, class X>
+FERRY_IMPL_TEMPLATE_INLINE const void *ferry_impl_first_element(X &x) {
     if constexpr (std::is_same_v<std::decay_t<X>, Pointer>)
         return x;
     else
@@ -83,8 +84,9 @@ ferry_impl_backwards(const T (&items)[count]) {
 #define FERRY_IMPL_BY_TYPE(x, ...) (decltype(ferry_impl_choose<__VA_ARGS__>(x))::value)
 #define FERRY_IMPL_CASE(type, value) ferry_impl_case<type, value>,
 #define FERRY_IMPL_OTHERWISE(value) ferry_impl_case<void, value>
-#define FERRY_IMPL_HAS_TYPE(x, ...) \
-    (decltype(ferry_impl_choose<ferry_impl_case<__VA_ARGS__, 1>, ferry_impl_case<void, 0>>(x))::value)
+#define FERRY_IMPL_HAS_TYPE(x, ...)                                                         \
+    (decltype(ferry_impl_choose<ferry_impl_case<__VA_ARGS__, 1>, ferry_impl_case<void, 0>>( \
+        x))::value)
 #define FERRY_IMPL_FIRST_ELEMENT(x, pointer_type) ferry_impl_first_element<pointer_type>(x)
 
 #define FERRY_IMPL_IF_CONSTANT(x, otherwise) (__builtin_constant_p(x) ? (int64_t)(x) : (otherwise))

@@ -22,14 +22,19 @@
 #define FERRY_IMPL_CUDA_TYPE(x) FERRY_IMPL_VALUE_TYPE(x)
 
 // The function <stem>_<name> for the type of `x`, which is not evaluated.
-#define FERRY_IMPL_CUDA_BY_TYPE(stem, x) \
-    FERRY_IMPL_BY_TYPE((__typeof__(x))0, FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CASE_FUNCTION, stem) FERRY_IMPL_OTHERWISE(ferry_impl_needs_an_integer_float_or_double))
+#define FERRY_IMPL_CUDA_BY_TYPE(stem, x)                                         \
+    FERRY_IMPL_BY_TYPE((__typeof__(x))0,                                         \
+                       FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CASE_FUNCTION, stem) \
+                           FERRY_IMPL_OTHERWISE(ferry_impl_needs_an_integer_float_or_double))
 void ferry_impl_needs_an_integer_float_or_double(void); // Never defined: a call names the remedy.
 
 // In C++, macros named min and max would break the standard library's headers.
-#define FERRY_IMPL_CUDA_DEFINE_EXTREME(name, stem) \
-    extern "C++" template <class A, class B, class = std::enable_if_t<std::is_arithmetic_v<decltype(A() + B())>>> \
-    FERRY_IMPL_TEMPLATE_INLINE auto(name)(A a, B b) { return FERRY_IMPL_CUDA_BY_TYPE(stem, a + b)(a, b); }
+#define FERRY_IMPL_CUDA_DEFINE_EXTREME(name, stem)                                              \
+    extern "C++" template <class A, class B,                                                    \
+                           class = std::enable_if_t<std::is_arithmetic_v<decltype(A() + B())>>> \
+    FERRY_IMPL_TEMPLATE_INLINE auto(name)(A a, B b) {                                           \
+        return FERRY_IMPL_CUDA_BY_TYPE(stem, a + b)(a, b);                                      \
+    }
 
 // An address in static shared memory converts only by a cast.
 #define FERRY_IMPL_CUDA_PLAIN(pointer) ((FERRY_IMPL_CUDA_TYPE(*(pointer)) *)(pointer))
@@ -79,7 +84,8 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_cuda_lanes(uint64_t mask) {
 }
 
 // The mask given, or all lanes if there is no argument.
-#define FERRY_IMPL_CUDA_MASK(...) (FERRY_IMPL_LIST(uint64_t, ~0U, __VA_ARGS__)[sizeof #__VA_ARGS__ > 1])
+#define FERRY_IMPL_CUDA_MASK(...) \
+    (FERRY_IMPL_LIST(uint64_t, ~0U, __VA_ARGS__)[sizeof #__VA_ARGS__ > 1])
 
 FERRY_IMPL_INLINE unsigned ferry_impl_cuda_ballot(uint64_t mask, bool vote) {
     return (unsigned)(ferry_impl_ballot(ferry_impl_cuda_lanes(mask), vote) >>
@@ -173,12 +179,16 @@ FERRY_IMPL_INLINE unsigned ferry_impl_cuda_count_round(unsigned *address, unsign
     }
 FERRY_IMPL_ATOMIC_INTEGERS(FERRY_IMPL_CUDA_DEFINE_SWAP, ~)
 
+#ifdef __cplusplus
+#define FERRY_IMPL_CUDA_BITS(from, to, x) __builtin_bit_cast(to, (from)(x))
+#else
 #define FERRY_IMPL_CUDA_BITS(from, to, x) \
     (((union {                            \
          from given;                      \
          to wanted;                       \
      }){x})                               \
          .wanted)
+#endif
 
 // Defines ferry_impl_cuda_least_<name> and ferry_impl_cuda_greatest_<name>. Both ignore a NaN.
 #define FERRY_IMPL_CUDA_DEFINE_EXTREMES(unused, type, name)                  \

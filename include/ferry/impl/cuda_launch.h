@@ -176,7 +176,8 @@ FERRY_IMPL_API ferry_impl_gomp_task ferry_impl_cuda_take_gomp_task;
 FERRY_IMPL_API ferry_impl_kmp_task ferry_impl_cuda_take_kmp_task;
 
 #if defined(__clang__) && defined(_OPENMP) && !FERRY_IMPL_GPU_PASS
-static void __kmpc_omp_task_begin_if0(void *, int32_t, void *) FERRY_IMPL_UNMANGLED(__kmpc_omp_task_begin_if0);
+static void __kmpc_omp_task_begin_if0(void *, int32_t, void *)
+    FERRY_IMPL_UNMANGLED(__kmpc_omp_task_begin_if0);
 __attribute__((used, nodebug)) static void __kmpc_omp_task_begin_if0(void *location, int32_t thread,
                                                                      void *task) {
     ferry_impl_cuda_take_kmp_task(location, thread, task);
@@ -203,8 +204,8 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_dim3_of_count(int64_t count) {
                        FERRY_IMPL_OTHERWISE(ferry_impl_dim3_of_count))(extent)
 // clang-format on
 
-// Each argument is copied in its own type, and the call in the kernel converts it. In C, the constant
-// 0 may stand for a null pointer, and a variable that holds it may not. C++ has nullptr.
+// Each argument is copied in its own type, and the call in the kernel converts it. In C, the
+// constant 0 may stand for a null pointer, and a variable that holds it may not. C++ has nullptr.
 #ifdef __cplusplus
 #define FERRY_IMPL_CUDA_BIND(stream, n, x) auto ferry_impl_argument##n##_ = (x);
 #define FERRY_IMPL_CUDA_ARGUMENT(n) ferry_impl_argument##n##_
@@ -220,7 +221,8 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_dim3_of_count(int64_t count) {
         ferry_impl_is_zero##n##_ =                                              \
             FERRY_IMPL_CUDA_IS_ZERO(__typeof__(ferry_impl_argument##n##_), (x)) \
     };
-#define FERRY_IMPL_CUDA_ARGUMENT(n) __builtin_choose_expr(ferry_impl_is_zero##n##_, 0, ferry_impl_argument##n##_)
+#define FERRY_IMPL_CUDA_ARGUMENT(n) \
+    __builtin_choose_expr(ferry_impl_is_zero##n##_, 0, ferry_impl_argument##n##_)
 #endif
 #define FERRY_IMPL_CUDA_PASS(stream, n, x) \
     FERRY_IMPL_CUDA_ARGUMENT(n) FERRY_IMPL_SECOND(FERRY_IMPL_CUDA_LAST_##n, FERRY_IMPL_CUDA_COMMA)()
@@ -291,7 +293,7 @@ static inline bool ferry_impl_never(void) { return false; }
 #define FERRY_IMPL_CUDA_CHECK(kernel)                                                           \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_OPENMP,                                                   \
                        "a file with launches needs -fopenmp; see `pkg-config --cflags ferry`"); \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_SAME_TYPE(__typeof__(&(kernel)), __typeof__(&*(kernel))), \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_SAME_TYPE(__typeof__(&(kernel)), __typeof__(&*(kernel))),     \
                        "'" #kernel "' must name a __global__ function, not point to one")
 
 // The variable arguments are the stream, and then the kernel's own.

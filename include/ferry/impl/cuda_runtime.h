@@ -70,9 +70,9 @@ ferry_impl_cuda_event_check(const ferry_impl_cuda_event *event);
 FERRY_IMPL_API ferry_impl_cuda_error ferry_impl_cuda_event_elapsed(
     float *milliseconds, const ferry_impl_cuda_event *start, const ferry_impl_cuda_event *stop);
 
-#define FERRY_IMPL_CUDA_ALLOCATE(pointer, bytes, pinned)                                    \
-    (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_POINTER(*(pointer)), \
-                        "'" #pointer "' must be the address of a pointer"),                 \
+#define FERRY_IMPL_CUDA_ALLOCATE(pointer, bytes, pinned)                    \
+    (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_POINTER(*(pointer)),                  \
+                        "'" #pointer "' must be the address of a pointer"), \
      ferry_impl_cuda_allocate(pointer, bytes, pinned))
 
 // An argument, and the stream that may follow it.

@@ -55,7 +55,7 @@ extern "C++" template <class T> FERRY_IMPL_TEMPLATE_INLINE uint64_t ferry_impl_w
     FERRY_IMPL_IF_REAL(x, ferry_impl_word_of_real((double)FERRY_IMPL_IF_REAL(x, x, 0)), \
                        (uint64_t)FERRY_IMPL_IF_REAL(x, 0, x)),
 #endif
-#define FERRY_IMPL_WORDS(...)                                                \
+#define FERRY_IMPL_WORDS(...)                                                       \
     FERRY_IMPL_LIST(uint64_t, FERRY_IMPL_EACH(FERRY_IMPL_WORD_OF, ~, __VA_ARGS__)), \
         FERRY_IMPL_COUNT(__VA_ARGS__)
 

@@ -178,10 +178,12 @@ FERRY_IMPL_INLINE void ferry_impl_join_digits(void *left, const void *right) {
         ((ferry_impl_digits *)left)->digit[n] += ((const ferry_impl_digits *)right)->digit[n];
 }
 
-#define FERRY_IMPL_JOIN_IN_TEAM(team, x, join, identity) \
-    do { \
-        __typeof__(x) neutral = identity, spare[FERRY_IMPL_SPARES] = {neutral}; \
-        ferry_impl_team_join(team, (ferry_impl_reducer){&(x), &neutral, spare, sizeof(x), __alignof__(__typeof__(x)), join, false, 1}); \
+#define FERRY_IMPL_JOIN_IN_TEAM(team, x, join, identity)                                        \
+    do {                                                                                        \
+        __typeof__(x) neutral = identity, spare[FERRY_IMPL_SPARES] = {neutral};                 \
+        ferry_impl_team_join(team,                                                              \
+                             (ferry_impl_reducer){&(x), &neutral, spare, sizeof(x),             \
+                                                  __alignof__(__typeof__(x)), join, false, 1}); \
     } while (0)
 
 FERRY_IMPL_INLINE ferry_impl_reach ferry_impl_team_reach(struct ferry_impl_team team,
@@ -199,7 +201,8 @@ FERRY_IMPL_INLINE void ferry_impl_exact_team_conclude(struct ferry_impl_team tea
     const ferry_impl_running_sum *sum = (ferry_impl_running_sum *)reducer.state;
     const ferry_impl_reach reach = ferry_impl_team_reach(team, sum);
     const bool rounds = outputs.size == sizeof(double);
-    struct ferry_exact_sum *total = rounds ? sum->spill : (struct ferry_exact_sum *)outputs.variable;
+    struct ferry_exact_sum *total =
+        rounds ? sum->spill : (struct ferry_exact_sum *)outputs.variable;
     if (!rounds) *total = (struct ferry_exact_sum){{0}, 0};
     for (int k = reach.low; k < reach.high; k += FERRY_IMPL_PIECE_DIGITS) {
         ferry_impl_digits piece;
@@ -255,10 +258,10 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
 #endif
 
 // The kind of reducer clause, as impl/reducer.h describes it.
-#define FERRY_IMPL_EXACT_CHECK(slot, x, ...)                                            \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(x, double) || FERRY_IMPL_HAS_TYPE(x, struct ferry_exact_sum), \
-                       "an exact sum needs a double or a ferry_exact_sum, and '" #x     \
-                       "' is not one"),
+#define FERRY_IMPL_EXACT_CHECK(slot, x, ...)                                              \
+    FERRY_IMPL_REQUIRE(                                                                   \
+        FERRY_IMPL_HAS_TYPE(x, double) || FERRY_IMPL_HAS_TYPE(x, struct ferry_exact_sum), \
+        "an exact sum needs a double or a ferry_exact_sum, and '" #x "' is not one"),
 #define FERRY_IMPL_EXACT_OUTPUTS(slot, x, ...) {.variable = &x, .size = sizeof x, .is_exact = true}
 #define FERRY_IMPL_EXACT_SHAPE(...) sizeof(struct ferry_exact_sum), ferry_impl_long_join, false, 1
 #define FERRY_IMPL_EXACT_DECLARE(slot, x, ...)                                                    \

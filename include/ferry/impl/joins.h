@@ -18,7 +18,7 @@ typedef struct {
 
 // X(argument, type, name, lowest, highest)
 #define FERRY_IMPL_INTEGER_TYPES(X, x)             \
-    X(x, bool, boolean, 0, 1)                     \
+    X(x, bool, boolean, 0, 1)                      \
     X(x, char, char, CHAR_MIN, CHAR_MAX)           \
     X(x, signed char, schar, SCHAR_MIN, SCHAR_MAX) \
     X(x, unsigned char, uchar, 0, UCHAR_MAX)       \
@@ -75,11 +75,12 @@ typedef struct {
     FERRY_IMPL_DEFINE_JOIN(greatest, type, name, b > a || FERRY_IMPL_IS_NAN(b) ? b : a)
 
 // The product is spelt out, because `*` calls a run-time helper that a GPU may not have.
-#define FERRY_IMPL_DEFINE_COMPLEX_JOINS(unused, type, name, ...)                               \
-    FERRY_IMPL_DEFINE_JOIN(sum, type, name, a + b)                                             \
-    FERRY_IMPL_DEFINE_JOIN(product, type, name,                                                \
-                           FERRY_IMPL_COMPLEX(type, __real__ a *__real__ b - __imag__ a * __imag__ b, \
-                                             __real__ a * __imag__ b + __imag__ a * __real__ b))
+#define FERRY_IMPL_DEFINE_COMPLEX_JOINS(unused, type, name, ...)                                \
+    FERRY_IMPL_DEFINE_JOIN(sum, type, name, a + b)                                              \
+    FERRY_IMPL_DEFINE_JOIN(product, type, name,                                                 \
+                           FERRY_IMPL_COMPLEX(type,                                             \
+                                              __real__ a *__real__ b - __imag__ a * __imag__ b, \
+                                              __real__ a * __imag__ b + __imag__ a * __real__ b))
 
 #define FERRY_IMPL_DEFINE_LOCATED_JOINS(unused, type, name, ...) \
     FERRY_IMPL_DEFINE_LOCATED_JOIN(least_at, type, name, <)      \
@@ -98,14 +99,12 @@ FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LOCATED_JOINS, ~)
 #define FERRY_IMPL_OPERATE_FAMILY(aspect, x, family, ...) family##aspect(x, __VA_ARGS__)
 
 // (FERRY_IMPL_BUILTIN, stem of its joins, types, identity macro, what it needs)
-#define FERRY_IMPL_BUILTIN_CHECK(x, stem, types, identity, needs)                \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_AMONG(x, types), \
-                       needs ", and '" #x "' is not one")
-#define FERRY_IMPL_BUILTIN_JOIN(x, stem, types, ...) \
-    FERRY_IMPL_FUNCTION_FOR(x, types, stem)
+#define FERRY_IMPL_BUILTIN_CHECK(x, stem, types, identity, needs) \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_AMONG(x, types), needs ", and '" #x "' is not one")
+#define FERRY_IMPL_BUILTIN_JOIN(x, stem, types, ...) FERRY_IMPL_FUNCTION_FOR(x, types, stem)
 #define FERRY_IMPL_BUILTIN_IDENTITY(x, stem, types, identity, ...) (__typeof__(x))identity(x)
 
-#define FERRY_IMPL_DEFINE_LIMITS(unused, type, name, lowest, highest)     \
+#define FERRY_IMPL_DEFINE_LIMITS(unused, type, name, lowest, highest)        \
     FERRY_IMPL_INLINE type ferry_impl_lowest_##name(void) { return lowest; } \
     FERRY_IMPL_INLINE type ferry_impl_highest_##name(void) { return highest; }
 FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LIMITS, ~)
@@ -113,16 +112,15 @@ FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LIMITS, ~)
 #define FERRY_IMPL_ZERO(x) 0
 #define FERRY_IMPL_ONE(x) 1
 #define FERRY_IMPL_ALL_ONES(x) (-1)
-#define FERRY_IMPL_LOWEST(x) \
-    FERRY_IMPL_FUNCTION_FOR(x, FERRY_IMPL_REAL_TYPES, ferry_impl_lowest)()
+#define FERRY_IMPL_LOWEST(x) FERRY_IMPL_FUNCTION_FOR(x, FERRY_IMPL_REAL_TYPES, ferry_impl_lowest)()
 #define FERRY_IMPL_HIGHEST(x) \
     FERRY_IMPL_FUNCTION_FOR(x, FERRY_IMPL_REAL_TYPES, ferry_impl_highest)()
 
 // (FERRY_IMPL_CUSTOM, join, identity...)
-#define FERRY_IMPL_CUSTOM_CHECK(x, join, ...)                                               \
-    FERRY_IMPL_REQUIRE(                                                                     \
+#define FERRY_IMPL_CUSTOM_CHECK(x, join, ...)                                           \
+    FERRY_IMPL_REQUIRE(                                                                 \
         FERRY_IMPL_HAS_TYPE(&(join), void (*)(__typeof__(x) *, const __typeof__(x) *)), \
-        "the join '" #join                                                                  \
+        "the join '" #join                                                              \
         "' must be a function void(T *left, const T *right), where T is the type of '" #x "'")
 #define FERRY_IMPL_CUSTOM_JOIN(x, join, ...) (ferry_impl_join *)(void (*)(void))(join)
 #define FERRY_IMPL_CUSTOM_IDENTITY(x, join, ...) __VA_ARGS__

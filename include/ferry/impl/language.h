@@ -40,7 +40,8 @@
 // Whether an expression is an integer, which may be a bool, a char or an enumeration. Adding 0
 // promotes those, but does not compile for a struct. Unlike _Generic, these are silent about `i++`.
 #define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
-#define FERRY_IMPL_IS_INTEGER(x) (__builtin_classify_type(x) >= 1 && __builtin_classify_type(x) <= 4)
+#define FERRY_IMPL_IS_INTEGER(x) \
+    (__builtin_classify_type(x) >= 1 && __builtin_classify_type(x) <= 4)
 #define FERRY_IMPL_IS_POINTER(x) (__builtin_classify_type(x) == __builtin_classify_type(""))
 
 // Pointers to temporaries, which C++ keeps only until the end of the full expression: a copy of
@@ -53,7 +54,8 @@
 // `FERRY_IMPL_ITEM_AT(n) value,` where n counts down to 0.
 #define FERRY_IMPL_ITEM_AT(n) [n] =
 #define FERRY_IMPL_BACKWARDS(T, count, ...) ((T const[count + 1]){__VA_ARGS__[count] = {0}})
-#define FERRY_IMPL_DECLARE_BACKWARDS(name, T, count, ...) T const name[] = {__VA_ARGS__[count] = {0}}
+#define FERRY_IMPL_DECLARE_BACKWARDS(name, T, count, ...) \
+    T const name[] = {__VA_ARGS__[count] = {0}}
 
 #endif
 #endif

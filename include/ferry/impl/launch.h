@@ -217,7 +217,8 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
              FERRY_IMPL_OVER(FERRY_IMPL_OPTION_SET, options) FERRY_IMPL_UNPACK setup,           \
          ferry_impl_launch_begin(                                                               \
              &ferry_impl_launch_, &ferry_impl_work_,                                            \
-             FERRY_IMPL_BACKWARDS(ferry_impl_span, FERRY_IMPL_LENGTH(ranges), FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)))))                \
+             FERRY_IMPL_BACKWARDS(ferry_impl_span, FERRY_IMPL_LENGTH(ranges),                   \
+                                  FERRY_IMPL_OVER(FERRY_IMPL_RANGE_SPAN, ranges)))))            \
     FERRY_IMPL_AFTERWARDS(ferry_impl_launch_end(&ferry_impl_launch_))
 
 // Clang 19 rejects `f(x).member` and `(&x)->member` directly inside a target region, as if they
@@ -256,7 +257,7 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
         __VA_ARGS__)                                                                 \
     FERRY_IMPL_LET(ferry_impl_launch ferry_impl_launch_)
 
-#define FERRY_IMPL_CHECK_SPACE(name, space)                           \
+#define FERRY_IMPL_CHECK_SPACE(name, space)                     \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(space, ferry_space), \
                        "the first argument of " name " must be a ferry_space")
 #define FERRY_IMPL_CHECK_KNOWN(name, known, all) \

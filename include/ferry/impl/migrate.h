@@ -27,21 +27,19 @@ typedef struct {
     size_t object_bytes; // From the address to its object's end, if the compiler knows; else 0.
 } ferry_impl_root;
 
-
-#define FERRY_IMPL_ROOT(unused, remaining, root)                                               \
-    {(FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_POINTER(root),            \
-                         "the root '" #root "' is not a pointer or an array; pass a pointer"), \
-      #root),                                                                                  \
-     (root), FERRY_IMPL_POINTER_WITNESS(FERRY_IMPL_DECAYED(root)),                             \
-     FERRY_IMPL_SAME_TYPE(__typeof__(root), FERRY_IMPL_DECAYED(root))                  \
-         ? 0                                                                                   \
-         : sizeof(__typeof__(root)),                                                           \
-     __builtin_object_size(root, 0) == __builtin_object_size(root, 2)                          \
-         ? __builtin_object_size(root, 2)                                                      \
+#define FERRY_IMPL_ROOT(unused, remaining, root)                                                  \
+    {(FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_POINTER(root),                                             \
+                         "the root '" #root "' is not a pointer or an array; pass a pointer"),    \
+      #root),                                                                                     \
+     (root), FERRY_IMPL_POINTER_WITNESS(FERRY_IMPL_DECAYED(root)),                                \
+     FERRY_IMPL_SAME_TYPE(__typeof__(root), FERRY_IMPL_DECAYED(root)) ? 0                         \
+                                                                      : sizeof(__typeof__(root)), \
+     __builtin_object_size(root, 0) == __builtin_object_size(root, 2)                             \
+         ? __builtin_object_size(root, 2)                                                         \
          : 0},
 
 // Two arguments: an array of roots and its length.
-#define FERRY_IMPL_ROOTS(...)                                                    \
+#define FERRY_IMPL_ROOTS(...)                                                           \
     FERRY_IMPL_LIST(ferry_impl_root, FERRY_IMPL_EACH(FERRY_IMPL_ROOT, ~, __VA_ARGS__)), \
         FERRY_IMPL_COUNT(__VA_ARGS__)
 
@@ -87,9 +85,9 @@ FERRY_IMPL_API void *ferry_impl_migrated_root(struct ferry_impl_migration *migra
     FERRY_IMPL_PRAGMA(GCC diagnostic ignored "-Wshadow")                                                                            \
     FERRY_IMPL_EACH(FERRY_IMPL_RENAME_ROOT, scope, __VA_ARGS__)                                  \
     FERRY_IMPL_PRAGMA(GCC diagnostic pop)
-#define FERRY_IMPL_RENAME_ROOT(scope, remaining, root)                          \
-    for (FERRY_IMPL_UNUSED FERRY_IMPL_DECAYED(root)                             \
-             const root = (FERRY_IMPL_DECAYED(root))ferry_impl_migrated_root(scope.migration, remaining); \
+#define FERRY_IMPL_RENAME_ROOT(scope, remaining, root)                                       \
+    for (FERRY_IMPL_UNUSED FERRY_IMPL_DECAYED(root) const root =                             \
+             (FERRY_IMPL_DECAYED(root))ferry_impl_migrated_root(scope.migration, remaining); \
          scope.running; scope.running = false)
 
 typedef enum {
@@ -113,13 +111,14 @@ FERRY_IMPL_API ferry_status ferry_impl_mark_field(const ferry_impl_mark *mark);
 
 #define FERRY_IMPL_FIELD(type, field) (((type *)0)->field)
 // The other arguments set the members that follow `size`, in their order.
-#define FERRY_IMPL_MARK(type, field, mark, ...)                                                   \
-    ferry_impl_mark_field(FERRY_IMPL_TEMPORARY(                                                     \
-        const ferry_impl_mark, {.kind = FERRY_IMPL_MARK_##mark, .name = #field,                     \
-                                 .owner = FERRY_IMPL_WITNESS(type),                         \
-                                 .offset = offsetof(type, field),                           \
-                                 .size = sizeof(__typeof__(FERRY_IMPL_FIELD(type, field))), \
-                                 __VA_ARGS__}))
+#define FERRY_IMPL_MARK(type, field, mark, ...)                                            \
+    ferry_impl_mark_field(FERRY_IMPL_TEMPORARY(                                            \
+        const ferry_impl_mark, {.kind = FERRY_IMPL_MARK_##mark,                            \
+                                .name = #field,                                            \
+                                .owner = FERRY_IMPL_WITNESS(type),                         \
+                                .offset = offsetof(type, field),                           \
+                                .size = sizeof(__typeof__(FERRY_IMPL_FIELD(type, field))), \
+                                __VA_ARGS__}))
 #define FERRY_IMPL_MARK_INTEGER(type, field)                                                \
     .integer_offset = offsetof(type, field),                                                \
     .integer_size = (FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(FERRY_IMPL_FIELD(type, field)), \

@@ -35,13 +35,12 @@ FERRY_IMPL_API void ferry_impl_register(const struct ferry_impl_offload_descript
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
 // nodebug: Clang 19 gives its calls no location, and would discard the file's debug information.
-#define FERRY_IMPL_TAKE_CALL(result, name, ...) \
- static result name(__VA_ARGS__) FERRY_IMPL_UNMANGLED(name); \
- __attribute__((used, nodebug)) static result name(__VA_ARGS__)
+#define FERRY_IMPL_TAKE_CALL(result, name, ...)                 \
+    static result name(__VA_ARGS__) FERRY_IMPL_UNMANGLED(name); \
+    __attribute__((used, nodebug)) static result name(__VA_ARGS__)
 
 FERRY_IMPL_TAKE_CALL(int, __tgt_target_kernel, void *location, int64_t device, int32_t blocks,
-                                              int32_t threads, void *kernel,
-                                              struct ferry_impl_kernel_args *arguments) {
+                     int32_t threads, void *kernel, struct ferry_impl_kernel_args *arguments) {
     if (device < FERRY_IMPL_LAUNCH_TAG)
         return ferry_impl_run_target_region(location, device, blocks, threads, kernel, arguments);
     ferry_impl_dispatch(device - FERRY_IMPL_LAUNCH_TAG, kernel, arguments, __clang_major__);
@@ -68,7 +67,8 @@ FERRY_IMPL_TAKE_CALL(void, __tgt_target_data_update_mapper, FERRY_IMPL_DATA_PARA
 #endif
 #define FERRY_IMPL_VISIBILITY_(name) __attribute__((visibility(#name)))
 #define FERRY_IMPL_VISIBILITY(name) FERRY_IMPL_VISIBILITY_(name)
-FERRY_IMPL_C_LINKAGE __attribute__((weak)) FERRY_IMPL_VISIBILITY(FERRY_IMPL_REGISTRATION) void __tgt_register_lib(
+FERRY_IMPL_C_LINKAGE
+__attribute__((weak)) FERRY_IMPL_VISIBILITY(FERRY_IMPL_REGISTRATION) void __tgt_register_lib(
     const struct ferry_impl_offload_descriptor *descriptor);
 void __tgt_register_lib(const struct ferry_impl_offload_descriptor *descriptor) {
     ferry_impl_register(descriptor);

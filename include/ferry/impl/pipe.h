@@ -57,11 +57,11 @@ enum { FERRY_IMPL_WHOLE, FERRY_IMPL_PICKED, FERRY_IMPL_PULL, FERRY_IMPL_PUSH };
     }))
 
 // An expression that names `value` for `rule` alone. The value may mention an outer `name`.
-#define FERRY_IMPL_PIPE_WITH(name, value, rule)                       \
-    (__extension__({                                                  \
+#define FERRY_IMPL_PIPE_WITH(name, value, rule)                           \
+    (__extension__({                                                      \
         const FERRY_IMPL_AUTO ferry_impl_value_ = value;                  \
         FERRY_IMPL_UNUSED const FERRY_IMPL_AUTO name = ferry_impl_value_; \
-        rule;                                                         \
+        rule;                                                             \
     }))
 
 // clang-format off

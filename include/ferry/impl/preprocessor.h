@@ -15,10 +15,10 @@
 
 // An expression of type void that stops the compiler with `message` unless `condition` holds.
 // It needs a function around it. (In a struct, Clang 19 would reject a user's compound literal.)
-#define FERRY_IMPL_REQUIRE(condition, message)        \
-    ((void)sizeof(__extension__({                     \
+#define FERRY_IMPL_REQUIRE(condition, message)                  \
+    ((void)sizeof(__extension__({                               \
         FERRY_IMPL_STATIC_ASSERT(condition, "ferry: " message); \
-        (char)0;                                      \
+        (char)0;                                                \
     })))
 
 // `types` is a macro that applies its first argument to (its second, a type, the type's name, ...).

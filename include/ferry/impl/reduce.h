@@ -46,8 +46,8 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
         ferry_impl_blocks() == 1 ? slot->result : ferry_impl_partial(slot, ferry_impl_block());
     if (reducer.is_array) {
         ferry_impl_sync_block();
-        ferry_impl_join_arrays(reducer, to, (unsigned char *)ferry_impl_array_copy(slot, 0), ferry_impl_block_size(),
-                               slot->stride);
+        ferry_impl_join_arrays(reducer, to, (unsigned char *)ferry_impl_array_copy(slot, 0),
+                               ferry_impl_block_size(), slot->stride);
         return;
     }
     void *value = ferry_impl_spare(reducer, 1);

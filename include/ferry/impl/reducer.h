@@ -190,7 +190,7 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_ARRAY_DECLARE(slot, x, operation, extra, storage, length)                       \
     FERRY_IMPL_LET(__typeof__(x[0]) ferry_impl_identity_of_##x =                                   \
                        FERRY_IMPL_OPERATE(_IDENTITY, x[0], operation),                             \
-                       *const x = (__typeof__(ferry_impl_identity_of_##x) *)(storage))                                                         \
+                       *const x = (__typeof__(ferry_impl_identity_of_##x) *)(storage))             \
     FERRY_IMPL_DECLARE_REDUCER(x, __typeof__(x[0]), x, FERRY_IMPL_OPERATE(_JOIN, x[0], operation), \
                                true, length)
 #define FERRY_IMPL_ARRAY_ENTER(...)
@@ -207,11 +207,13 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_CHECK(slot, x, operation, where) \
     FERRY_IMPL_OPERATE(_CHECK, x, operation),               \
         FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_CHECK, where)
-#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)                  \
-    {                                                                          \
-        .variable = &x, .size = sizeof x, .locations = FERRY_IMPL_COUNT where, \
-        .location = FERRY_IMPL_BACKWARDS(int64_t *, FERRY_IMPL_COUNT where, FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where))                                                                      \
-    }
+#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)    \
+    {.variable = &x,                                             \
+     .size = sizeof x,                                           \
+     .locations = FERRY_IMPL_COUNT where,                        \
+     .location =                                                 \
+         FERRY_IMPL_BACKWARDS(int64_t *, FERRY_IMPL_COUNT where, \
+                              FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where))}
 #define FERRY_IMPL_LOCATED_SHAPE(slot, x, operation, where) \
     sizeof(ferry_impl_located), FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
 #define FERRY_IMPL_LOCATED_DECLARE(slot, x, operation, where, ...)                \
@@ -237,10 +239,10 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_HINT
 #define FERRY_IMPL_LOCATED_STEP(name) ferry_impl_##name
 
-#define FERRY_IMPL_LOCATION_CHECK(axis, where)                    \
+#define FERRY_IMPL_LOCATION_CHECK(axis, where)              \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_TYPE(where, int64_t), \
                        "the location '" #where "' must be an int64_t"),
-#define FERRY_IMPL_LOCATION_ADDRESS(axis, where) FERRY_IMPL_ITEM_AT(axis) &where,
+#define FERRY_IMPL_LOCATION_ADDRESS(axis, where) FERRY_IMPL_ITEM_AT(axis) & where,
 #define FERRY_IMPL_LOCATION_DECLARE(axis, where) \
     FERRY_IMPL_LET(FERRY_IMPL_UNUSED int64_t where = INT64_MIN)
 

@@ -9,7 +9,11 @@ typedef struct {
     int64_t index;
 } ferry_impl_index;
 
-typedef enum { FERRY_IMPL_SELECT_ALL, FERRY_IMPL_SELECT_SLICE, FERRY_IMPL_SELECT_INDEX } ferry_impl_slice_kind;
+typedef enum {
+    FERRY_IMPL_SELECT_ALL,
+    FERRY_IMPL_SELECT_SLICE,
+    FERRY_IMPL_SELECT_INDEX
+} ferry_impl_slice_kind;
 
 typedef struct {
     int64_t begin, end, step;
@@ -118,7 +122,8 @@ FERRY_IMPL_INLINE ferry_impl_slice ferry_impl_slice_selector(ferry_impl_slice sl
                                 FERRY_IMPL_IS_CONST((whole).data),                           \
                         "'" #part "' needs the element type of '" #whole "', and its const"))
 
-#define FERRY_IMPL_SELECTOR(unused, remaining, x)    \
-    FERRY_IMPL_BY_TYPE(x, FERRY_IMPL_CASE(ferry_impl_index, ferry_impl_index_selector) FERRY_IMPL_OTHERWISE(ferry_impl_slice_selector))(x),
+#define FERRY_IMPL_SELECTOR(unused, remaining, x)                                      \
+    FERRY_IMPL_BY_TYPE(x, FERRY_IMPL_CASE(ferry_impl_index, ferry_impl_index_selector) \
+                              FERRY_IMPL_OTHERWISE(ferry_impl_slice_selector))(x),
 
 #endif

@@ -87,13 +87,15 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
     ferry_impl_scratch_of_##name = ferry_impl_launch_scratch(                                \
         &ferry_impl_launch_, level, #name, FERRY_IMPL_TYPE_OF(*(FERRY_IMPL_UNPACK type *)0), \
         FERRY_IMPL_LIST(int64_t, FERRY_IMPL_UNPACK extents)),
-#define FERRY_IMPL_SCRATCH_DECLARE(n, level, name, type, ...)                               \
-    FERRY_IMPL_LET(                                                                         \
-        FERRY_IMPL_UNPACK type name = {.data = (__typeof__(name.data))(void *)(ferry_impl_team_scratch(&ferry_impl_work_, ferry_impl_member_, \
-                                                     ferry_impl_turn_, level) +             \
-                             ferry_impl_scratch_of_##name.offset),                          \
-            .ferry_impl_id = FERRY_IMPL_ID_WRAPPED})                                        \
-    FERRY_IMPL_LET(ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),        \
+#define FERRY_IMPL_SCRATCH_DECLARE(n, level, name, type, ...)                                  \
+    FERRY_IMPL_LET(                                                                            \
+        FERRY_IMPL_UNPACK type name = {                                                        \
+            .data = (__typeof__(name.data))(void *)(ferry_impl_team_scratch(                   \
+                                                        &ferry_impl_work_, ferry_impl_member_, \
+                                                        ferry_impl_turn_, level) +             \
+                                                    ferry_impl_scratch_of_##name.offset),      \
+            .ferry_impl_id = FERRY_IMPL_ID_WRAPPED})                                           \
+    FERRY_IMPL_LET(ferry_impl_row_major(name.ferry_impl_axes, FERRY_IMPL_RANK(name),           \
                                         ferry_impl_scratch_of_##name.extent))
 #define FERRY_IMPL_SCRATCH_CLAUSE(level, T, name, ...)                           \
     (ferry_scratch, level, name, (FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__))), \

@@ -159,16 +159,19 @@ FERRY_IMPL_INLINE void ferry_impl_team_scan_leave(struct ferry_impl_team team,
     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INSIST, ranges)
 
 #ifdef __cplusplus
-#define FERRY_IMPL_DECLARE_OUTER(x, ...) \
+#define FERRY_IMPL_DECLARE_OUTER(x, ...)                                        \
     FERRY_IMPL_LET(int64_t *ferry_impl_locations_of_##x[FERRY_IMPL_MAX_RANGES]) \
-    FERRY_IMPL_LET(const ferry_impl_reduction ferry_impl_outer_##x = ferry_impl_keep_locations(__VA_ARGS__, ferry_impl_locations_of_##x))
+    FERRY_IMPL_LET(const ferry_impl_reduction ferry_impl_outer_##x =            \
+                       ferry_impl_keep_locations(__VA_ARGS__, ferry_impl_locations_of_##x))
 #else
-#define FERRY_IMPL_DECLARE_OUTER(x, ...) FERRY_IMPL_LET(const ferry_impl_reduction ferry_impl_outer_##x = __VA_ARGS__)
+#define FERRY_IMPL_DECLARE_OUTER(x, ...) \
+    FERRY_IMPL_LET(const ferry_impl_reduction ferry_impl_outer_##x = __VA_ARGS__)
 #endif
 
 // In a team an array reducer's storage is the thread's own array.
 #define FERRY_IMPL_TEAM_REDUCER_DECLARE(n, kind, x, operation, extra, ...)                       \
-    FERRY_IMPL_DECLARE_OUTER(x, {kind##_OUTPUTS(n, x, operation, extra), kind##_SHAPE(n, x, operation, extra), NULL}) \
+    FERRY_IMPL_DECLARE_OUTER(                                                                    \
+        x, {kind##_OUTPUTS(n, x, operation, extra), kind##_SHAPE(n, x, operation, extra), NULL}) \
     kind##_DECLARE(n, x, operation, extra, ferry_impl_outer_##x.outputs.variable,                \
                    ferry_impl_outer_##x.length)
 #define FERRY_IMPL_TEAM_REDUCER_CONCLUDE(n, kind, x, ...)                  \

@@ -51,7 +51,7 @@ typedef struct {
 } ferry_impl_view_type;
 
 #define FERRY_IMPL_KIND(view) ((int)sizeof *(view).ferry_impl_element_kind)
-#define FERRY_IMPL_TYPE_OF(view)                                                      \
+#define FERRY_IMPL_TYPE_OF(view)                                                               \
     ((ferry_impl_view_type){FERRY_IMPL_ELEMENT_SIZE(view), FERRY_IMPL_ELEMENT_ALIGNMENT(view), \
                             FERRY_IMPL_RANK(view), FERRY_IMPL_KIND(view)})
 

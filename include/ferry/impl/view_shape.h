@@ -62,13 +62,14 @@ static inline ferry_impl_shape_item ferry_impl_option_item(struct ferry_impl_vie
                           FERRY_IMPL_CASE(ferry_impl_bounds, ferry_impl_bounds_item)             \
                           FERRY_IMPL_OTHERWISE(ferry_impl_extent_item))(x),
 // clang-format on
-#define FERRY_IMPL_SHAPE_ITEMS(...)   \
-    FERRY_IMPL_LIST(ferry_impl_shape_item, \
-        FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__){FERRY_IMPL_SHAPE_END, 0, 0, {0}})
+#define FERRY_IMPL_SHAPE_ITEMS(...)                                                                \
+    FERRY_IMPL_LIST(ferry_impl_shape_item, FERRY_IMPL_EACH(FERRY_IMPL_SHAPE_ITEM, ~, __VA_ARGS__){ \
+                                               FERRY_IMPL_SHAPE_END, 0, 0, {0}})
 #define FERRY_IMPL_COUNT_EXTENT(unused, remaining, x) \
     +!FERRY_IMPL_HAS_TYPE(x, struct ferry_impl_view_option)
-#define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x)                                 \
-    &&(FERRY_IMPL_HAS_TYPE(x, struct ferry_impl_view_option) || FERRY_IMPL_HAS_TYPE(x, ferry_impl_bounds) || FERRY_IMPL_IS_INTEGER(x))
+#define FERRY_IMPL_AND_IS_SHAPE_ITEM(unused, remaining, x)      \
+    &&(FERRY_IMPL_HAS_TYPE(x, struct ferry_impl_view_option) || \
+       FERRY_IMPL_HAS_TYPE(x, ferry_impl_bounds) || FERRY_IMPL_IS_INTEGER(x))
 
 #define FERRY_IMPL_SHAPE(view, ...)                                                      \
     (FERRY_IMPL_REQUIRE(FERRY_IMPL_RANK(*(view)) ==                                      \

@@ -26,7 +26,8 @@ ferry_impl_as_const(const ferry_impl_view_of<T, rank> &view) {
 
 // Every call that hands a view to the library asks for this.
 template <class T, int rank>
-FERRY_IMPL_TEMPLATE_INLINE constexpr size_t ferry_impl_alignment_of(const ferry_impl_view_of<T, rank> *) {
+FERRY_IMPL_TEMPLATE_INLINE constexpr size_t
+ferry_impl_alignment_of(const ferry_impl_view_of<T, rank> *) {
     static_assert(std::is_trivially_copyable_v<T>,
                   "ferry: the elements of a view must be trivially copyable");
     static_assert(rank >= 1 && rank <= FERRY_IMPL_MAX_RANK, "ferry: a view's rank is 1 to 8");

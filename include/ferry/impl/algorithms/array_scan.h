@@ -48,7 +48,8 @@ FERRY_IMPL_INLINE void ferry_impl_move_chunk(void *held, void *memory, size_t by
 FERRY_IMPL_INLINE void ferry_impl_move_held(ferry_impl_stretch stretch, int chunk,
                                             ferry_impl_form form, void *elements,
                                             ferry_impl_sequence sequence, bool stores) {
-    char *const held = (char *)elements, *const tile = (char *)ferry_impl_item_at(sequence, stretch.start);
+    char *const held = (char *)elements, *const tile =
+                                             (char *)ferry_impl_item_at(sequence, stretch.start);
     const size_t bytes = (size_t)chunk * form.size;
     if (16 % bytes == 0 && ferry_impl_is_packed(stretch, form, sequence) &&
         (uintptr_t)tile % bytes == 0) {

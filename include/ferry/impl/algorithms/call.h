@@ -104,8 +104,7 @@ FERRY_IMPL_INLINE void ferry_impl_assign(ferry_impl_form form, void *to, const v
     const ferry_impl_sequence name = \
         ferry_impl_call_reads(&ferry_impl_call_, FERRY_IMPL_INPUT(view))
 
-#define FERRY_IMPL_HOLDS(view, types) \
-    FERRY_IMPL_IS_AMONG(*(view).data, types)
+#define FERRY_IMPL_HOLDS(view, types) FERRY_IMPL_IS_AMONG(*(view).data, types)
 #define FERRY_IMPL_REQUIRE_KEYS(view)                                 \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HOLDS(view, FERRY_IMPL_REAL_TYPES), \
                        "'" #view "' must hold integers, floats or doubles")

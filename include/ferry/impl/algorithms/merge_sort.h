@@ -108,9 +108,9 @@ FERRY_IMPL_INLINE void ferry_impl_split_tiles(const ferry_impl_merge *job, ferry
     const int64_t end = ferry_impl_within(first + FERRY_IMPL_MERGE_TEAM, 0, job->tiles);
     for (int64_t tile = first + ferry_team_rank(team); tile < end; tile += ferry_team_size(team)) {
         const ferry_impl_run_pair runs = ferry_impl_runs_of(job, tile);
-        job->splits[tile] = ferry_impl_merge_split(less, (char *)ferry_impl_item_at(job->from, runs.start),
-                                                   job->from.stride, runs.left_length,
-                                                   runs.right_length, runs.before);
+        job->splits[tile] = ferry_impl_merge_split(
+            less, (char *)ferry_impl_item_at(job->from, runs.start), job->from.stride,
+            runs.left_length, runs.right_length, runs.before);
     }
 }
 

@@ -195,16 +195,16 @@ FERRY_IMPL_INLINE void *ferry_impl_kept_place(ferry_impl_sequence to,
                                      ferry_impl_flags_, ferry_impl_index_) != 0);        \
     })
 
-#define FERRY_IMPL_UNIQUE(name, out, count, in, equal)                                \
-    __extension__({                                                                   \
-        FERRY_IMPL_REQUIRE_RELATION(equal, in);                                       \
-        FERRY_IMPL_BEGIN_SELECTION(name, out, count, in);                             \
-        FERRY_IMPL_END_SELECTION(                                                     \
-            false, ferry_impl_element_,                                               \
-            !(equal)(ferry_impl_item_at(ferry_impl_from_,                             \
-                                        ferry_impl_index_ - (ferry_impl_index_ > 0)), \
-                     &ferry_impl_element_) |                                          \
-                (ferry_impl_index_ == 0));                                            \
+#define FERRY_IMPL_UNIQUE(name, out, count, in, equal)                                   \
+    __extension__({                                                                      \
+        FERRY_IMPL_REQUIRE_RELATION(equal, in);                                          \
+        FERRY_IMPL_BEGIN_SELECTION(name, out, count, in);                                \
+        FERRY_IMPL_END_SELECTION(                                                        \
+            false, ferry_impl_element_,                                                  \
+            !(equal)((const __typeof__(ferry_impl_element_) *)ferry_impl_item_at(        \
+                         ferry_impl_from_, ferry_impl_index_ - (ferry_impl_index_ > 0)), \
+                     &ferry_impl_element_) |                                             \
+                (ferry_impl_index_ == 0));                                               \
     })
 
 #endif
