@@ -330,7 +330,7 @@ interpreter::value interpreter::evaluate_call(const CallExpr *call) {
     StringRef name = name_of(callee);
     if (name.consume_front("__builtin_") && name.consume_front("__")) name.consume_back("_chk");
     if (name == "expect" || name == "assume_aligned" || name == "ferry_impl_copy_of" ||
-        name == "ferry_impl_address_of" || is_cast(callee))
+        name == "ferry_impl_converted" || name == "ferry_impl_address_of" || is_cast(callee))
         return arguments.at(0);
     if (name == "prefetch") return {terms.unknown()};
     if (name == "malloc" || name == "calloc" || name == "alloca") {

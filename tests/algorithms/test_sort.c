@@ -97,8 +97,8 @@ static void nans_of_both_signs_come_last(void **state) {
     assert_ok(FERRY_COPY(keys, mine));
     assert_ok(FERRY_SORT(keys));
     assert_ok(FERRY_COPY(mine, keys));
-    assert_memory_equal(host, ((float[]){-INFINITY, -0.0F, 0, 1, INFINITY, NAN, -NAN}),
-                        sizeof host);
+    const float right[] = {-INFINITY, -0.0F, 0, 1, INFINITY, NAN, -NAN};
+    assert_memory_equal(host, right, sizeof host);
     assert_ok(FERRY_VIEW_DESTROY(&keys));
 }
 

@@ -75,7 +75,8 @@ static void resizing_keeps_shared_indices_and_zeroes_the_rest(void **state) {
     assert_int_equal(FERRY_STRIDE(view, 1), 8);
     assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), &after[0][0], 4, 2));
     assert_ok(FERRY_COPY(host, view));
-    assert_memory_equal(after, ((int[]){0, 0, 2, 3, 5, 6, 0, 0}), sizeof after);
+    const int right[] = {0, 0, 2, 3, 5, 6, 0, 0};
+    assert_memory_equal(after, right, sizeof after);
     assert_ok(FERRY_VIEW_DESTROY(&view));
 }
 

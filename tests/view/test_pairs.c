@@ -67,7 +67,8 @@ static void resizing_keeps_a_pending_change(void **state) {
     assert_ok(FERRY_PAIR_RESIZE(&pair, 3, FERRY_PINNED));
     assert_ptr_equal(FERRY_VIEW_SPACE(pair.device), space);
     assert_ok(FERRY_PAIR_SYNC(pair, FERRY_HOST_SIDE));
-    assert_memory_equal(pair.host.data, ((int[]){7, 7, 0}), 3 * sizeof(int));
+    const int right[] = {7, 7, 0};
+    assert_memory_equal(pair.host.data, right, 3 * sizeof(int));
     assert_ok(FERRY_PAIR_DESTROY(&pair));
 }
 
@@ -96,7 +97,8 @@ static void a_pair_can_wrap_the_callers_array(void **state) {
     assert_ok(FERRY_PAIR_CHANGED(u, FERRY_DEVICE_SIDE));
     assert_fails(FERRY_PAIR_RESIZE(&u, 4, 3), FERRY_ERR_ARGUMENT, "pair 'grid[0]' wraps");
     assert_ok(FERRY_PAIR_DESTROY(&u));
-    assert_memory_equal(grid, ((double[]){1, 2, 3, 5, 7, 9}), sizeof grid);
+    const double right[] = {1, 2, 3, 5, 7, 9};
+    assert_memory_equal(grid, right, sizeof grid);
 }
 
 SUITE_MAIN(cmocka_unit_test(a_sync_copies_only_after_a_change),

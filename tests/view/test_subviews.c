@@ -65,7 +65,8 @@ static void kernels_take_subviews(void **state) {
     int result[12];
     assert_ok(FERRY_VIEW_WRAP(&host, ferry_host_space(), result, 3, 4));
     assert_ok(FERRY_COPY(host, grid));
-    assert_memory_equal(result, ((int[]){0, 2, 0, 1, 0, 12, 0, 11, 0, 22, 0, 21}), sizeof result);
+    const int right[] = {0, 2, 0, 1, 0, 12, 0, 11, 0, 22, 0, 21};
+    assert_memory_equal(result, right, sizeof result);
     assert_ok(FERRY_VIEW_DESTROY(&grid));
 }
 

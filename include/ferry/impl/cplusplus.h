@@ -9,6 +9,14 @@
 #error "ferry: these headers need C11 or C++17; add -std=c++17"
 #endif
 
+// Under -Wextra and -Wpedantic, Clang would report the C idioms of Ferry's macros at each line that
+// uses one.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wc99-extensions"
+#pragma clang diagnostic ignored "-Wc++20-designator"
+#pragma clang diagnostic ignored "-Wmissing-designated-field-initializers"
+#endif
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +30,8 @@ extern "C++" {
 template <class T> T ferry_impl_value_of(T);
 template <class T> std::disjunction<std::is_integral<T>, std::is_enum<T>> ferry_impl_is_integer(T);
 template <class T> std::is_pointer<T> ferry_impl_is_pointer(T);
+template <class T> std::is_function<T> ferry_impl_is_function(T &);
+template <class X, class T> std::is_same<X, T> ferry_impl_has_type(X, T *);
 template <class A, class B>
 std::is_same<std::remove_cv_t<A>, std::remove_cv_t<B>> ferry_impl_is_same(A *, B *);
 
@@ -44,6 +54,11 @@ struct ferry_impl_choice<X, ferry_impl_case<void, chosen>> : ferry_impl_chosen<c
 template <class... Cases, class X> ferry_impl_choice<X, Cases...> ferry_impl_choose(X);
 
 template <class T> FERRY_IMPL_TEMPLATE_INLINE T ferry_impl_copy_of(T value) { return value; }
+template <class T>
+FERRY_IMPL_TEMPLATE_INLINE std::remove_cv_t<T> ferry_impl_converted(std::remove_cv_t<T> value,
+                                                                    T *) {
+    return value;
+}
 template <class T> FERRY_IMPL_TEMPLATE_INLINE T *ferry_impl_address_of(T &&temporary) {
     return __builtin_addressof(temporary);
 }
@@ -84,20 +99,20 @@ ferry_impl_backwards(const T (&items)[count]) {
 #define FERRY_IMPL_BY_TYPE(x, ...) (decltype(ferry_impl_choose<__VA_ARGS__>(x))::value)
 #define FERRY_IMPL_CASE(type, value) ferry_impl_case<type, value>,
 #define FERRY_IMPL_OTHERWISE(value) ferry_impl_case<void, value>
-#define FERRY_IMPL_HAS_TYPE(x, ...)                                                         \
-    (decltype(ferry_impl_choose<ferry_impl_case<__VA_ARGS__, 1>, ferry_impl_case<void, 0>>( \
-        x))::value)
+#define FERRY_IMPL_HAS_TYPE(x, ...) \
+    (decltype(ferry_impl_has_type(x, (__typeof__(__VA_ARGS__) *)0))::value)
 #define FERRY_IMPL_FIRST_ELEMENT(x, pointer_type) ferry_impl_first_element<pointer_type>(x)
 
 #define FERRY_IMPL_IF_CONSTANT(x, otherwise) (__builtin_constant_p(x) ? (int64_t)(x) : (otherwise))
 
 #define FERRY_IMPL_IS_INDEX(x) (decltype(ferry_impl_is_integer((x) + 0))::value)
 #define FERRY_IMPL_IS_INTEGER(x) (decltype(ferry_impl_is_integer(x))::value)
+#define FERRY_IMPL_IS_FUNCTION(x) (decltype(ferry_impl_is_function(x))::value)
 #define FERRY_IMPL_IS_POINTER(x) (decltype(ferry_impl_is_pointer(x))::value)
 
 #define FERRY_IMPL_ADDRESS(x) ferry_impl_address_of(ferry_impl_copy_of(x))
 #define FERRY_IMPL_TEMPORARY(T, ...) \
-    ferry_impl_address_of(ferry_impl_copy_of<std::remove_cv_t<T>>(__VA_ARGS__))
+    ferry_impl_address_of(ferry_impl_converted(__VA_ARGS__, (T *)0))
 #define FERRY_IMPL_LIST(T, ...) (std::initializer_list<T>{__VA_ARGS__}.begin())
 
 #define FERRY_IMPL_ITEM_AT(n)

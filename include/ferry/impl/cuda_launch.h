@@ -293,7 +293,7 @@ static inline bool ferry_impl_never(void) { return false; }
 #define FERRY_IMPL_CUDA_CHECK(kernel)                                                           \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_HAS_OPENMP,                                                   \
                        "a file with launches needs -fopenmp; see `pkg-config --cflags ferry`"); \
-    FERRY_IMPL_REQUIRE(FERRY_IMPL_SAME_TYPE(__typeof__(&(kernel)), __typeof__(&*(kernel))),     \
+    FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_FUNCTION(kernel),                                          \
                        "'" #kernel "' must name a __global__ function, not point to one")
 
 // The variable arguments are the stream, and then the kernel's own.

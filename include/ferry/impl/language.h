@@ -42,6 +42,7 @@
 #define FERRY_IMPL_IS_INDEX(x) (__builtin_classify_type((x) + 0) == 1)
 #define FERRY_IMPL_IS_INTEGER(x) \
     (__builtin_classify_type(x) >= 1 && __builtin_classify_type(x) <= 4)
+#define FERRY_IMPL_IS_FUNCTION(x) __builtin_types_compatible_p(__typeof__(x), __typeof__(*(x)))
 #define FERRY_IMPL_IS_POINTER(x) (__builtin_classify_type(x) == __builtin_classify_type(""))
 
 // Pointers to temporaries, which C++ keeps only until the end of the full expression: a copy of
