@@ -12,6 +12,7 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/hash.h"
 
 enum { DEFAULT_CACHE_MB = 1024 };
 
@@ -70,12 +71,11 @@ void ferry_impl_cache_close(ferry_impl_cache *cache) {
     cache->folder = -1;
 }
 
-// FNV-1a. The key takes part, so that an entry under another's name counts as damaged.
-static uint64_t cache_checksum(const char *key, const char *data, size_t size) {
-    const uint64_t prime = UINT64_C(0x100000001b3);
-    uint64_t sum = UINT64_C(0xcbf29ce484222325);
-    for (; *key; key++) sum = (sum ^ (unsigned char)*key) * prime;
-    for (size_t b = 0; b < size; b++) sum = (sum ^ (unsigned char)data[b]) * prime;
+// The key takes part, so that an entry under another's name counts as damaged.
+static ferry_impl_hash cache_checksum(const char *key, const char *data, size_t size) {
+    ferry_impl_hash sum = ferry_impl_hash_begin();
+    ferry_impl_hash_string(&sum, key);
+    ferry_impl_hash_bytes(&sum, data, size);
     return sum;
 }
 
@@ -86,7 +86,7 @@ bool ferry_impl_cache_load(const ferry_impl_cache *cache, const char *key,
     const int file = openat(cache->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0) return false;
     ferry_impl_bytes entry = {0};
-    uint64_t sum = 0;
+    ferry_impl_hash sum = 0;
     errno = 0;
     bool sound =
         is_private_to_user(file) && ferry_impl_read_all(file, &entry) && entry.size >= sizeof sum;
@@ -148,7 +148,7 @@ static void trim_cache(const ferry_impl_cache *cache, const char *newest) {
 
 ferry_status ferry_impl_cache_store(const ferry_impl_cache *cache, const char *key,
                                     ferry_impl_bytes bytes) {
-    const uint64_t sum = cache_checksum(key, bytes.data, bytes.size);
+    const ferry_impl_hash sum = cache_checksum(key, bytes.data, bytes.size);
     if (bytes.size + sizeof sum > cache->capacity) return FERRY_OK;
 
     // Machines that share the folder may have the same process numbers, hence the time.

@@ -2,7 +2,7 @@
 #ifndef FERRY_LIB_TOOLCHAIN_H
 #define FERRY_LIB_TOOLCHAIN_H
 
-#include "module/hash.h"
+#include "base/hash.h"
 #include "module/targets.h"
 #include "module/words.h"
 

@@ -72,10 +72,12 @@ static void warn_of_cache_once(void) {
 
 ferry_status ferry_impl_build_image(const ferry_impl_offload_image *image,
                                     const ferry_impl_image_target *target, ferry_impl_bytes *code) {
-    char digest[FERRY_IMPL_DIGEST_CAPACITY];
-    char key[FERRY_IMPL_DIGEST_CAPACITY + 96];
-    FERRY_TRY(ferry_impl_llvm_digest(image->begin, ferry_impl_image_size(image), digest));
-    snprintf(key, sizeof key, "image%d-%s-%s", IMAGE_RECIPE, target->architecture, digest);
+    ferry_impl_hash hash = ferry_impl_hash_begin();
+    FERRY_TRY(ferry_impl_llvm_hash_version(&hash));
+    ferry_impl_hash_bytes(&hash, image->begin, ferry_impl_image_size(image));
+    const ferry_impl_hash_text digest = ferry_impl_hash_end(hash);
+    char key[sizeof digest + 96];
+    snprintf(key, sizeof key, "image%d-%s-%s", IMAGE_RECIPE, target->architecture, digest.digits);
 
     ferry_impl_cache cache;
     const bool has_cache = ferry_impl_cache_open(&cache) == FERRY_OK;

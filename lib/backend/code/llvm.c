@@ -13,15 +13,11 @@ enum {
     LLVM_DEFAULT_MODEL = 0,
     LLVM_ASSEMBLY = 0,
     LLVM_OBJECT = 1,
-    BLAKE3_STATE_WORDS = 512, // Twice what llvm_blake3_hasher takes.
 };
 
 // LLVM's C interface. Functions that return int return 0 on success.
 static struct {
     void (*version)(unsigned *major, unsigned *minor, unsigned *patch);
-    void (*hash_begin)(void *state);
-    void (*hash_add)(void *state, const void *data, size_t size);
-    void (*hash_end)(const void *state, uint8_t *digest, size_t size);
     void *(*create_context)(void);
     void (*dispose_context)(void *context);
     void *(*wrap_buffer)(const char *data, size_t size, const char *name, int is_terminated);
@@ -46,9 +42,6 @@ static void *llvm_library;
 
 static bool bind_llvm_api(void *library) {
     return FERRY_BIND(library, "LLVMGetVersion", llvm_api.version) &&
-           FERRY_BIND(library, "llvm_blake3_hasher_init", llvm_api.hash_begin) &&
-           FERRY_BIND(library, "llvm_blake3_hasher_update", llvm_api.hash_add) &&
-           FERRY_BIND(library, "llvm_blake3_hasher_finalize", llvm_api.hash_end) &&
            FERRY_BIND(library, "LLVMContextCreate", llvm_api.create_context) &&
            FERRY_BIND(library, "LLVMContextDispose", llvm_api.dispose_context) &&
            FERRY_BIND(library, "LLVMCreateMemoryBufferWithMemoryRange", llvm_api.wrap_buffer) &&
@@ -94,18 +87,11 @@ static ferry_status require_llvm(void) {
                                        "shared libLLVM; build ahead of time instead");
 }
 
-ferry_status ferry_impl_llvm_digest(const void *data, size_t size,
-                                    char digest[FERRY_IMPL_DIGEST_CAPACITY]) {
+ferry_status ferry_impl_llvm_hash_version(ferry_impl_hash *hash) {
     FERRY_TRY(require_llvm());
     unsigned version[3] = {0};
-    uint64_t state[BLAKE3_STATE_WORDS];
-    uint8_t bytes[FERRY_IMPL_DIGEST_CAPACITY / 2];
     llvm_api.version(&version[0], &version[1], &version[2]);
-    llvm_api.hash_begin(state);
-    llvm_api.hash_add(state, version, sizeof version);
-    llvm_api.hash_add(state, data, size);
-    llvm_api.hash_end(state, bytes, sizeof bytes);
-    for (size_t b = 0; b < sizeof bytes; b++) snprintf(digest + 2 * b, 3, "%02x", bytes[b]);
+    ferry_impl_hash_bytes(hash, version, sizeof version);
     return FERRY_OK;
 }
 
