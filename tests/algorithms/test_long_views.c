@@ -7,11 +7,11 @@ static void lengths_beyond_32_bits(void **state) {
     (void)state;
     FERRY_VIEW(uint8_t, 1) bytes, other;
     FERRY_VIEW(int64_t, 1) counts;
-    if (!space_is("nvidia") && !space_is("amd")) skip();
+    if (!space_is("nvidia") && !space_is("amd")) skip_because("it needs a GPU");
     if (is_sanitized()) skip_because("a sanitizer takes too long over so many elements");
     if (FERRY_VIEW_CREATE(&bytes, space, "room for all", 4 * LENGTH, FERRY_UNINITIALIZED) !=
         FERRY_OK)
-        skip();
+        skip_because("the GPU has too little free memory");
     assert_ok(FERRY_VIEW_DESTROY(&bytes));
     assert_ok(FERRY_VIEW_CREATE(&bytes, space, "bytes", LENGTH));
     assert_ok(FERRY_VIEW_CREATE(&other, space, "other", LENGTH));

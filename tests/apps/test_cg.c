@@ -93,7 +93,7 @@ static void giving_up_is_a_failure(void **state) {
 
 static void real_matrices_are_solved_or_explained(void **state) {
     (void)state;
-    if (!shared_data_path("matrices")) skip();
+    if (!shared_data_path("matrices")) skip_because("the matrices are not in ../shared/data");
     // These take too long on emulated threads.
     if (!strstr(ferry_space_name(space), "emulated")) {
         assert_solved(solve(shared_data_path("matrices/494_bus.mtx")), 494, 1666, 57513.15962);

@@ -96,7 +96,9 @@ static void our_decks_give_the_published_temperatures(void **state) {
 
 static void tealeaf_s_own_decks_are_read(void **state) {
     (void)state;
-    if (!shared_data_path("tealeaf") || is_emulated()) skip();
+    if (!shared_data_path("tealeaf") || is_emulated())
+        skip_because(
+            "it needs TeaLeaf's decks in ../shared/data, and a space that is not emulated");
     assert_verified("", shared_data_path("tealeaf/tea_bm_1.in"), 157.55084183279294);
     assert_verified("", altered(shared_data_path("tealeaf/tea.in"), SMALLER), 108.4697720003111);
     if (strcmp(ferry_space_name(space), "serial") != 0)
@@ -244,7 +246,7 @@ static void exact_runs_agree_in_every_bit(void **state) {
 
 static void ranks_may_outnumber_rows(void **state) {
     (void)state;
-    if (!HAS_MPI) skip();
+    if (!HAS_MPI) skip_because("this build has no MPI");
     const program_result *run = solve_on(3, "", TWO_CELLS(""));
     assert_succeeded(run);
     assert_within(json_number(run, "temperature"), 3 * (15 + 3 / 1.375), 1e-13);
@@ -252,7 +254,7 @@ static void ranks_may_outnumber_rows(void **state) {
 
 static void a_failure_on_one_rank_ends_the_job(void **state) {
     (void)state;
-    if (!HAS_MPI || space != ferry_host_space()) skip();
+    if (!HAS_MPI || space != ferry_host_space()) skip_because("it needs MPI and the host space");
     assert_refused(solve_on(2, "", TWO_CELLS("eps=-1")), "line 10: eps is '-1'");
     char second_rank[3 * FILE_SIZE];
     snprintf(second_rank, sizeof second_rank, "'%s' : -n 1 '%s' --space abacus", scratch_text(""),

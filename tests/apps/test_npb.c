@@ -27,9 +27,9 @@ static void is_passes_every_probe_and_sorts(void **state) {
 
 static void cg_gives_the_published_zeta(void **state) {
     (void)state;
-    // Emulating its 1700 launches is slow, and its narrow teams are alike at both warp widths.
     const char *warp = getenv("FERRY_EMULATED_WARP");
-    if (warp && strcmp(warp, "64") == 0) skip();
+    if (warp && strcmp(warp, "64") == 0)
+        skip_because("emulating 1700 launches is slow, and both warp widths do the same");
     assert_within(json_number(run_class_s("cg"), "zeta"), 8.5971775078648, 1e-11);
 }
 

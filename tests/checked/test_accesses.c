@@ -110,7 +110,7 @@ static void scattered_additions_are_checked(void **state) {
 
 static void a_view_of_another_space_is_refused(void **state) {
     (void)state;
-    if (!on_device()) skip();
+    if (!on_device()) skip_because("the space is not a device");
     integers here, there, pinned;
     assert_ok(FERRY_VIEW_CREATE(&here, ferry_host_space(), "here", 4));
     assert_ok(FERRY_VIEW_CREATE(&there, space, "there", 4));

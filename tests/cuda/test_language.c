@@ -275,7 +275,7 @@ static void blocks_run_in_parallel(void **state) {
     (void)state;
     ferry_space_info info;
     assert_ok(ferry_space_query(space, &info));
-    if (!info.is_gpu && info.threads < 2) skip();
+    if (!info.is_gpu && info.threads < 2) skip_because("the space has one thread");
     int arrived, *device = to_device(NULL, sizeof arrived);
     FERRY_CUDA_LAUNCH(meet, 2, 1, 0, 0, device);
     to_host(&arrived, device, sizeof arrived);

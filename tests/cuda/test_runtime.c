@@ -134,7 +134,8 @@ static void a_deadlock_is_reported_on_the_cpu(void **state) {
     (void)state;
     assert_cuda(cudaSetDevice(0));
     const char *name = ferry_space_name(ferry_default_space());
-    if (strncmp(name, "nvidia", 6) == 0 || strncmp(name, "amd", 3) == 0) skip();
+    if (strncmp(name, "nvidia", 6) == 0 || strncmp(name, "amd", 3) == 0)
+        skip_because("a GPU would hang");
     FERRY_CUDA_LAUNCH(wait_apart, 1, 2, 0, 0);
     assert_last_error(cudaErrorLaunchFailure, "stuck");
 }

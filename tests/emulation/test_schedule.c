@@ -6,7 +6,7 @@ enum { BLOCKS = 40 };
 
 static void starts_blocks_out_of_order(void **state) {
     (void)state;
-    if (!space_is("emulated")) skip();
+    if (!space_is("emulated")) skip_because("it tests the emulator");
     FERRY_VIEW(int, 1) started;
     assert_ok(FERRY_VIEW_CREATE(&started, space, "started", 1));
     int displaced = 0;
@@ -23,7 +23,7 @@ static void starts_blocks_out_of_order(void **state) {
 
 static void exposes_a_missing_barrier_in_a_body(void **state) {
     (void)state;
-    if (!space_is("emulated")) skip();
+    if (!space_is("emulated")) skip_because("it tests the emulator");
     for (int waits = 0; waits <= 1; waits++) {
         int wrong = 0;
         FERRY_PARALLEL_TEAMS(space, FERRY_RANGE(i, 0, 1), FERRY_TEAM(team), FERRY_TEAM_SIZE(16),
@@ -42,7 +42,7 @@ static void exposes_a_missing_barrier_in_a_body(void **state) {
 
 static void refuses_a_seed_that_is_no_number(void **state) {
     (void)state;
-    if (!space_is("emulated")) skip();
+    if (!space_is("emulated")) skip_because("it tests the emulator");
     setenv("FERRY_EMULATED_SEED", "random", true);
     record_launch_errors();
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 1)) {

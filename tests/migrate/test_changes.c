@@ -335,7 +335,7 @@ __attribute__((weak, visibility("default"))) void *__asan_get_current_fake_stack
 
 static void a_local_of_a_finished_call_is_not_written(void **state) {
     (void)state;
-    if (__asan_get_current_fake_stack) skip(); // AddressSanitizer reports this fault itself.
+    if (__asan_get_current_fake_stack) skip_because("AddressSanitizer reports this fault itself");
     ferry_migration copy;
     migrate_a_local(&copy);
     assert_fails(ferry_migration_fetch(copy), FERRY_ERR_ARGUMENT, "'local' points to a local");

@@ -15,10 +15,8 @@ static ferry_module load_axpy(ferry_space where, const char *option) {
                                  .options = (const char *const[]){option, NULL}};
     ferry_module module = NULL;
     const ferry_status status = ferry_module_load(&module, where, &source);
-    if (status == FERRY_ERR_STATE && access(COMPILER, X_OK) != 0) {
-        print_message("%s\n", ferry_last_error()); // A GPU's machine may have no compiler.
-        skip();
-    }
+    if (status == FERRY_ERR_STATE && access(COMPILER, X_OK) != 0)
+        skip_because("this machine has no compiler");
     assert_ok(status);
     return module;
 }

@@ -23,7 +23,7 @@ static void use_own_libraries(void) {
 static void gpus_run_from_the_cache(void **state) {
     (void)state;
     const char *architecture = NVIDIA_ARCH;
-    if (!architecture[0]) skip();
+    if (!architecture[0]) skip_because("this build has no NVIDIA code");
     write_text("k.c", launches);
     setenv("CUDA_HOME", CUDA_ROOT, 1);
     assert_succeeded(run_program("ferry-compile --arch host k.c"));
@@ -75,7 +75,7 @@ static void headers_are_found_from_the_library(void **state) {
 static void a_header_that_only_a_device_reads_counts(void **state) {
     (void)state;
     const char *architecture = EMULATED ? "emulated" : NVIDIA_ARCH;
-    if (!architecture[0]) skip();
+    if (!architecture[0]) skip_because("this build has no device code");
     setenv("CUDA_HOME", CUDA_ROOT, 1);
     write_text("k.c", "#if defined(FERRY_IMPL_EMULATED_PASS) || defined(__NVPTX__)\n"
                       "#include \"device.h\"\n#endif\nvoid run(const void *space) {}\n");

@@ -41,12 +41,13 @@ static inline void hide_compiler(void) { setenv("FERRY_CC", "./no-compiler", 1);
 #define workshop_test(test) cmocka_unit_test_setup_teardown(test, enter_workshop, leave_workshop)
 
 // Like SUITE_MAIN, and skips on a machine that the tests were only copied to.
-#define WORKSHOP_MAIN(...)                                                                \
-    int main(int argc, char **argv) {                                                     \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                                  \
-        if (access(COMPILER, X_OK) != 0) return 77;                                       \
-        if (argc > 1) cmocka_set_test_filter(argv[1]);                                    \
-        return cmocka_run_group_tests_name(argv[0], tests, suite_start, suite_stop) != 0; \
+#define WORKSHOP_MAIN(...)                                                                       \
+    int main(int argc, char **argv) {                                                            \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                         \
+        (void)argc;                                                                              \
+        if (access(COMPILER, X_OK) == 0) return RUN_SUITE(argv, tests, suite_start, suite_stop); \
+        note_skip("this machine has no compiler");                                               \
+        return EXIT_SKIPPED;                                                                     \
     }
 
 #endif

@@ -108,7 +108,7 @@ static void device_pointers_can_go_to_mpi(void **state) {
     (void)state;
     ferry_space_info info;
     assert_ok(ferry_space_query(space, &info));
-    if (info.is_gpu) skip();
+    if (info.is_gpu) skip_because("this MPI cannot read a GPU's memory");
     setenv("FERRY_MPI_DEVICE_POINTERS", "1", true);
     check_exchange((layout){2, {2, 2, 1}, {1, 0, 0}, {7, 5, 3}, 2});
     unsetenv("FERRY_MPI_DEVICE_POINTERS");

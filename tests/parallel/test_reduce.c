@@ -35,7 +35,7 @@ static void counts_past_32_bits(void **state) {
     (void)state;
     const int64_t length = (INT64_C(1) << 32) + 1;
 #if !defined(__OPTIMIZE__)
-    skip(); // It takes minutes unless the optimiser sums each thread's run.
+    skip_because("it takes minutes unless the optimiser sums each thread's run");
 #endif
     int64_t count = 0;
     FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, length), FERRY_SUM(count)) {

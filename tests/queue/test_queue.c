@@ -54,7 +54,7 @@ static void runs_launches_and_copies_in_order(void **state) {
 // The kernel cannot end until the caller, after the launch, opens the gate.
 static void returns_before_the_work_is_done_and_orders_queues_by_events(void **state) {
     (void)state;
-    if (space_is("host") || space_is("serial")) skip();
+    if (space_is("host") || space_is("serial")) skip_because("the host runs queued work at once");
     ferry_queue first = NULL, second = NULL;
     numbers gate = {0}, data = make(space, LENGTH), host = make(ferry_host_space(), LENGTH);
     assert_ok(FERRY_VIEW_CREATE(&gate, space, "gate", 1, FERRY_PINNED));

@@ -57,7 +57,8 @@ endif()
 
 ferry_add_test(test_info.c ONCE LIBRARIES ferry_test_programs DEPENDS ${helpers})
 ferry_add_test(test_host.c ONCE LIBRARIES ferry_test_programs DEPENDS ${helpers})
-ferry_add_test(test_images.c ONCE INTERNAL DEPENDS ${helpers})
+ferry_add_test(test_images.c ONCE INTERNAL DEPENDS ${helpers}
+               DEFINITIONS HAS_OFFLOAD=$<BOOL:${FERRY_HAS_OFFLOAD}>)
 list(JOIN FERRY_NVIDIA_TARGETS "," nvidia_archs)
 ferry_add_test(test_selection.c ONCE LIBRARIES ferry_test_programs DEPENDS ${helpers}
                DEFINITIONS NVIDIA_ARCHS="${nvidia_archs}" CUDA_ROOT="${FERRY_CUDA_ROOT}"

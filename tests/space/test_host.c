@@ -9,7 +9,8 @@ static cpu_set_t whole_mask;
 
 static void pretend_two_nodes(void) {
     if (!CPU_COUNT(&whole_mask)) sched_getaffinity(0, sizeof whole_mask, &whole_mask);
-    if (!CPU_ISSET(0, &whole_mask) || !CPU_ISSET(1, &whole_mask)) skip();
+    if (!CPU_ISSET(0, &whole_mask) || !CPU_ISSET(1, &whole_mask))
+        skip_because("it needs CPUs 0 and 1");
     cpu_set_t two;
     CPU_ZERO(&two);
     CPU_SET(0, &two);

@@ -146,13 +146,15 @@ static void a_folder_that_others_can_write_is_refused(void **state) {
 static void amd_ir_becomes_a_code_object(void **state) {
     (void)state;
     ferry_impl_bytes file = {0}, code = {0};
-    if (!ferry_impl_read_file(build_path("test/space/plugin_gfx906.so"), &file)) skip();
+    if (!HAS_OFFLOAD) skip_because("this build has no offload");
+    assert_true(ferry_impl_read_file(build_path("test/space/plugin_gfx906.so"), &file));
     const ferry_impl_image_target target = {&ferry_impl_amd_backend, "gfx906", NULL};
     ferry_impl_offload_image image;
     assert_true(ferry_impl_find_image(file.data, file.data + file.size, &image));
     const ferry_status status = ferry_impl_build_image(&image, &target, &code);
     free(file.data);
-    if (status != FERRY_OK && strstr(ferry_last_error(), "needs ld.lld")) skip();
+    if (status != FERRY_OK && strstr(ferry_last_error(), "needs ld.lld"))
+        skip_because("it needs ld.lld");
     assert_ok(status);
     const Elf64_Ehdr *header = (const void *)code.data;
     assert_true(header->e_machine == EM_AMDGPU && header->e_type == ET_DYN);
@@ -163,7 +165,7 @@ static void amd_ir_becomes_a_code_object(void **state) {
 static void the_amd_driver_is_read(void **state) {
     (void)state;
     const ferry_impl_backend *driver = &ferry_impl_amd_backend;
-    if (dlopen(driver->library, RTLD_LAZY | RTLD_NOLOAD)) skip();
+    if (dlopen(driver->library, RTLD_LAZY | RTLD_NOLOAD)) skip_because("the real driver is loaded");
     assert_non_null(dlopen(build_path("test/space/fake_hsa.driver"), RTLD_NOW));
     int count = 0;
     ferry_impl_gpu_facts facts = {0};

@@ -42,7 +42,8 @@ static void real_machines_are_planned(void **state) {
     for (size_t m = 0; m < sizeof machines / sizeof machines[0]; m++) {
         char name[128];
         snprintf(name, sizeof name, "hwloc/%s.xml", machines[m].file);
-        if (!shared_data_path(name)) skip();
+        if (!shared_data_path(name))
+            skip_because("the machines' descriptions are not in ../shared/data");
         const program_result *result = plan_for(shared_data_path(name), 4);
         assert_succeeded(result);
         int gpus = 0;

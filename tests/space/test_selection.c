@@ -67,12 +67,12 @@ static void install_gpus(int sm) {
 }
 
 static void install_usable_gpus(void) {
-    if (!NVIDIA_ARCHS[0]) skip();
+    if (!NVIDIA_ARCHS[0]) skip_because("this build has no NVIDIA code");
     install_gpus(built_sm());
 }
 
 static void skip_if_installed(const char *library) {
-    if (dlopen(library, RTLD_LAZY)) skip();
+    if (dlopen(library, RTLD_LAZY)) skip_because("the vendor's real driver is installed");
 }
 
 static int count_of(const char *string, const char *text) {
@@ -234,7 +234,7 @@ static void the_threads_context_is_left_alone(void **state) {
 
 static void a_library_for_another_gpu_is_named(void **state) {
     (void)state;
-    if (!EMULATED && !NVIDIA_ARCHS[0]) skip();
+    if (!EMULATED && !NVIDIA_ARCHS[0]) skip_because("this build has no device code");
     install_gpus(built_sm());
     setenv("FERRY_SPACE", NVIDIA_ARCHS[0] ? "nvidia" : "emulated", 1);
     const program_result *result =
@@ -260,7 +260,7 @@ static const program_result *run_with_portable_plugin(const char *launch) {
 static void portable_ir_is_compiled_once(void **state) {
     (void)state;
     install_usable_gpus();
-    if (!has_ptxas() || built_sm() < 75) skip();
+    if (!has_ptxas() || built_sm() < 75) skip_because("it needs ptxas and code for sm_75 or later");
     assert_succeeded(run_with_portable_plugin("launch"));
     set_variables("CUDA_HOME=/nowhere FERRY_SPACE=nvidia");
     assert_succeeded(run_with_portable_plugin("launch"));
@@ -273,7 +273,7 @@ static void portable_ir_is_compiled_once(void **state) {
 static void portable_ir_serves_unlike_gpus_and_ones_newer_than_llvm(void **state) {
     (void)state;
     install_usable_gpus();
-    if (!USES_IR || !has_ptxas()) skip();
+    if (!USES_IR || !has_ptxas()) skip_because("it needs portable IR and ptxas");
     char gpus[64];
     snprintf(gpus, sizeof gpus, "%d@3b,100@af,120@18", built_sm());
     setenv("FAKE_CUDA_GPUS", gpus, 1);

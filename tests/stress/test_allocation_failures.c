@@ -304,5 +304,5 @@ int main(int argc, char **argv) {
     (void)argc;
     setenv("FERRY_PROFILE", "1", 1); // The profile allocates as well.
     keep_launch_errors();
-    return cmocka_run_group_tests_name(argv[0], tests, NULL, NULL) != 0;
+    return RUN_SUITE(argv, tests, NULL, NULL);
 }

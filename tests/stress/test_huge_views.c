@@ -229,6 +229,6 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(a_column_comes_to_the_host),
                                        cmocka_unit_test(words_convert_transpose_and_reverse),
                                        cmocka_unit_test(algorithms_count_and_index_in_64_bits)};
-    if (argc > 1) cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests_name(argv[0], tests, make_room, free_room) != 0;
+    (void)argc;
+    return RUN_SUITE(argv, tests, make_room, free_room);
 }

@@ -26,6 +26,20 @@ int suite_stop(void **state) {
     exit(EXIT_FAILURE);
 }
 
+static size_t skipped;
+
+void note_skip(const char *reason) {
+    print_message("Skipped: %s.\n", reason);
+    skipped++;
+}
+
+int run_suite(char **argv, const struct CMUnitTest *tests, size_t count, CMFixtureFunction start,
+              CMFixtureFunction stop) {
+    if (argv[1]) cmocka_set_test_filter(argv[1]);
+    if (_cmocka_run_group_tests(argv[0], tests, count, start, stop) != 0) return EXIT_FAILURE;
+    return skipped == count ? EXIT_SKIPPED : EXIT_SUCCESS;
+}
+
 void check_contains(const char *string, const char *text, const char *file, int line) {
     if (string && strstr(string, text)) return;
     print_error("\"%s\" does not contain \"%s\"\n", string ? string : "(null)", text);

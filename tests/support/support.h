@@ -24,12 +24,21 @@ extern ferry_space space;
 int suite_start(void **state);
 int suite_stop(void **state);
 
-// Defines main(), which runs the tests on `space`. A first argument selects tests by wildcard.
-#define SUITE_MAIN(...)                                                                   \
-    int main(int argc, char **argv) {                                                     \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                                  \
-        if (argc > 1) cmocka_set_test_filter(argv[1]);                                    \
-        return cmocka_run_group_tests_name(argv[0], tests, suite_start, suite_stop) != 0; \
+// The status of a program that has tested nothing, as CTest and scripts/run-suite know it.
+enum { EXIT_SKIPPED = 77 };
+
+// Runs an array of tests, and gives main's status. A first argument selects tests by wildcard.
+#define RUN_SUITE(argv, tests, start, stop) \
+    run_suite((argv), (tests), sizeof(tests) / sizeof(tests)[0], (start), (stop))
+int run_suite(char **argv, const struct CMUnitTest *tests, size_t count, CMFixtureFunction start,
+              CMFixtureFunction stop);
+
+// Defines main(), which runs the tests on `space`.
+#define SUITE_MAIN(...)                                         \
+    int main(int argc, char **argv) {                           \
+        (void)argc;                                             \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};        \
+        return RUN_SUITE(argv, tests, suite_start, suite_stop); \
     }
 
 // Whether the name of `space` starts with `kind`, such as "emulated".
@@ -39,7 +48,10 @@ bool space_is(const char *kind);
 bool is_sanitized(void);
 bool is_under_racecheck(void);
 
-#define skip_because(reason) (print_message("Skipped: %s.\n", reason), skip())
+// The only way to skip a test, so that each skip is explained and counted.
+#undef skip
+#define skip_because(reason) (note_skip(reason), _skip(__FILE__, __LINE__))
+void note_skip(const char *reason);
 
 // `#pragma omp target` with these clauses. It skips the test where Clang cannot build that.
 #if FERRY_IMPL_HAS_DEVICE_RUNTIME

@@ -97,7 +97,7 @@ static void the_locale_does_not_change_numbers(void **state) {
     const bool has_locale = system(command) == 0 && setlocale(LC_NUMERIC, "comma");
     snprintf(command, sizeof command, "rm -r %s", folder);
     assert_int_equal(system(command), 0);
-    if (!has_locale) skip(); // It needs the package `locales`.
+    if (!has_locale) skip_because("it needs the package `locales`");
     assert_string_equal(localeconv()->decimal_point, ",");
     ASSERT_PRINTS(double, "[0.1, -2.5e-30]", NULL, 0.1, -2.5e-30);
     setlocale(LC_NUMERIC, "C");
