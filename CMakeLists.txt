@@ -10,6 +10,7 @@ include(cmake/Flags.cmake)
 include(cmake/Plugin.cmake)
 include(cmake/Nvcc.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Linker.cmake)
 include(cmake/Library.cmake)
 include(cmake/Modules.cmake)
 

@@ -36,7 +36,8 @@ foreach(vendor NVIDIA AMD)
 endforeach()
 if(FERRY_EMULATED)
     list(APPEND triples x86_64-pc-linux-gnu)
-    list(APPEND offload_flags "-Xopenmp-target=x86_64-pc-linux-gnu -DFERRY_IMPL_EMULATED_PASS")
+    # ccache would move a -D away from the option before it.
+    list(APPEND offload_flags "-Xopenmp-target=x86_64-pc-linux-gnu --define-macro=FERRY_IMPL_EMULATED_PASS")
 endif()
 list(REMOVE_DUPLICATES offload_flags)
 

@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
 
+file(RELATIVE_PATH to_headers "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Ferry")
 get_property(FERRY_COMPONENTS GLOBAL PROPERTY FERRY_COMPONENTS)
 configure_file(cmake/FerryConfig.cmake.in staging/FerryConfig.cmake @ONLY)
@@ -20,7 +21,6 @@ function(ferry_add_pkg_config name description)
     list(JOIN arg_CFLAGS " " cflags)
     list(JOIN arg_LIBS " " libs)
 
-    file(RELATIVE_PATH to_headers "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
     set(includedir "\${libdir}/${to_headers}")
     configure_file(cmake/ferry.pc.in staging/${name}.pc @ONLY)
     install(FILES "${PROJECT_BINARY_DIR}/staging/${name}.pc"
@@ -41,13 +41,17 @@ set(anchor "")
 set(passes "")
 if(FERRY_HAS_OFFLOAD)
     set(anchor "\${libdir}/ferry-anchor.o")
-    set(passes "-fpass-plugin=\${libdir}/${FERRY_PLUGIN_FILE}")
+    set(passes "-fpass-plugin=\${libdir}/${FERRY_PLUGIN_FILE}" --include=ferry/impl/device_sources.h)
+endif()
+set(linker "")
+if(FERRY_LINKER_FOLDER)
+    set(linker "-B\${libdir}/${FERRY_LINKER_FOLDER}")
 endif()
 ferry_add_pkg_config(ferry "${PROJECT_DESCRIPTION}"
                      CFLAGS "-I\${includedir}/${FERRY_SHIMS}" ${FERRY_COMPILE_FLAGS} ${checks} ${passes}
                      LIBS ${anchor} ${library_flags} ${FERRY_LINK_FLAGS})
 ferry_add_pkg_config(ferry-host-gcc "Ferry for gcc, with kernels on the host only"
-                     CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS})
+                     CFLAGS ${FERRY_GCC_FLAGS} LIBS ${library_flags} ${FERRY_GCC_FLAGS} ${linker})
 ferry_add_pkg_config(ferry-host-clang "Ferry for Clang, with kernels on the host only"
                      CFLAGS ${FERRY_CLANG_FLAGS} ${checks}
                      LIBS ${library_flags} ${FERRY_CLANG_FLAGS})

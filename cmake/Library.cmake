@@ -18,10 +18,11 @@ endforeach()
 
 # What any code that holds kernels is built with.
 add_library(ferry_flags INTERFACE)
-ferry_impl_require_flags(ferry_flags "${FERRY_COMPILE_FLAGS}" "${FERRY_LINK_FLAGS}")
+ferry_impl_require_flags(ferry_flags LIBRARIES "${PROJECT_BINARY_DIR}/lib" CLANG ${FERRY_CLANG}
+                         COMPILE ${FERRY_COMPILE_FLAGS} LINK ${FERRY_LINK_FLAGS}
+                         PLUGIN ${FERRY_PLUGIN_FILE} LINKER ${FERRY_LINKER_FOLDER}
+                         GCC ${FERRY_GCC_FLAGS} OTHER_CLANG ${FERRY_CLANG_FLAGS})
 if(FERRY_PLUGIN_FILE)
-    ferry_impl_require_plugin(ferry_flags "${PROJECT_BINARY_DIR}/lib/${FERRY_PLUGIN_FILE}"
-                              ${FERRY_HAS_OFFLOAD})
     add_dependencies(ferry_flags ferry_plugin)
 endif()
 target_include_directories(ferry_flags INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -65,6 +66,9 @@ if(FERRY_HAS_OFFLOAD)
 endif()
 target_link_libraries(ferry_objects PUBLIC ferry_flags PkgConfig::FERRY_HWLOC Threads::Threads
                       ${CMAKE_DL_LIBS})
+
+set(Ferry_FORTRAN_MODULE "${PROJECT_SOURCE_DIR}/include/ferry/fortran/ferry.f90" CACHE INTERNAL
+    "The source of Ferry's Fortran module")
 
 add_library(ferry SHARED)
 add_library(Ferry::ferry ALIAS ferry)

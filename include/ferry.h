@@ -15,6 +15,7 @@
 #include <ferry/copy.h>
 #include <ferry/debug.h>
 #include <ferry/exact.h>
+#include <ferry/fortran.h>
 #include <ferry/hash_map.h>
 #include <ferry/machine.h>
 #include <ferry/memory.h>

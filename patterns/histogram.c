@@ -6,8 +6,8 @@
 
 enum {
     HISTOGRAM_TEAM = 256,
-    HISTOGRAM_BATCH = 8, // Samples that a thread loads at once.
-    HISTOGRAM_PARTS = 32, // For each multiprocessor.
+    HISTOGRAM_BATCH = FERRY_IMPL_PACKED_WORDS, // Samples that a thread loads at once.
+    HISTOGRAM_PARTS = 4, // For each multiprocessor.
     MOST_SCRATCH_BINS = 11 * 1024,
     SAMPLES_PER_SCRATCH_BIN = 16, // In one part, or adding up the parts would take longer.
     LONGEST_HISTOGRAM_PART = 1 << 30, // For 32-bit counters.
@@ -15,7 +15,8 @@ enum {
 
 __extension__ typedef unsigned __int128 double_word;
 
-typedef enum { NARROW_INTEGERS, WIDE_INTEGERS, REAL_NUMBERS } binning_rule;
+// Narrow integers span at most 2^32, and small ones also have at most four bytes.
+typedef enum { SMALL_INTEGERS, NARROW_INTEGERS, WIDE_INTEGERS, REAL_NUMBERS } binning_rule;
 
 // Integers take the bin floor(offset * bins / width). That ratio is `whole` + `fraction` / 2^64,
 // rounded up, which is exact for a width of at most 2^32 and otherwise at most one bin too high.
@@ -31,13 +32,14 @@ typedef struct {
     int64_t last_negative_bin;
 } binning;
 
-FERRY_IMPL_INLINE bool bin_narrow_integer(const binning *rule, uint64_t bits, int64_t *bin) {
+FERRY_IMPL_INLINE bool bin_narrow_integer(const binning *rule, uint64_t bits, bool is_small,
+                                          int64_t *bin) {
     const uint64_t offset = (bits ^ rule->sign) - rule->least;
     const uint64_t narrow = (uint32_t)offset + (uint32_t)rule->skipped;
     const uint64_t carry = narrow * (uint32_t)rule->fraction >> 32;
     *bin = (uint32_t)narrow * (uint32_t)rule->whole +
            (uint32_t)((narrow * (rule->fraction >> 32) + carry) >> 32);
-    return offset <= rule->last_offset;
+    return is_small ? (uint32_t)offset <= (uint32_t)rule->last_offset : offset <= rule->last_offset;
 }
 
 FERRY_IMPL_INLINE bool bin_wide_integer(const binning *rule, uint64_t bits, int64_t *bin) {
@@ -94,15 +96,16 @@ FERRY_IMPL_INLINE void count_batch(const histogram_job *job, uint32_t *counters,
     for (int n = 0; n < HISTOGRAM_BATCH; n++) {
         int64_t bin = 0;
         const bool counts =
-            rule == NARROW_INTEGERS ? bin_narrow_integer(&job->rule, bits[n], &bin)
+            rule <= NARROW_INTEGERS
+                ? bin_narrow_integer(&job->rule, bits[n], rule == SMALL_INTEGERS, &bin)
             : rule == WIDE_INTEGERS
                 ? bin_wide_integer(&job->rule, bits[n], &bin)
                 : bin_real_number(&job->rule,
                                   sample_as_double(job->samples, bits[n], job->rule.sign), &bin);
-        if (!counts || n >= present) continue;
-        if (in_scratch)
-            ferry_impl_tally(&counters[bin]);
-        else
+        if (in_scratch) // One more counter takes the rest, which spares a branch.
+            ferry_impl_tally(
+                &counters[counts && n < present ? (uint32_t)bin : (uint32_t)job->scratch_bins]);
+        else if (counts && n < present)
             add_to_count(job->counts, bin, 1);
     }
 }
@@ -112,7 +115,15 @@ FERRY_IMPL_INLINE void count_part(const histogram_job *job, ferry_team team, int
     const int threads = FERRY_IMPL_GPU_PASS ? HISTOGRAM_TEAM : 1;
     const int64_t begin = part * job->part_length;
     const int64_t end = ferry_impl_least(begin + job->part_length, job->samples.length);
-    for (int64_t first = begin + ferry_team_rank(team); first < end;
+    int64_t next = begin;
+    if (FERRY_IMPL_GPU_PASS && in_scratch && ferry_impl_can_load_packed(job->samples)) {
+        for (; next + HISTOGRAM_BATCH * threads <= end; next += HISTOGRAM_BATCH * threads) {
+            uint64_t bits[HISTOGRAM_BATCH];
+            ferry_impl_load_packed(bits, job->samples, next, ferry_team_rank(team), threads);
+            count_batch(job, counters, bits, HISTOGRAM_BATCH, rule, in_scratch);
+        }
+    }
+    for (int64_t first = next + ferry_team_rank(team); first < end;
          first += HISTOGRAM_BATCH * threads) {
         const ferry_impl_strided_words words =
             ferry_impl_words_of(job->samples, first, end, threads, HISTOGRAM_BATCH);
@@ -134,6 +145,8 @@ static void launch_histogram(ferry_impl_call *call, const histogram_job job) {
         ferry_team_barrier(team);
         if (job.scratch_bins == 0)
             count_part(&job, team, part, NULL, (binning_rule)job.rule.rule, false);
+        else if (job.rule.rule == SMALL_INTEGERS)
+            count_part(&job, team, part, counters.data, SMALL_INTEGERS, true);
         else if (job.rule.rule == NARROW_INTEGERS)
             count_part(&job, team, part, counters.data, NARROW_INTEGERS, true);
         else if (job.rule.rule == WIDE_INTEGERS)
@@ -159,8 +172,9 @@ static bool plan_integer_bins(binning *rule, int size, long double lower, long d
     const double_word width = (double_word)rule->width_less_one + 1, bins = (uint64_t)rule->bins;
     rule->whole = (uint64_t)(bins / width);
     rule->fraction = (uint64_t)(((bins % width << 64) + width - 1) / width);
-    rule->rule =
-        (rule->width_less_one | (uint64_t)rule->bins) >> 32 ? WIDE_INTEGERS : NARROW_INTEGERS;
+    rule->rule = (rule->width_less_one | (uint64_t)rule->bins) >> 32 ? WIDE_INTEGERS
+                 : size > 4                                          ? NARROW_INTEGERS
+                                                                     : SMALL_INTEGERS;
     return true;
 }
 

@@ -3,13 +3,15 @@
 
 #include "algorithm/call.h"
 
-enum { MERGE_TILE_BYTES = 16384, LONGEST_MERGE_SHARE = 11, MERGE_ALIGNMENT = 16 };
+enum { MERGE_TILE_BYTES = 16384, MERGE_ALIGNMENT = 16 };
 
-// A thread's share is odd, so that the lanes of a warp write to different memory banks.
-static int32_t merge_tile_length(int64_t size) {
-    const int64_t fitting = MERGE_TILE_BYTES / size;
-    const int64_t share = ferry_impl_least(fitting / FERRY_IMPL_MERGE_TEAM, LONGEST_MERGE_SHARE);
-    return (int32_t)(share > 0 ? ((share - 1) | 1) * FERRY_IMPL_MERGE_TEAM : fitting);
+static void plan_merge_tiles(const ferry_impl_call *call, ferry_impl_merge *job) {
+    const int64_t size = job->from.size, held = ferry_impl_held_elements((size_t)size);
+    job->tile_length =
+        (int32_t)(held > 0 ? held * FERRY_IMPL_MERGE_TEAM
+                           : ferry_impl_least(MERGE_TILE_BYTES / size, FERRY_IMPL_MERGE_TEAM));
+    const bool holds = held > 0 && ferry_impl_is_device(call->space);
+    job->scratch_bytes = size * (job->tile_length + (holds ? held + 1 : job->tile_length));
 }
 
 static void swap_merge_buffers(ferry_impl_merge *job) {
@@ -29,7 +31,7 @@ static void plan_tile_sort(ferry_impl_call *call, ferry_impl_merge *job) {
                              MERGE_TILE_BYTES, MERGE_ALIGNMENT);
     if (!ferry_impl_call_has_work(call, items.length)) return;
     job->step = FERRY_IMPL_SORT_TILES;
-    job->tile_length = merge_tile_length(items.size);
+    plan_merge_tiles(call, job);
     job->teams = job->tiles = ferry_impl_divide_up(items.length, job->tile_length);
     if (job->tiles == 1) return;
 

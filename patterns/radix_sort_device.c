@@ -12,7 +12,7 @@ enum {
 // The two common cases have kernels of their own, and two more serve the rest.
 #define NARROW_KEYS ((ferry_impl_radix_shape){.items = 32, .key_size = 4, .packed = true})
 #define NARROW_PAIRS \
-    ((ferry_impl_radix_shape){.items = 20, .key_size = 4, .packed = true, .has_values = true})
+    ((ferry_impl_radix_shape){.items = 28, .key_size = 4, .packed = true, .has_values = true})
 #define ANY_NARROW ((ferry_impl_radix_shape){.items = 16, .has_values = true})
 #define ANY_WIDE \
     ((ferry_impl_radix_shape){.items = 16, .wide = true, .key_size = 8, .has_values = true})

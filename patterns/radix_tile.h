@@ -288,29 +288,33 @@ FERRY_IMPL_INLINE void store_value_words(radix_tile tile, bool whole, int64_t of
                    staged_word(tile, item, size), size);
 }
 
-// Moves the values along their keys' paths, in words of `size` bytes.
+// Sends a word of each value along its key's path.
+FERRY_IMPL_INLINE void forward_value_words(radix_tile tile, const uint32_t *ranks,
+                                           const uint64_t *words, int64_t offset, int size) {
+    ferry_impl_sync_block();
+    FERRY_IMPL_UNROLL_ON_GPU
+    for (int item = 0; item < tile.shape.items; item++)
+        stage_word(tile, ranks[item / 2] >> item % 2 * 16 & 0xffff, words[item], size);
+    ferry_impl_sync_block();
+    if (is_whole(tile))
+        store_value_words(tile, true, offset, size);
+    else
+        store_value_words(tile, false, offset, size);
+}
+
+// Moves the values in words of `size` bytes.
 FERRY_IMPL_INLINE void move_value_words(radix_tile tile, const uint32_t *ranks, int size) {
-    const int64_t value_size = tile.shape.packed ? size : tile.launch->from.values.size;
-    for (int64_t offset = 0; offset < value_size; offset += size) {
+    for (int64_t offset = 0; offset < tile.launch->from.values.size; offset += size) {
         ferry_impl_strided_words held = held_words(tile, tile.launch->from.values);
         uint64_t words[FERRY_IMPL_RADIX_MOST_ITEMS];
         held.first += offset;
         ferry_impl_load_sized(words, tile.shape.items, held, size);
-        ferry_impl_sync_block();
-        FERRY_IMPL_UNROLL_ON_GPU
-        for (int item = 0; item < tile.shape.items; item++)
-            stage_word(tile, ranks[item / 2] >> item % 2 * 16 & 0xffff, words[item], size);
-        ferry_impl_sync_block();
-        if (is_whole(tile))
-            store_value_words(tile, true, offset, size);
-        else
-            store_value_words(tile, false, offset, size);
+        forward_value_words(tile, ranks, words, offset, size);
     }
 }
 
 FERRY_IMPL_INLINE void move_values(radix_tile tile, const uint32_t *ranks) {
-    const int alignment =
-        tile.shape.packed ? tile.shape.key_size : tile.launch->from.values.alignment;
+    const int alignment = tile.launch->from.values.alignment;
     if (alignment >= 8)
         move_value_words(tile, ranks, 8);
     else if (alignment == 4)
@@ -332,12 +336,20 @@ FERRY_IMPL_INLINE void ferry_impl_radix_tile(const ferry_impl_radix_launch *laun
     // Read again, or the compiler keeps every digit that it counted in a register.
     tile.shift = *(const volatile int32_t *)&launch->shift;
     rank_codes(tile, codes, ranks);
+    // The codes have left their registers, and the values can be on their way during the wait.
+    const bool loads_values_early = shape.has_values && shape.packed;
+    if (loads_values_early)
+        ferry_impl_load_sized(codes, shape.items, held_words(tile, launch->from.values),
+                              shape.key_size);
     find_output_places(tile, count, first);
     if (is_whole(tile))
         store_keys(tile, true);
     else
         store_keys(tile, false);
-    if (shape.has_values) move_values(tile, ranks);
+    if (loads_values_early)
+        forward_value_words(tile, ranks, codes, 0, shape.key_size);
+    else if (shape.has_values)
+        move_values(tile, ranks);
 }
 
 #else

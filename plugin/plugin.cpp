@@ -32,6 +32,7 @@ struct preparation_pass : PassInfoMixin<preparation_pass> {
         for (Function &function : module)
             if (ferry::is_marked_kernel(function)) ferry::share_tables(function, unit);
         ferry::declare_alignments(module, unit);
+        ferry::declare_views(module, unit);
         ferry::follow_host_order(module, unit);
         ferry::separate_kernels(module, unit);
         ferry::link_device_library(module, unit);
@@ -57,8 +58,26 @@ struct repair_pass : PassInfoMixin<repair_pass> {
 
 struct isolation_pass : PassInfoMixin<isolation_pass> {
     static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
-        return preserved_unless(ferry::isolate_captures(function));
+        const bool isolated = ferry::isolate_captures(function);
+        return preserved_unless(ferry::place_atomics(function) || isolated);
     }
+};
+
+struct dense_pass : PassInfoMixin<dense_pass> {
+    explicit dense_pass(PassBuilder &builder) {
+        cantFail(builder.parsePassPipeline(simplification,
+                                           "instcombine<no-verify-fixpoint>,gvn,loop-mssa(licm)"));
+    }
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
+        auto &of_functions = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module);
+        for (Function &function : module)
+            if (ferry::load_captures_first(function))
+                of_functions.getManager().invalidate(function, PreservedAnalyses::none());
+        const SmallVector<Function *> copies = ferry::add_dense_copies(module);
+        for (Function *copy : copies) simplification.run(*copy, of_functions.getManager());
+        return preserved_unless(!copies.empty());
+    }
+    FunctionPassManager simplification;
 };
 
 struct overlap_pass : PassInfoMixin<overlap_pass> {
@@ -71,6 +90,18 @@ struct overlap_pass : PassInfoMixin<overlap_pass> {
 struct parameter_pass : PassInfoMixin<parameter_pass> {
     static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
         return preserved_unless(ferry::pass_captures_as_parameters(module));
+    }
+};
+
+struct division_pass : PassInfoMixin<division_pass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        return preserved_unless(is_for_device(module) && ferry::inline_divisions(module));
+    }
+};
+
+struct atomic_pass : PassInfoMixin<atomic_pass> {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+        return preserved_unless(ferry::drop_atomic_results(function));
     }
 };
 
@@ -97,12 +128,18 @@ void register_passes(PassBuilder &builder) {
         [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(preparation_pass()); });
     builder.registerPeepholeEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
+    builder.registerOptimizerEarlyEPCallback(
+        [&builder](ModulePassManager &passes, OptimizationLevel level, auto...) {
+            if (level != OptimizationLevel::O0) passes.addPass(dense_pass(builder));
+        });
     builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(overlap_pass()); });
     builder.registerOptimizerLastEPCallback(
         [](ModulePassManager &passes, OptimizationLevel level, auto...) {
             if (level != OptimizationLevel::O0) passes.addPass(parameter_pass());
+            if (level != OptimizationLevel::O0) passes.addPass(division_pass());
             passes.addPass(repair_pass());
+            passes.addPass(createModuleToFunctionPassAdaptor(atomic_pass()));
             passes.addPass(createModuleToFunctionPassAdaptor(hint_pass()));
             passes.addPass(launch_pass());
         });

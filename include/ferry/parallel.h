@@ -48,10 +48,10 @@
 
 /** A tuning hint that keeps @p count indices together: a GPU gives that many to each thread, or in
  *  FERRY_PARALLEL_TEAMS to each team, and a host loop of no more runs on the calling thread alone.
- *  A literal 1 also frees registers on a GPU, which suits a heavy body. */
+ */
 #define FERRY_GRAIN_SIZE(count)                                                \
     (ferry_option, (ferry_impl_launch_.indices_per_thread = (int64_t)(count)), \
-     || FERRY_IMPL_IS_CONSTANT_ONE(count))
+     FERRY_IMPL_GRAIN_TERM(count))
 
 /** Functions between these two are also compiled for every GPU. A function that bodies call needs
  *  them only if it is defined in another source file, or is called through a pointer. A file-scope

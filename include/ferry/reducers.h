@@ -63,7 +63,7 @@
 
 /** `FERRY_REDUCER(variable, join, identity)` is your own operation, on any type T.
  *  `join` names a function `void join(T *left, const T *right)` that leaves its result in `*left`.
- *  It must be associative. In a reduction it must also be commutative; a scan keeps index order.
+ *  It must be associative, and need not commute: values are joined in the order of their indices.
  *  `identity` is a value or a braced initialiser. */
 #define FERRY_REDUCER(variable, join, ...) \
     (ferry_reducer, FERRY_IMPL_PLAIN, variable, (FERRY_IMPL_CUSTOM, join, __VA_ARGS__), ~)

@@ -51,7 +51,7 @@ typedef struct ferry_impl_code {
 } ferry_impl_code;
 
 // A kernel, as one space has it. It lasts for the life of the process.
-typedef struct {
+typedef struct ferry_impl_kernel {
     const ferry_impl_offload_entry *entry;
     ferry_impl_code *code;
     void *handle; // The back end's.
@@ -59,6 +59,9 @@ typedef struct {
     int registers; // For each thread; 0 if unknown.
     int static_shared_bytes;
     const ferry_impl_metadata *metadata; // NULL if the plug-in left its parameters alone.
+    struct ferry_impl_kernel *dense; // Its dense copy, or NULL; see launch/dense.h.
+    bool is_dense;
+    ferry_impl_body body;
     ferry_impl_traits traits;
     _Atomic uint16_t last_tag; // See stream/names.h.
 } ferry_impl_kernel;
@@ -173,7 +176,7 @@ typedef struct ferry_impl_backend {
     // NULL if the back end runs libomptarget's copy of the code, and then so are the next three.
     ferry_status (*load)(ferry_impl_code *code, const void *machine_code);
     // Sets the handle and the limits.
-    ferry_status (*find_kernel)(ferry_impl_kernel *kernel);
+    ferry_status (*find_kernel)(ferry_impl_kernel *kernel, const char *name);
     void *(*find_variable)(const ferry_impl_code *code, const char *name); // NULL if it has none.
     int (*resident_blocks)(const ferry_impl_kernel *kernel, uint32_t block_size,
                            uint32_t shared_bytes); // On one multiprocessor.

@@ -92,7 +92,7 @@ static ferry_impl_fault_kind judge_host_view(const ferry_impl_access *access) {
     if (passed[place].id == access->id && passed[place].version == version)
         return FERRY_IMPL_NO_FAULT;
     const ferry_impl_fault_kind kind =
-        ferry_impl_judge_id(access->id, ferry_impl_registry_standing(access->id));
+        ferry_impl_judge_id(access->id, ferry_impl_registry_view_state(access->id));
     passed[place].id = kind ? 0 : access->id;
     passed[place].version = version;
     return kind;

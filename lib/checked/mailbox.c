@@ -89,16 +89,16 @@ static ferry_status connect_new_files(device_mail *mail, ferry_space space) {
     return FERRY_OK;
 }
 
-static ferry_status send_standings(device_mail *mail, const ferry_impl_standing *table,
-                                   size_t slots) {
+static ferry_status send_view_states(device_mail *mail, const ferry_impl_view_state *table,
+                                     size_t slots) {
     const ferry_space space = mail->empty.space;
-    void *memory = (void *)mail->empty.standings;
+    void *memory = (void *)mail->empty.view_states;
     if (slots * sizeof *table > mail->standing_bytes) {
         const size_t bytes = 2 * slots * sizeof *table;
         FERRY_TRY(ferry_impl_allocate(space, FERRY_IMPL_RESIDENT, bytes, &memory));
         ferry_impl_release(space, FERRY_IMPL_RESIDENT, mail->standing_bytes,
-                           (void *)mail->empty.standings);
-        mail->empty.standings = memory;
+                           (void *)mail->empty.view_states);
+        mail->empty.view_states = memory;
         mail->standing_bytes = bytes;
     }
     mail->empty.slots = slots;
@@ -106,13 +106,13 @@ static ferry_status send_standings(device_mail *mail, const ferry_impl_standing 
     return empty_mailbox(mail);
 }
 
-static ferry_status update_standings(device_mail *mail) {
+static ferry_status update_view_states(device_mail *mail) {
     const uint64_t version = ferry_impl_registry_version();
     if (version == mail->registry_version) return FERRY_OK;
     size_t slots = 0;
-    ferry_impl_standing *table = ferry_impl_registry_standings(&slots);
+    ferry_impl_view_state *table = ferry_impl_registry_view_states(&slots);
     if (!table) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host has no memory left to check views");
-    const ferry_status status = send_standings(mail, table, slots);
+    const ferry_status status = send_view_states(mail, table, slots);
     free(table);
     if (status == FERRY_OK) mail->registry_version = version;
     return status;
@@ -190,7 +190,7 @@ static ferry_status prepare_mailbox(device_mail *mail, const ferry_impl_kernel *
     FERRY_TRY(collect_mail(mail));
     if (!kernel->traits.uses_mailbox) return FERRY_OK;
     if (!kernel->code->knows_mailbox) FERRY_TRY(connect_own_code(mail, kernel->code));
-    return ferry_impl_has_checks() ? update_standings(mail) : FERRY_OK;
+    return ferry_impl_has_checks() ? update_view_states(mail) : FERRY_OK;
 }
 
 static ferry_status open_mailbox(const ferry_impl_kernel *kernel) {

@@ -1,4 +1,4 @@
-// The three kernels behind every copy and fill. They branch on sizes and types at run time,
+// The few kernels behind every copy and fill. They branch on sizes and types at run time,
 // because each further kernel would be compiled for every target, or at every program's start.
 #include <ferry.h>
 #include <string.h>
@@ -89,6 +89,30 @@ static void launch_convert(ferry_space space, const device_walk walk, int64_t th
     }
 }
 
+// The plug-in gives these loops wide loads and stores.
+static void launch_convert_floats(const ferry_impl_plan *plan, ferry_status *status) {
+    void *const to = plan->to;
+    const void *const from = plan->from;
+    const int64_t count = ferry_impl_plan_count(plan);
+    if (plan->to_item.size == sizeof(float)) {
+        FERRY_PARALLEL_FOR(plan->to_space, FERRY_RANGE(i, 0, count),
+                           FERRY_IMPL_ON_BEHALF("ferry convert", status)) {
+            ((float *)to)[i] = (float)((const double *)from)[i];
+        }
+    } else {
+        FERRY_PARALLEL_FOR(plan->to_space, FERRY_RANGE(i, 0, count),
+                           FERRY_IMPL_ON_BEHALF("ferry convert", status)) {
+            ((double *)to)[i] = ((const float *)from)[i];
+        }
+    }
+}
+
+static bool converts_packed_floats(const ferry_impl_plan *plan) {
+    return ferry_impl_plan_converts(plan) && plan->to_item.kind == 'f' &&
+           plan->from_item.kind == 'f' && ferry_impl_plan_is_packed(plan, FERRY_IMPL_TO) &&
+           ferry_impl_plan_is_packed(plan, FERRY_IMPL_FROM);
+}
+
 // `threads` is the plan of where each thread starts.
 static void launch_walk(const ferry_impl_plan *threads, ferry_impl_plan_axis run,
                         ferry_status *status) {
@@ -149,7 +173,9 @@ ferry_status ferry_impl_move_on_device(const ferry_impl_plan *plan) {
     for (int64_t number = 0; number < chunks && status == FERRY_OK; number++) {
         const ferry_impl_plan chunk = ferry_impl_plan_chunk(plan, MOST_ITEMS_PER_LAUNCH, number);
         if (ferry_impl_move_in_tiles(&chunk, &status)) continue;
-        if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
+        if (converts_packed_floats(&chunk))
+            launch_convert_floats(&chunk, &status);
+        else if (ferry_impl_plan_count(&chunk) < LEAST_ITEMS_FOR_RUNS)
             launch_walk(&chunk, SINGLE_ITEM, &status);
         else
             launch_runs(&chunk, &status);

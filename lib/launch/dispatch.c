@@ -3,6 +3,7 @@
 #include "abi/offload.h"
 #include "backend/code/kernels.h"
 #include "base/error.h"
+#include "launch/dense.h"
 #include "launch/device.h"
 #include "launch/plan.h"
 #include "stream/current.h"
@@ -29,8 +30,11 @@ static ferry_status dispatch_launch(ferry_impl_launch *launch, const void *addre
     ferry_impl_device_launch job = {.launch = launch, .captures.item = captures};
     FERRY_TRY(ferry_impl_read_captures(arguments, launch->space->device, &job.captures));
     FERRY_TRY(ferry_impl_find_kernel(launch->space, address, &job.kernel));
-    if (job.kernel->metadata)
-        FERRY_TRY(ferry_impl_plan_for_kernel(launch, job.kernel->metadata->overlap));
+    ferry_impl_kernel *dense = job.kernel->dense;
+    if (dense && launch->block_size <= (uint32_t)dense->most_threads &&
+        ferry_impl_suits_dense_copy(dense->metadata, job.captures))
+        job.kernel = dense;
+    FERRY_TRY(ferry_impl_plan_for_kernel(launch, job.kernel->body));
     FERRY_TRY(fit_block(launch, job.kernel));
     return launch->on_queue ? ferry_impl_queue_launch(&job) : ferry_impl_run_on_device(&job);
 }

@@ -1,5 +1,5 @@
 // The shape of a launch on a GPU. docs/architecture.md gives the reasons for these numbers.
-#include <ferry/impl/scan.h>
+#include <ferry/impl/team_launch.h>
 
 #include "backend/backend.h"
 #include "base/error.h"
@@ -13,12 +13,21 @@ enum {
     FLAT_REPEATS = 4,
     NESTED_REPEATS = 8,
     REDUCING_REPEATS = 64,
+    // The instructions that a thread of a reduction should run, to repay the join that ends its
+    // block.
+    REDUCING_COST = 2048,
+    HEAVY_COST = 128, // A reduction of such bodies has more blocks, which balance the load.
+    HEAVY_REDUCING_THREADS = 16 * RESIDENT_THREADS,
+    SMALL_STATE = 16, // Bytes of reducers that a block joins cheaply.
+    PARTIALS_BUDGET = 4 << 20,
     LOOP_BLOCK = 128, // Small blocks fill a multiprocessor's registers better.
     FUSED_BLOCK = 512,
     ARRAY_BUDGET = 8 << 20, // Bytes for all threads' copies of array reducers.
     SHARED_SCRATCH_BUDGET = 46 << 10, // For a block of several teams.
     FAR_SCRATCH_BUDGET = 256 << 20,
 };
+
+static const ferry_impl_body unknown_body = {.overlap = 1};
 
 static int64_t most_blocks(const ferry_impl_launch *launch) {
     return ferry_impl_most_blocks(launch->space, launch->block_size);
@@ -41,14 +50,30 @@ static int64_t array_bytes_per_thread(const ferry_impl_launch *launch) {
     return bytes;
 }
 
+// The bytes of all reducers, or of those that keep their order.
+static int64_t state_bytes(const ferry_impl_launch *launch, bool only_ordered) {
+    int64_t bytes = 0;
+    for (int slot = 0; slot < launch->reducers; slot++)
+        if (!only_ordered || launch->reduction[slot].keeps_order)
+            bytes += ferry_impl_copy_stride(&launch->reduction[slot]);
+    return bytes;
+}
+
 // A launch with reducers keeps a partial result for each block, so it has few blocks.
-static int64_t block_limit(const ferry_impl_launch *launch) {
+static int64_t block_limit(const ferry_impl_launch *launch, ferry_impl_body body) {
     if (launch->reducers == 0) return most_blocks(launch);
-    const int64_t limit = blocks_for_threads(launch, REDUCING_THREADS);
-    const int64_t array_bytes = array_bytes_per_thread(launch);
-    if (array_bytes == 0) return limit;
-    return ferry_impl_greatest(
-        1, ferry_impl_least(limit, ARRAY_BUDGET / array_bytes / launch->block_size));
+    const int64_t usual = blocks_for_threads(launch, REDUCING_THREADS);
+    const int64_t array_bytes = array_bytes_per_thread(launch), bytes = state_bytes(launch, false);
+    if (array_bytes > 0)
+        return ferry_impl_greatest(
+            1, ferry_impl_least(usual, ARRAY_BUDGET / array_bytes / launch->block_size));
+    if (body.cost >= HEAVY_COST)
+        return ferry_impl_greatest(
+            usual, ferry_impl_least(blocks_for_threads(launch, HEAVY_REDUCING_THREADS),
+                                    PARTIALS_BUDGET / bytes));
+    return body.resident_threads > 0 && launch->site.rank == 1
+               ? blocks_for_threads(launch, body.resident_threads)
+               : usual;
 }
 
 // A fastest range of 3 would leave a quarter of the lanes idle in a tile 4 wide, and the others
@@ -95,7 +120,7 @@ static int64_t tiles_along(const ferry_impl_work *work, int axis) {
 // A loop over the inside of a grid starts at 1, and each warp would straddle two cache lines. Tiles
 // that start at multiples of 32 do not, and are used if that takes no more of them.
 static void align_tiles(ferry_impl_work *work) {
-    if (work->tiling[0].width < 1 << ROW_BITS || work->span[0].extent > INT32_MAX) return;
+    if (work->tiling[0].width < 32 || work->span[0].extent > INT32_MAX) return;
     work->skew = 0;
     const int64_t tiles = tiles_along(work, 0);
     work->skew = work->span[0].step == 1 ? work->span[0].begin & 31 : 0;
@@ -117,33 +142,85 @@ void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles) {
 }
 
 // `units` is the number of tiles there would be with one index for each thread.
-static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units, int overlap) {
+static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units,
+                                 ferry_impl_body body) {
+    if (body.has_no_loop) return 1;
     if (launch->indices_per_thread > 0) return launch->indices_per_thread;
     const int64_t wave = blocks_for_threads(launch, RESIDENT_THREADS), waves = units / wave;
-    if (launch->reducers > 0) // Each block ends with a costly join, so a second wave must earn it.
-        return ferry_impl_greatest(
-            ferry_impl_divide_up(units, block_limit(launch)),
-            ferry_impl_least(ferry_impl_divide_up(units, wave), REDUCING_REPEATS));
-    if (overlap > 1) return overlap;
+    if (launch->reducers >
+        0) { // Each block ends with a costly join, so a second wave must earn it.
+        const int64_t repaying =
+            ferry_impl_least(ferry_impl_divide_up(REDUCING_COST, body.cost + 1), REDUCING_REPEATS);
+        return ferry_impl_greatest(ferry_impl_divide_up(units, block_limit(launch, body)),
+                                   ferry_impl_least(ferry_impl_divide_up(units, wave), repaying));
+    }
+    if (body.is_stencil) { // Along a short row, a warp's threads would be far apart.
+        if (launch->work->tiling[0].width < 16) return 1;
+        return waves < 1
+                   ? 1
+                   : ferry_impl_round_up(ferry_impl_least(waves, NESTED_REPEATS), body.overlap);
+    }
+    // While the device has a thread for each index, all their loads are in flight anyway.
+    if (body.overlap > 1 && units > wave)
+        return units > wave * body.overlap / 8 ? body.overlap : FLAT_REPEATS;
     return ferry_impl_greatest(
         1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
 }
 
 static ferry_status too_many_indices(const ferry_impl_launch *launch) {
     return FERRY_FAIL(FERRY_ERR_LIMIT,
-                      "%lld indices are more than one launch on '%s' can cover; split the loop",
+                      "%lld indices are more than one launch on '%s' can cover; split the loop, or "
+                      "give it a larger FERRY_GRAIN_SIZE",
                       (long long)launch->work->count, launch->space->name);
 }
 
-static ferry_status plan_tiles(ferry_impl_launch *launch, int overlap) {
+// The adjacent indices that a thread takes between two folds; see impl/ordered.h. A fold must
+// either hide in the wait for memory, or cost little beside the body. Costs are in instructions.
+static int64_t indices_in_round(const ferry_impl_launch *launch, ferry_impl_body body) {
+    enum { FOLD_COST = 20, FOLD_COST_OF_BYTE = 4, WAIT_FOR_BYTE = 6, BODIES_FOR_FOLD = 12 };
+    if (array_bytes_per_thread(launch) > 0) return INT32_MAX;
+    if (body.cost == 0) body = (ferry_impl_body){.overlap = 4, .cost = 16, .loaded_bytes = 8};
+    const int64_t fold = FOLD_COST + FOLD_COST_OF_BYTE * state_bytes(launch, true);
+    const int64_t idle = WAIT_FOR_BYTE * (int64_t)body.loaded_bytes - body.cost;
+    int64_t indices = ferry_impl_divide_up(BODIES_FOR_FOLD * fold, body.cost);
+    if (idle > 0) indices = ferry_impl_least(indices, ferry_impl_divide_up(fold, idle));
+    return ferry_impl_round_up(indices, body.overlap);
+}
+
+static void plan_rounds(ferry_impl_launch *launch, ferry_impl_body body) {
+    const int64_t count = launch->work->count, row = launch->work->span[0].extent;
+    const int64_t units = ferry_impl_divide_up(count, launch->block_size);
+    const int64_t repeats =
+        ferry_impl_greatest(preferred_repeats(launch, units, body),
+                            ferry_impl_divide_up(units, block_limit(launch, body)));
+    const int64_t indices =
+        ferry_impl_least(ferry_impl_least(indices_in_round(launch, body), repeats), 1 << 30);
+    ferry_impl_rounds *plan = &launch->work->ordered;
+    plan->length = ferry_impl_least(indices, row);
+    plan->runs_in_row = ferry_impl_divide_up(row, plan->length);
+    plan->runs = count / row * plan->runs_in_row;
+    plan->runs_in_round = ferry_impl_divide_up(indices, row);
+    const int64_t block_rounds =
+        ferry_impl_divide_up(plan->runs, plan->runs_in_round * launch->block_size);
+    plan->rounds = ferry_impl_divide_up(block_rounds, ferry_impl_divide_up(units, repeats));
+    launch->blocks = (uint32_t)ferry_impl_divide_up(block_rounds, plan->rounds);
+}
+
+static ferry_status plan_tiles(ferry_impl_launch *launch, ferry_impl_body body) {
     ferry_impl_work *work = launch->work;
     const int slowest = launch->site.rank - 1;
-    launch->block_size = launch->reducers ? FERRY_IMPL_BLOCK : LOOP_BLOCK;
+    const bool has_short_threads =
+        body.has_no_loop && body.resident_threads >= 3 * RESIDENT_THREADS / 4;
+    launch->block_size = launch->reducers || has_short_threads ? FERRY_IMPL_BLOCK : LOOP_BLOCK;
     while (array_bytes_per_thread(launch) > ARRAY_BUDGET / launch->block_size &&
            (int)launch->block_size > launch->space->warp_width)
         launch->block_size /= 2;
     launch->blocks = 1;
     if (work->count == 0) return FERRY_OK;
+    if (state_bytes(launch, true) > 0) {
+        plan_rounds(launch, body);
+        return FERRY_OK;
+    }
 
     shape_tile(launch);
     if (slowest > 0) align_tiles(work);
@@ -155,14 +232,16 @@ static ferry_status plan_tiles(ferry_impl_launch *launch, int overlap) {
     }
     const bool has_block_for_each =
         ferry_impl_has_block_for_each_tile(launch->site.rank, launch->reducers > 0);
-    const int64_t limit = block_limit(launch), most_tiles = has_block_for_each ? limit : INT32_MAX;
+    const int64_t limit = block_limit(launch, body),
+                  most_tiles = has_block_for_each ? limit : INT32_MAX;
     if (inner_tiles > most_tiles) return too_many_indices(launch);
     const int64_t outer_units = ferry_impl_divide_up(work->span[slowest].extent, work->strip.width);
     const int64_t needed = ferry_impl_divide_up(outer_units, most_tiles / inner_tiles);
-    const int64_t wanted = ferry_impl_least(
-        preferred_repeats(launch, inner_tiles * outer_units, overlap), outer_units);
-    const bool has_no_loop = launch->indices_per_thread == 1 && launch->reducers == 0;
-    if (needed > (has_no_loop ? 1 : INT32_MAX)) return too_many_indices(launch);
+    const int64_t wanted =
+        ferry_impl_least(preferred_repeats(launch, inner_tiles * outer_units, body), outer_units);
+    const bool has_no_loop =
+        body.has_no_loop || (launch->indices_per_thread == 1 && launch->reducers == 0);
+    if (needed > (has_no_loop ? 1 : INT32_MAX - 1)) return too_many_indices(launch);
     cut_strip(&work->strip, work->span[slowest].extent,
               ferry_impl_least(ferry_impl_greatest(wanted, needed), INT32_MAX));
     work->tiles = (uint32_t)(inner_tiles * ferry_impl_divide_up(outer_units, work->strip.repeats));
@@ -171,8 +250,11 @@ static ferry_status plan_tiles(ferry_impl_launch *launch, int overlap) {
     const bool nearly_fits = array_bytes_per_thread(launch) == 0 && work->tiles <= 2 * limit;
     launch->blocks = nearly_fits ? work->tiles : (uint32_t)ferry_impl_least(work->tiles, limit);
     // Such a walk takes one more index after these, in the threads that have one.
-    if (launch->site.rank == 1 && launch->reducers > 0)
-        work->strip.repeats = (int32_t)(work->count / launch->blocks / launch->block_size);
+    if (launch->site.rank == 1 && launch->reducers > 0) {
+        const int64_t threads = (int64_t)launch->blocks * launch->block_size;
+        work->strip.repeats = (int32_t)(work->count / threads);
+        work->strip.longer = (uint32_t)(work->count % threads);
+    }
     return FERRY_OK;
 }
 
@@ -193,14 +275,15 @@ static int64_t default_team_size(const ferry_impl_launch *launch) {
     const int64_t warps =
         (int64_t)launch->space->multiprocessors * RESIDENT_THREADS / launch->space->warp_width;
     const bool has_scratch = launch->scratch_bytes[0] > 0 || launch->scratch_bytes[1] > 0;
-    return has_scratch || launch->work->count < warps / 2 ? FERRY_IMPL_BLOCK
-                                                          : launch->space->warp_width;
+    if (has_scratch || launch->scratch_elements > 0)
+        return ferry_impl_team_size_for(launch->scratch_elements);
+    return launch->work->count < warps / 2 ? FERRY_IMPL_BLOCK : launch->space->warp_width;
 }
 
-static void plan_teams(ferry_impl_launch *launch) {
+static ferry_status plan_teams(ferry_impl_launch *launch) {
     const int64_t warp = launch->space->warp_width;
-    int64_t size = launch->team_size > 0 ? launch->team_size : default_team_size(launch);
-    size = size <= warp ? INT64_C(1) << bits_to_cover(size) : ferry_impl_round_up(size, warp);
+    int64_t size = ferry_impl_rounded_team_size(
+        (int)(launch->team_size > 0 ? launch->team_size : default_team_size(launch)), (int)warp);
     int64_t block_size = size <= warp ? FERRY_IMPL_BLOCK : size;
     // The teams of a block divide its shared memory. Have fewer of them, and then wider ones.
     while (block_size > size &&
@@ -218,12 +301,16 @@ static void plan_teams(ferry_impl_launch *launch) {
     int64_t blocks = ferry_impl_divide_up(launch->work->count, teams);
     if (launch->indices_per_thread > 0)
         blocks = ferry_impl_divide_up(blocks, launch->indices_per_thread);
-    blocks = ferry_impl_least(blocks, block_limit(launch));
+    if (launch->has_team_for_each && blocks > INT32_MAX) return too_many_indices(launch);
+    blocks = ferry_impl_least(blocks, block_limit(launch, unknown_body));
     if (launch->scratch_bytes[1] > 0) {
         blocks = ferry_impl_least(blocks, blocks_for_threads(launch, RESIDENT_THREADS));
         blocks = ferry_impl_least(blocks, FAR_SCRATCH_BUDGET / launch->scratch_bytes[1] / teams);
     }
     launch->blocks = (uint32_t)ferry_impl_greatest(blocks, 1);
+    launch->work->ordered.rounds =
+        ferry_impl_divide_up(launch->work->count, launch->blocks * teams);
+    return FERRY_OK;
 }
 
 // Every block must be resident, and one block fits each multiprocessor once dispatch has shrunk it
@@ -248,20 +335,29 @@ ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {
     case FERRY_IMPL_PATTERN_SCAN:
         return plan_scan_tiles(launch);
     case FERRY_IMPL_PATTERN_TEAMS:
-        plan_teams(launch);
-        return FERRY_OK;
+        return plan_teams(launch);
     case FERRY_IMPL_PATTERN_FUSED:
         plan_fused(launch);
         return FERRY_OK;
+    case FERRY_IMPL_PATTERN_REDUCE:
+        FERRY_TRY(plan_tiles(launch, unknown_body));
+        if (array_bytes_per_thread(launch) == 0)
+            launch->most_blocks = (uint32_t)ferry_impl_least(
+                launch->work->count,
+                2 * block_limit(launch, (ferry_impl_body){.cost = HEAVY_COST}));
+        return FERRY_OK;
     default:
-        return plan_tiles(launch, 1);
+        return plan_tiles(launch, unknown_body);
     }
 }
 
-// While the device has a thread for each index, all their loads are in flight anyway.
-ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, int overlap) {
-    const bool gains =
-        launch->site.pattern == FERRY_IMPL_PATTERN_FOR && overlap > 1 &&
-        launch->work->count > (int64_t)launch->space->multiprocessors * RESIDENT_THREADS;
-    return gains ? plan_tiles(launch, overlap) : FERRY_OK;
+// A loop so short that each thread has one index is planned already.
+ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, ferry_impl_body body) {
+    const bool loops = launch->site.pattern == FERRY_IMPL_PATTERN_FOR;
+    const bool is_short =
+        loops && launch->work->strip.repeats == 1 &&
+        launch->work->count <= (int64_t)launch->space->multiprocessors * RESIDENT_THREADS;
+    return body.cost > 0 && !is_short && (loops || launch->most_blocks > 0)
+               ? plan_tiles(launch, body)
+               : FERRY_OK;
 }

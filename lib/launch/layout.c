@@ -58,8 +58,11 @@ static int64_t lay_out_reducers(const ferry_impl_launch *launch, carver *working
             slot->partials = (unsigned char *)&launch->work->counters->tally[n];
             continue;
         }
-        slot->partials = carve(working, launch->on_device ? (int64_t)launch->blocks : launch->parts,
-                               slot->stride);
+        slot->partials =
+            carve(working,
+                  launch->on_device ? ferry_impl_greatest(launch->blocks, launch->most_blocks)
+                                    : launch->parts,
+                  slot->stride);
         if (launch->on_device && reduction->is_array)
             shared_bytes = place_array_copies(launch, slot, shared_bytes, working);
     }

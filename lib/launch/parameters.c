@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "launch/arguments.h"
+#include "launch/dense.h"
 #include "launch/device.h"
 
 // A struct may end within its last word.
@@ -27,14 +28,17 @@ static ferry_status fail_on_other_captures(void) {
                       "ones on both sides of each #if");
 }
 
-static ferry_status append_words(const ferry_impl_metadata *metadata, ferry_impl_captures captures,
+static ferry_status append_words(const ferry_impl_kernel *kernel, ferry_impl_captures captures,
                                  ferry_impl_kernel_call *call) {
+    const ferry_impl_metadata *metadata = kernel->metadata;
     if (call->count + metadata->word_count > FERRY_IMPL_MOST_PARAMETERS)
         return fail_on_other_captures();
-    call->parameters[call->count++] = metadata->checksum;
+    call->parameters[call->count++] = metadata->checksum + kernel->is_dense;
+    uint64_t *words = &call->parameters[call->count];
     for (uint32_t w = 0; w < metadata->word_count; w++)
         if (!read_word(captures, metadata->words[w], &call->parameters[call->count++]))
             return fail_on_other_captures();
+    if (kernel->is_dense) ferry_impl_rebase_views(metadata, captures, words);
     return FERRY_OK;
 }
 
@@ -52,7 +56,7 @@ ferry_status ferry_impl_make_parameters(const ferry_impl_device_launch *job,
         if (capture.memory && (!metadata || metadata->needs_memory[n]))
             in_memory[count++] = (ferry_impl_argument){capture.memory, capture.value, parameter};
     }
-    if (metadata) FERRY_TRY(append_words(metadata, job->captures, call));
+    if (metadata) FERRY_TRY(append_words(job->kernel, job->captures, call));
     if (count == 0) return FERRY_OK;
     ferry_impl_launch *launch = job->launch;
     if (!launch->workspace)

@@ -4,6 +4,7 @@
 
 #include <ferry/impl/launch.h>
 
+#include "abi/body.h"
 #include "base/integers.h"
 
 // Bytes of one reducer or scratch view. No memory is this large, and sums of such sizes cannot
@@ -21,8 +22,8 @@ void ferry_impl_set_divisor(ferry_impl_tiling *tiling, int64_t tiles);
 // Chooses the grid of a launch on a device, and how its blocks cover the ranges.
 ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch);
 
-// Chooses the grid again, for a kernel that turns out to take `overlap` indices at once.
-ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, int overlap);
+// Chooses the grid again, once the kernel is known. A reduction gets at most `most_blocks`.
+ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, ferry_impl_body body);
 
 // Gives the reducers, scans and teams of a launch their memory. Its grid or parts are known.
 ferry_status ferry_impl_plan_memory(ferry_impl_launch *launch);

@@ -39,14 +39,14 @@ enum {
 typedef _Atomic uint64_t table_entry;
 
 typedef struct {
-    uint32_t word; // See heap_note().
+    uint32_t word; // See heap_block_index().
     uint32_t epoch; // In which the block was first watched.
-} block_notes;
+} block_metadata;
 
 // Only the pages that are written take memory.
 typedef struct {
     table_entry entries[1 << LEAF_BITS];
-    block_notes notes[1 << LEAF_BITS];
+    block_metadata metadata[1 << LEAF_BITS];
 } table_leaf;
 
 static table_leaf *_Atomic leaves[1 << (ADDRESS_BITS - GRANULE_BITS + 1 - LEAF_BITS)];
@@ -192,12 +192,12 @@ heap_state heap_find(uintptr_t address, heap_block *block) {
     return found;
 }
 
-static block_notes *notes_of(uintptr_t start) {
+static block_metadata *metadata_of(uintptr_t start) {
     const uint64_t key = key_of(start, 0);
-    return &leaf_of(key)->notes[index_in_leaf(key)];
+    return &leaf_of(key)->metadata[index_in_leaf(key)];
 }
 
-uint32_t *heap_note(uintptr_t start) { return &notes_of(start)->word; }
+uint32_t *heap_block_index(uintptr_t start) { return &metadata_of(start)->word; }
 
 static uint32_t present_epoch;
 
@@ -209,11 +209,11 @@ void heap_watch(uintptr_t start) {
     const uint64_t old = atomic_load_explicit(entry, memory_order_relaxed);
     if (old & IS_WATCHED) return;
     atomic_store_explicit(entry, old | IS_WATCHED, memory_order_relaxed);
-    notes_of(start)->epoch = present_epoch;
+    metadata_of(start)->epoch = present_epoch;
 }
 
 bool heap_is_watched_since(uintptr_t start, uint32_t epoch) {
-    return read_entry(key_of(start, 0)) & IS_WATCHED && notes_of(start)->epoch <= epoch;
+    return read_entry(key_of(start, 0)) & IS_WATCHED && metadata_of(start)->epoch <= epoch;
 }
 
 void heap_prefetch(uintptr_t address) {
@@ -221,7 +221,7 @@ void heap_prefetch(uintptr_t address) {
     const table_leaf *leaf = leaf_of(key);
     if (!leaf) return;
     __builtin_prefetch((const void *)&leaf->entries[index_in_leaf(key)]);
-    __builtin_prefetch(&leaf->notes[index_in_leaf(key)]);
+    __builtin_prefetch(&leaf->metadata[index_in_leaf(key)]);
 }
 
 void heap_pause(void) { pause_depth++; }

@@ -20,7 +20,7 @@ heap_state heap_find(uintptr_t address, heap_block *block);
 uintptr_t heap_call_site(uintptr_t start);
 
 // A word that belongs to a live block, for the holder of the migration lock. It is never cleared.
-uint32_t *heap_note(uintptr_t start);
+uint32_t *heap_block_index(uintptr_t start);
 
 // These tell a live block from a later one at the same address, for the holder of the lock: whether
 // heap_watch() was called for this very block, in that epoch or an earlier one.
@@ -28,7 +28,7 @@ uint32_t heap_next_epoch(void);
 void heap_watch(uintptr_t start);
 bool heap_is_watched_since(uintptr_t start, uint32_t epoch);
 
-// Starts to load what heap_find() and heap_note() will read for the start of a block.
+// Starts to load what heap_find() and heap_block_index() will read for the start of a block.
 void heap_prefetch(uintptr_t address);
 
 // False if another allocator takes precedence over the wrappers.

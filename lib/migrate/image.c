@@ -7,25 +7,25 @@
 
 typedef struct {
     uintptr_t start;
-    uint32_t note;
+    uint32_t block_index;
 } outside_note;
 
-static int compare_notes(const void *left, const void *right) {
+static int compare_outside(const void *left, const void *right) {
     const uintptr_t a = ((const outside_note *)left)->start,
                     b = ((const outside_note *)right)->start;
     return (a > b) - (a < b);
 }
 
 // Where the index of an object's block is noted, or NULL if memory runs out. It may be stale.
-static uint32_t *note_for(image *packed, const region *object) {
-    if (object->kind == REGION_HEAP) return heap_note(object->start);
+static uint32_t *block_index_for(image *packed, const region *object) {
+    if (object->kind == REGION_HEAP) return heap_block_index(object->start);
     const outside_note key = {object->start, 0};
-    outside_note **found = (outside_note **)tfind(&key, &packed->outside_heap, compare_notes);
-    if (found) return &(*found)->note;
+    outside_note **found = (outside_note **)tfind(&key, &packed->outside_heap, compare_outside);
+    if (found) return &(*found)->block_index;
     outside_note *added = malloc(sizeof *added);
     if (!added) return NULL;
     *added = key;
-    if (tsearch(added, &packed->outside_heap, compare_notes)) return &added->note;
+    if (tsearch(added, &packed->outside_heap, compare_outside)) return &added->block_index;
     free(added);
     return NULL;
 }
@@ -86,25 +86,26 @@ static ferry_status append_block(image *packed, const region *object, size_t ali
 }
 
 ferry_status image_include(image *packed, const region *object, size_t alignment, uint32_t *index) {
-    uint32_t *note = note_for(packed, object);
-    if (!note) return out_of_memory();
-    if (*note >= packed->blocks.count || packed->blocks.items[*note].host != object->start) {
+    uint32_t *block_index = block_index_for(packed, object);
+    if (!block_index) return out_of_memory();
+    if (*block_index >= packed->blocks.count ||
+        packed->blocks.items[*block_index].host != object->start) {
         FERRY_TRY(append_block(packed, object, alignment));
         if (object->kind == REGION_HEAP) heap_watch(object->start);
-        *note = (uint32_t)packed->blocks.count - 1;
+        *block_index = (uint32_t)packed->blocks.count - 1;
     }
-    *index = *note;
+    *index = *block_index;
     return FERRY_OK;
 }
 
 bool image_find(const image *packed, region_kind kind, uintptr_t start, uint32_t *index) {
     if (kind == REGION_HEAP) {
-        *index = *heap_note(start);
+        *index = *heap_block_index(start);
     } else {
-        outside_note **found =
-            (outside_note **)tfind(&(outside_note){start, 0}, &packed->outside_heap, compare_notes);
+        outside_note **found = (outside_note **)tfind(&(outside_note){start, 0},
+                                                      &packed->outside_heap, compare_outside);
         if (!found) return false;
-        *index = (*found)->note;
+        *index = (*found)->block_index;
     }
     return *index < packed->blocks.count && packed->blocks.items[*index].host == start;
 }

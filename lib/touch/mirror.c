@@ -53,21 +53,23 @@ static void *word_on_device(const ferry_impl_mirror *mirror, const unsigned char
     return mapped ? mapped : pointer;
 }
 
-static ferry_status read_mirror(const ferry_impl_mirror *mirror, ferry_space space, unsigned char *to,
-                                mirror_span span) {
+static ferry_status read_mirror(const ferry_impl_mirror *mirror, ferry_space space,
+                                unsigned char *to, mirror_span span) {
     const unsigned char *from = mirror->on_device + span.begin;
     const size_t bytes = span.end - span.begin;
     return space ? ferry_impl_transfer(ferry_host_space(), to + span.begin, space, from, bytes)
                  : ferry_impl_read_device(mirror->device, to + span.begin, from, bytes);
 }
 
-static ferry_status write_mirror(const ferry_impl_mirror *mirror, ferry_space space, mirror_span span) {
+static ferry_status write_mirror(const ferry_impl_mirror *mirror, ferry_space space,
+                                 mirror_span span) {
     unsigned char *to = mirror->on_device + span.begin;
     const unsigned char *from = mirror->device_had + span.begin;
     const size_t bytes = span.end - span.begin;
     if (!space) return ferry_impl_write_device(mirror->device, to, from, bytes);
-    return ferry_impl_defers(space) ? ferry_impl_upload(space, to, from, bytes)
-                                    : ferry_impl_transfer(space, to, ferry_host_space(), from, bytes);
+    return ferry_impl_defers(space)
+               ? ferry_impl_upload(space, to, from, bytes)
+               : ferry_impl_transfer(space, to, ferry_host_space(), from, bytes);
 }
 
 static void forget_values(ferry_impl_mirror *mirror) {
@@ -173,9 +175,9 @@ static void stage_changes(ferry_impl_mirror *mirror, mirror_span span) {
 
 ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space space) {
     if (!mirror->host_had) return FERRY_OK;
-    const mirror_span span = mirror->has_value
-                                 ? find_differences(mirror, mirror->variable->address, mirror->host_had)
-                                 : (mirror_span){0, mirror->bytes};
+    const mirror_span span =
+        mirror->has_value ? find_differences(mirror, mirror->variable->address, mirror->host_had)
+                          : (mirror_span){0, mirror->bytes};
     if (span.begin == span.end) return FERRY_OK;
     if (!mirror->allocation && mirror->has_value && has_unchanged_grains(mirror, span))
         FERRY_TRY(read_mirror(mirror, space, mirror->device_had, span));
@@ -213,7 +215,8 @@ ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror, ferry_space spac
     if (!mirror->host_had || !mirror->has_value) return FERRY_OK;
     unsigned char *fetched = malloc(mirror->bytes);
     if (!fetched) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    const ferry_status status = read_mirror(mirror, space, fetched, (mirror_span){0, mirror->bytes});
+    const ferry_status status =
+        read_mirror(mirror, space, fetched, (mirror_span){0, mirror->bytes});
     if (status == FERRY_OK) keep_changes(mirror, fetched);
     free(fetched);
     return status;

@@ -32,8 +32,9 @@ bool ferry_impl_mirror_is_stale(ferry_impl_mirror *mirror);
 // Makes it stale if OpenMP now maps the pointer at `offset` to another address than the device has.
 void ferry_impl_mirror_check_pointer(ferry_impl_mirror *mirror, size_t offset);
 
-// Each copies only what its side has changed. With the device's space, the copy follows the thread's
-// earlier work there. With NULL, the caller must have waited for the kernels that use the mirror.
+// Each copies only what its side has changed. With the device's space, the copy follows the
+// thread's earlier work there. With NULL, the caller must have waited for the kernels that use the
+// mirror.
 ferry_status ferry_impl_mirror_send(ferry_impl_mirror *mirror, ferry_space space);
 ferry_status ferry_impl_mirror_fetch(ferry_impl_mirror *mirror, ferry_space space);
 

@@ -96,7 +96,8 @@ ferry_status ferry_impl_plan_mapped_pointer(ferry_impl_variable_plan *plan,
     return status;
 }
 
-// Waits for the kernels that may use the listed mirrors, unless a stream keeps the copies after them.
+// Waits for the kernels that may use the listed mirrors, unless a stream keeps the copies after
+// them.
 static void await_mirrors(const ferry_impl_variable_plan *plan) {
     bool were_queued = false;
     pthread_mutex_lock(&variables_lock);

@@ -50,12 +50,12 @@ static bool make_slot_state(uint32_t number) {
     return state_of_slot(number) != NULL;
 }
 
-static ferry_impl_standing standing_of_slot(uint32_t number);
+static ferry_impl_view_state view_state_of_slot(uint32_t number);
 
 static void publish_slot(uint32_t number) {
-    const ferry_impl_standing standing = standing_of_slot(number);
-    *state_of_slot(number) = standing.id | (uint64_t)standing.is_stale[0] << STALE_SHIFT |
-                             (uint64_t)standing.is_stale[1] << (STALE_SHIFT + 1);
+    const ferry_impl_view_state view_state = view_state_of_slot(number);
+    *state_of_slot(number) = view_state.id | (uint64_t)view_state.is_stale[0] << STALE_SHIFT |
+                             (uint64_t)view_state.is_stale[1] << (STALE_SHIFT + 1);
 }
 
 ferry_impl_fault_kind ferry_impl_registry_judge(uint64_t id) {
@@ -63,8 +63,8 @@ ferry_impl_fault_kind ferry_impl_registry_judge(uint64_t id) {
     const _Atomic uint64_t *place = state_of_slot((uint32_t)id);
     const uint64_t state = place ? *place : 0;
     return ferry_impl_judge_id(
-        id, (ferry_impl_standing){state & ~FERRY_IMPL_ID_FLAGS,
-                                  {state >> STALE_SHIFT & 1, state >> (STALE_SHIFT + 1) & 1}});
+        id, (ferry_impl_view_state){state & ~FERRY_IMPL_ID_FLAGS,
+                                    {state >> STALE_SHIFT & 1, state >> (STALE_SHIFT + 1) & 1}});
 }
 
 // NULL once the slot has passed to another view.
@@ -186,29 +186,29 @@ void ferry_impl_registry_pair(uint64_t host_id, uint64_t device_id) {
 uint64_t ferry_impl_registry_version(void) { return view_registry.version; }
 uint64_t ferry_impl_registry_removals(void) { return view_registry.removals; }
 
-static ferry_impl_standing standing_of_slot(uint32_t number) {
-    if (number == 0 || number > view_registry.used) return (ferry_impl_standing){0};
+static ferry_impl_view_state view_state_of_slot(uint32_t number) {
+    if (number == 0 || number > view_registry.used) return (ferry_impl_view_state){0};
     const registry_slot *slot = &view_registry.slots[number - 1];
-    if (!slot->live) return (ferry_impl_standing){0};
+    if (!slot->live) return (ferry_impl_view_state){0};
     const registry_slot *keeper = slot->host_id ? slot_of(slot->host_id) : slot;
     const unsigned changed = keeper ? keeper->allocation.changed_sides : 0;
-    return (ferry_impl_standing){
+    return (ferry_impl_view_state){
         (uint64_t)slot->generation << GENERATION_SHIFT | number,
         {changed & 1U << FERRY_DEVICE_SIDE, changed & 1U << FERRY_HOST_SIDE}};
 }
 
-ferry_impl_standing ferry_impl_registry_standing(uint64_t id) {
+ferry_impl_view_state ferry_impl_registry_view_state(uint64_t id) {
     pthread_mutex_lock(&view_registry.lock);
-    const ferry_impl_standing standing = standing_of_slot((uint32_t)id);
+    const ferry_impl_view_state view_state = view_state_of_slot((uint32_t)id);
     pthread_mutex_unlock(&view_registry.lock);
-    return standing;
+    return view_state;
 }
 
-ferry_impl_standing *ferry_impl_registry_standings(size_t *count) {
+ferry_impl_view_state *ferry_impl_registry_view_states(size_t *count) {
     pthread_mutex_lock(&view_registry.lock);
     *count = view_registry.used;
-    ferry_impl_standing *table = calloc(*count + 1, sizeof *table);
-    for (uint32_t n = 0; table && n < *count; n++) table[n] = standing_of_slot(n + 1);
+    ferry_impl_view_state *table = calloc(*count + 1, sizeof *table);
+    for (uint32_t n = 0; table && n < *count; n++) table[n] = view_state_of_slot(n + 1);
     pthread_mutex_unlock(&view_registry.lock);
     return table;
 }

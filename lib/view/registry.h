@@ -35,9 +35,9 @@ void ferry_impl_registry_pair(uint64_t host_id, uint64_t device_id);
 uint64_t ferry_impl_registry_version(void);
 uint64_t ferry_impl_registry_removals(void);
 
-// The standing of the slot that `id` names, and of all slots. The caller frees the table.
-ferry_impl_standing ferry_impl_registry_standing(uint64_t id);
-ferry_impl_standing *ferry_impl_registry_standings(size_t *count);
+// The state of the slot that `id` names, and of all slots. The caller frees the table.
+ferry_impl_view_state ferry_impl_registry_view_state(uint64_t id);
+ferry_impl_view_state *ferry_impl_registry_view_states(size_t *count);
 
 // Whether the view has been destroyed, or is the stale side of a pair. It takes no lock.
 ferry_impl_fault_kind ferry_impl_registry_judge(uint64_t id);

@@ -49,6 +49,7 @@ void load_passes(CodeGenOptions &options) {
 class check_action : public PluginASTAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
         load_passes(compiler.getCodeGenOpts());
+        ferry::keep_earlier_dependencies(compiler);
         ferry::tidy_macro_errors(compiler);
         return std::make_unique<checker>();
     }

@@ -17,6 +17,9 @@ void check_device_code(llvm::ArrayRef<const clang::FunctionDecl *> functions, re
 
 // Refuses writes that would be lost, carried between indices, or repeated by a scan.
 void check_writes(llvm::ArrayRef<const clang::FunctionDecl *> functions, reporter &errors);
+
+// Has a device's pass add to the dependency file of the earlier passes, which it would replace.
+void keep_earlier_dependencies(clang::CompilerInstance &compiler);
 } // namespace ferry
 
 #endif

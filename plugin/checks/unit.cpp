@@ -25,6 +25,7 @@ struct capture {
     int64_t size; // 0 if it is not a constant.
     SourceLocation place;
     int64_t alignment = 0; // 0 unless its declaration asks for more than its type.
+    std::string views{};
 };
 
 struct kernel {
@@ -32,6 +33,33 @@ struct kernel {
     std::vector<capture> captures;
     const OMPExecutableDirective *directive;
 };
+
+// Adds the views within a variable of this type, which lies at `offset`, as passes/views.h asks.
+void list_views(QualType type, int64_t offset, const ASTContext &context, std::string &list) {
+    constexpr size_t longest_list = 4096;
+    if (const ConstantArrayType *array = context.getAsConstantArrayType(type)) {
+        const int64_t step = context.getTypeSizeInChars(array->getElementType()).getQuantity();
+        size_t before = SIZE_MAX;
+        for (int64_t n = 0; n < array->getSExtSize() && list.size() != before; n++) {
+            before = list.size();
+            list_views(array->getElementType(), offset + n * step, context, list);
+        }
+        return;
+    }
+    const RecordDecl *record = type->getAsRecordDecl();
+    if (!record || !record->isStruct() || list.size() > longest_list) return;
+    for (const FieldDecl *field : record->fields()) {
+        if (field->getName() != "ferry_impl_axes") {
+            const auto bytes = static_cast<int64_t>(context.getFieldOffset(field) / CHAR_BIT);
+            list_views(field->getType(), offset + bytes, context, list);
+            continue;
+        }
+        const QualType element = record->field_begin()->getType()->getPointeeType();
+        list += " " + std::to_string(offset) + "," +
+                std::to_string(context.getAsConstantArrayType(field->getType())->getZExtSize()) +
+                "," + std::to_string(context.getTypeSizeInChars(element).getQuantity());
+    }
+}
 
 // The length of an array has no name, and Clang's own temporaries share one, so repeats are
 // counted.
@@ -45,6 +73,7 @@ std::vector<capture> captures_of(const CapturedStmt &region, const ASTContext &c
             next.name = each.getCapturedVar()->getNameAsString();
             if (!type->isIncompleteType() && type->isConstantSizeType())
                 next.size = context.getTypeSizeInChars(type).getQuantity();
+            if (each.capturesVariable() && next.size > 0) list_views(type, 0, context, next.views);
             if (each.capturesVariable() && each.getCapturedVar()->hasAttr<AlignedAttr>())
                 next.alignment = context.getDeclAlign(each.getCapturedVar()).getQuantity();
         }
@@ -189,6 +218,10 @@ class unit_recorder : public ASTConsumer {
                 if (const int64_t bytes = each.captures[index].alignment)
                     text += "align " + each.name + " " + std::to_string(index) + " " +
                             std::to_string(bytes) + "\n";
+        for (const kernel &each : kernels)
+            for (size_t index = 0; index < each.captures.size(); index++)
+                if (const std::string &views = each.captures[index].views; !views.empty())
+                    text += "views " + each.name + " " + std::to_string(index) + views + "\n";
         for (const kernel &each : kernels)
             if (const auto found = sent.find(each.name); found != sent.end())
                 text += describe_order(each, found->second);

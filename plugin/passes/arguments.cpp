@@ -4,6 +4,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include "passes.h"
+#include "views.h"
 
 using namespace llvm;
 
@@ -61,6 +62,18 @@ void ferry::declare_alignments(Module &module, const unit_record &unit) {
             continue;
         kernel->addParamAttr(1 + index,
                              Attribute::getWithAlignment(module.getContext(), Align(bytes)));
+    }
+}
+
+void ferry::declare_views(Module &module, const unit_record &unit) {
+    for (const StringRef line : unit.lines("views")) {
+        const auto [name, rest] = line.split(' ');
+        const auto [number, views] = rest.split(' ');
+        Function *kernel = find_kernel(module, name);
+        unsigned index = 0;
+        if (kernel && to_integer(number, index) && is_marked_kernel(*kernel))
+            kernel->addParamAttr(1 + index,
+                                 Attribute::get(module.getContext(), views_attribute, views));
     }
 }
 

@@ -4,12 +4,17 @@
 // So each word that a kernel reads from a fixed place in such a struct becomes a parameter of its
 // own, after Clang's. Metadata in the image lists those words for lib/abi/metadata.c:
 //
-//     ferry-metadata <kernel> <overlap> <checksum> <argument>:<word> ... <argument>:* ... ;
+//     ferry-metadata <kernel> <body> <checksum> <argument>:<word> ... <argument>:* ... <copy> ;
 //
-// The overlap is that of overlap.cpp. A star means that the kernel still needs that argument in
+// The body is what overlap.cpp found. A star means that the kernel still needs that argument in
 // memory, as it does to index a table. The checksum is a hash of the rest, and the first of the new
 // parameters. A kernel that is launched by another's metadata, or by none, stops instead of giving
 // a wrong result.
+//
+// A kernel's dense copy has the same parameters, and a checksum that is greater by 1. If there is
+// one, <copy> is `= <body>` and then what dense.cpp assumed about each view:
+//
+//     <argument>@<offset>,<rank>,<element size>,<axis with a stride of 1>,<is written>,<is rebased>
 #include <llvm/ADT/MapVector.h>
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -137,45 +142,86 @@ void leave_metadata(Function &kernel, const std::string &text) {
     kernel.setMetadata("ferry.metadata", MDNode::get(context, MDString::get(context, text)));
 }
 
-// The library does not count a kernel's first parameter, which is libomptarget's own.
-std::string describe_needs(const Function &kernel, const word_types &words) {
+bool is_in_memory(ArrayRef<Function *> versions, unsigned number) {
+    return any_of(versions, [&](const Function *kernel) {
+        return is_captured_struct(*kernel->getArg(number)) && !kernel->getArg(number)->use_empty();
+    });
+}
+
+// The library does not count a kernel's first parameter, which is libomptarget's own. It passes
+// null for a struct that is no longer needed.
+std::string settle_needs(ArrayRef<Function *> versions, const word_types &words) {
     std::string text;
     for (const auto &[place, type] : words)
         text += formatv(" {0}:{1}", place.first - 1, place.second);
-    for (const Argument &argument : kernel.args())
-        if (is_captured_struct(argument)) text += formatv(" {0}:*", argument.getArgNo() - 1);
+    for (unsigned number = 0; number < versions[0]->arg_size(); number++) {
+        if (!is_captured_struct(*versions[0]->getArg(number))) continue;
+        if (is_in_memory(versions, number)) {
+            text += formatv(" {0}:*", number - 1);
+            continue;
+        }
+        for (Function *kernel : versions) {
+            kernel->removeParamAttr(number, Attribute::NonNull);
+            kernel->removeParamAttr(number, Attribute::Dereferenceable);
+        }
+    }
     return text;
 }
 
-// The library passes null for these.
-void release_unused_structs(Function &kernel) {
-    for (Argument &argument : kernel.args()) {
-        if (!is_captured_struct(argument) || !argument.use_empty()) continue;
-        argument.removeAttr(Attribute::NonNull);
-        argument.removeAttr(Attribute::Dereferenceable);
-    }
+// The emulator can start only the kernels that libomptarget knows.
+void forward_to_copy(Argument &given, uint32_t checksum, Function &copy) {
+    Function &kernel = *given.getParent();
+    IRBuilder<> builder(&kernel.getEntryBlock(),
+                        kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value *is_for_copy = builder.CreateICmpEQ(builder.CreateTrunc(&given, builder.getInt32Ty()),
+                                              builder.getInt32(checksum));
+    Instruction *end = SplitBlockAndInsertIfThen(is_for_copy, builder.GetInsertPoint(), true);
+    builder.SetInsertPoint(end);
+    if (DISubprogram *scope = kernel.getSubprogram())
+        builder.SetCurrentDebugLocation(DILocation::get(kernel.getContext(), 0, 0, scope));
+    builder.CreateCall(&copy, SmallVector<Value *>(make_pointer_range(kernel.args())))
+        ->setTailCall();
+    builder.CreateRetVoid();
+    end->eraseFromParent();
 }
 
-void rewrite_kernel(Function &original) {
-    const SmallVector<fixed_load> loads = find_fixed_loads(original);
-    const word_types words = choose_words(original, loads);
-    const unsigned checksum_number = original.arg_size();
-    Function &kernel = add_parameters(original, words);
+// `versions` is a kernel, and then its dense copy if it has one.
+void rewrite_kernel(MutableArrayRef<Function *> versions) {
+    SmallVector<fixed_load> loads;
+    for (Function *kernel : versions) loads.append(find_fixed_loads(*kernel));
+    const word_types words = choose_words(*versions[0], loads);
+    const unsigned checksum_number = versions[0]->arg_size();
+    for (Function *&kernel : versions) kernel = &add_parameters(*kernel, words);
     for (const fixed_load &use : loads)
         if (const auto *at = words.find(use.place); at != words.end())
-            read_from_parameter(use, kernel.getArg(checksum_number + 1 + (at - words.begin())));
-    release_unused_structs(kernel);
+            read_from_parameter(
+                use, use.load->getFunction()->getArg(checksum_number + 1 + (at - words.begin())));
 
-    const std::string needs = describe_needs(kernel, words);
+    Function &kernel = *versions[0];
+    std::string needs = settle_needs(versions, words);
+    if (versions.size() > 1)
+        needs += formatv(" = {0}{1}", ferry::describe_body(*versions[1]),
+                         ferry::assumptions_of(*versions[1]));
     const uint32_t checksum = xxh3_64bits(needs);
-    check_checksum(*kernel.getArg(checksum_number), checksum);
+    for (unsigned n = 0; n < versions.size(); n++)
+        check_checksum(*versions[n]->getArg(checksum_number), checksum + n);
+    if (versions.size() > 1 && Triple(kernel.getParent()->getTargetTriple()).isX86())
+        forward_to_copy(*kernel.getArg(checksum_number), checksum + 1, *versions[1]);
     leave_metadata(kernel, formatv("ferry-metadata {0} {1} {2}{3} ;", kernel.getName(),
-                                   ferry::overlap_of(kernel), checksum, needs));
+                                   ferry::describe_body(kernel), checksum, needs));
 }
 } // namespace
 
 bool ferry::is_captured_struct(const Argument &argument) {
     return argument.getDereferenceableBytes() > 0;
+}
+
+bool ferry::comes_from_host(const Value &address) {
+    const Value *object = getUnderlyingObject(&address);
+    const auto *load = dyn_cast<LoadInst>(object);
+    const auto *holder =
+        load ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+    return isa<Argument>(object) || (holder && is_captured_struct(*holder));
 }
 
 bool ferry::is_marked_kernel(const Function &function) {
@@ -195,13 +241,48 @@ bool ferry::isolate_captures(Function &kernel) {
 }
 
 // An AMD GPU loads such structs into registers that a whole wave shares, and would gain nothing.
+bool ferry::gets_metadata(const Function &kernel) {
+    return !Triple(kernel.getParent()->getTargetTriple()).isAMDGCN() &&
+           any_of(kernel.args(), is_captured_struct) && kernel.arg_size() < most_parameters;
+}
+
+// They will be parameters, which cost nothing. Until then, one value for each lets addresses be
+// compared.
+bool ferry::load_captures_first(Function &kernel) {
+    if (!is_marked_kernel(kernel) || !gets_metadata(kernel) || kernel.hasOptNone()) return false;
+    const SmallVector<fixed_load> loads = find_fixed_loads(kernel);
+    const word_types words = choose_words(kernel, loads);
+    DenseMap<std::tuple<word, int64_t, Type *>, LoadInst *> firsts;
+    Instruction *start = &*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+    for (const fixed_load &use : loads) {
+        if (!words.contains(use.place)) continue;
+        LoadInst *&first = firsts[{use.place, use.byte, use.load->getType()}];
+        if (!first) {
+            IRBuilder<> builder(start);
+            Value *address = builder.CreateConstInBoundsGEP1_64(
+                builder.getInt8Ty(), kernel.getArg(use.place.first),
+                use.place.second * word_bytes + use.byte);
+            first = builder.CreateAlignedLoad(
+                use.load->getType(), address,
+                commonAlignment(kernel.getArg(use.place.first)->getParamAlign().valueOrOne(),
+                                use.place.second * word_bytes + use.byte));
+        }
+        use.load->replaceAllUsesWith(first);
+    }
+    for (const fixed_load &use : loads) RecursivelyDeleteTriviallyDeadInstructions(use.load);
+    return !loads.empty();
+}
+
 bool ferry::pass_captures_as_parameters(Module &module) {
-    if (Triple(module.getTargetTriple()).isAMDGCN()) return false;
     SmallVector<Function *> kernels;
     for (Function &function : module)
-        if (is_marked_kernel(function) && any_of(function.args(), is_captured_struct) &&
-            !function.hasMetadata("ferry.metadata") && function.arg_size() < most_parameters)
+        if (is_marked_kernel(function) && gets_metadata(function) &&
+            !function.hasMetadata("ferry.metadata") && !function.getName().ends_with(dense_suffix))
             kernels.push_back(&function);
-    for (Function *kernel : kernels) rewrite_kernel(*kernel);
+    for (Function *kernel : kernels) {
+        SmallVector<Function *, 2> versions = {kernel};
+        if (Function *copy = dense_copy_of(*kernel)) versions.push_back(copy);
+        rewrite_kernel(versions);
+    }
     return !kernels.empty();
 }

@@ -5,12 +5,14 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/IPO/Internalize.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "../device/functions.h"
 #include "passes.h"
@@ -218,7 +220,81 @@ bool is_missing(const Function &function) {
            (ferry::is_in_device_library(function.getName()) ||
             is_contained(conversions, function.getName()));
 }
+
+bool is_square_root(const Instruction &instruction) {
+    constexpr Intrinsic::ID roots[] = {Intrinsic::sqrt, Intrinsic::nvvm_sqrt_rn_d,
+                                       Intrinsic::nvvm_sqrt_rn_f};
+    const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+    return intrinsic && is_contained(roots, intrinsic->getIntrinsicID());
+}
+
+// Returns calls of device/division.c, or null.
+Value *lower_division(Instruction &instruction) {
+    Type *type = instruction.getType();
+    const bool divides = instruction.getOpcode() == Instruction::FDiv;
+    if (!is_real(type) || !(divides || is_square_root(instruction))) return nullptr;
+    IRBuilder<> builder(&instruction);
+    const StringRef suffix = type->isFloatTy() ? "f" : "";
+    Value *first = instruction.getOperand(0);
+    if (!divides) return call(builder, "ferry_impl_root" + suffix, type, first);
+    Value *divisor = instruction.getOperand(1), *one = ConstantFP::get(type, 1);
+    if (first == one && type->isDoubleTy())
+        return call(builder, "ferry_impl_invert", type, divisor);
+    const auto *known = dyn_cast<ConstantFP>(divisor);
+    Value *reciprocal =
+        known && known->getValue().isNormal() && std::abs(ilogb(known->getValue())) < 100
+            ? builder.CreateFDiv(one, divisor)
+            : call(builder, "ferry_impl_reciprocal" + suffix, type, divisor);
+    return call(builder, "ferry_impl_divide" + suffix, type, {first, divisor, reciprocal});
+}
+
+bool wants_exact_arithmetic(const Function &function) {
+    constexpr StringRef liberties[] = {"unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math",
+                                       "no-infs-fp-math", "no-signed-zeros-fp-math"};
+    return function.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE() &&
+           none_of(liberties,
+                   [&](StringRef name) { return function.getFnAttribute(name).getValueAsBool(); });
+}
+
+void inline_everywhere(Function *function) {
+    if (!function) return;
+    for (User *user : make_early_inc_range(function->users())) {
+        InlineFunctionInfo unused;
+        InlineFunction(*cast<CallBase>(user), unused);
+    }
+    if (function->use_empty()) function->eraseFromParent();
+}
 } // namespace
+
+bool ferry::inline_divisions(Module &module) {
+    constexpr size_t most_in_function =
+        64; // More would take long to assemble, and crowd the cache.
+    const Triple triple(module.getTargetTriple());
+    if (!triple.isNVPTX()) return false;
+    bool changed = false;
+    for (Function &function : module) {
+        SmallVector<Instruction *> found;
+        for (Instruction &instruction : instructions(function))
+            if (instruction.getOpcode() == Instruction::FDiv || is_square_root(instruction))
+                found.push_back(&instruction);
+        if (found.size() > most_in_function || function.hasOptSize() ||
+            !wants_exact_arithmetic(function))
+            continue;
+        for (Instruction *instruction : found) {
+            if (Value *calls = lower_division(*instruction)) {
+                instruction->replaceAllUsesWith(calls);
+                instruction->eraseFromParent();
+                changed = true;
+            }
+        }
+    }
+    if (!changed) return false;
+    link_own_library(module, triple);
+    for (const StringRef name :
+         {"divide", "dividef", "invert", "reciprocal", "reciprocalf", "root", "rootf"})
+        inline_everywhere(module.getFunction(("ferry_impl_" + name).str()));
+    return true;
+}
 
 void ferry::link_device_library(Module &module, const unit_record &unit) {
     const Triple triple(module.getTargetTriple());

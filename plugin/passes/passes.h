@@ -11,10 +11,14 @@
 
 namespace ferry {
 constexpr llvm::StringRef kernel_prefix = "__omp_offloading_";
+constexpr llvm::StringRef dense_suffix = "_dense";
 
 // Whether `function` is the kernel of a Ferry launch.
 bool is_marked_kernel(const llvm::Function &function);
 bool is_captured_struct(const llvm::Argument &argument);
+
+// Whether an address in a kernel is in a captured struct, or behind a pointer that the host gave.
+bool comes_from_host(const llvm::Value &address);
 
 // A kernel's own parameter, or a new one of some type.
 struct parameter {
@@ -32,23 +36,34 @@ llvm::Function &change_parameters(llvm::Function &function, llvm::ArrayRef<param
 // In the order in which they run. Those with a result return whether they changed anything.
 void restore_c_names(llvm::Module &module);
 void declare_alignments(llvm::Module &module, const unit_record &unit);
+void declare_views(llvm::Module &module, const unit_record &unit);
 void follow_host_order(llvm::Module &module, const unit_record &unit);
 bool separate_kernels(llvm::Module &module, const unit_record &unit);
 void link_device_library(llvm::Module &module, const unit_record &unit);
 void repair_before_optimising(llvm::Module &module);
 void pass_awkward_structs_plainly(llvm::Module &module);
 bool isolate_captures(llvm::Function &kernel);
+bool place_atomics(llvm::Function &kernel);
+bool load_captures_first(llvm::Function &kernel);
+llvm::SmallVector<llvm::Function *> add_dense_copies(llvm::Module &module);
 bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool pass_captures_as_parameters(llvm::Module &module);
 void align_captures(llvm::Function &kernel);
+bool inline_divisions(llvm::Module &module);
 void repair_after_optimising(llvm::Module &module);
 void avoid_assembler_faults(llvm::Function &function);
+bool drop_atomic_results(llvm::Function &function);
 bool use_up_hints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 void record_traits(llvm::Module &module);
 void add_prologue(llvm::Function &kernel); // For NVIDIA alone.
 
-// The indices that a thread of the kernel takes at once.
-unsigned overlap_of(const llvm::Function &kernel);
+// Whether a marked kernel will get metadata, and the part of that which lib/abi/body.h describes.
+bool gets_metadata(const llvm::Function &kernel);
+llvm::StringRef describe_body(const llvm::Function &kernel);
+
+// The copy that dense.cpp made of a kernel, or null, and what a copy assumes about its views.
+llvm::Function *dense_copy_of(const llvm::Function &kernel);
+llvm::StringRef assumptions_of(const llvm::Function &kernel);
 } // namespace ferry
 
 #endif

@@ -6,6 +6,7 @@
 //     library <path>                     bitcode that Clang links into a device's code
 //     captures <kernel> <variable> ...   the host's order of the arguments
 //     align <kernel> <index> <bytes>     an argument whose declaration has _Alignas
+//     views <kernel> <index> <view> ...  those in an argument, as views.h describes
 //     order <kernel> <index> ...         for each of the host's, the device's argument, or -1
 //     device <function>                  device code that other files or pointers can call
 //     slot <name> <kind>                 a marked or unmarked variable, or a function

@@ -1,158 +1,336 @@
-// Makes a loop of one block take several indices in each trip, instruction by instruction, so that
-// all their loads come before any of their stores.
-#include <llvm/Analysis/LoopInfo.h>
+// Copies a loop so that a trip takes several indices. The early work of them all comes first,
+// instruction by instruction, and then the rest of each index in turn, so sums keep their order.
+//
+//     entry -> one of the copies* -> rest -> the loop* -> exit, where either may be skipped
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "pack.h"
+#include "stencil.h"
 #include "widen.h"
 
 #include "../version.h"
 
 using namespace llvm;
+using ferry::loop_body;
+using ferry::run_shape;
+using ferry::wide_loop;
 
 namespace {
+bool has_adjacent_indices(const run_shape &run) {
+    const auto *place = dyn_cast<ConstantInt>(run.place);
+    return place && place->isZero();
+}
+
+// The one counter whose step is the number of threads beside each other. Any other counts trips,
+// and may do no more than end the loop.
+PHINode *find_index(const loop_body &body) {
+    PHINode *index = nullptr;
+    Value *test = cast<BranchInst>(body.loop.getLoopLatch()->getTerminator())->getCondition();
+    for (PHINode &phi : body.loop.getHeader()->phis()) {
+        const SCEV *step = body.step_of(&phi);
+        if (!step) continue;
+        Value *next = phi.getIncomingValueForBlock(body.loop.getLoopLatch());
+        const auto only_counts = [&](const User *user) {
+            return user == &phi || user == next || user == test;
+        };
+        if (all_of(phi.users(), only_counts) && all_of(next->users(), only_counts)) continue;
+        if (index || isa<SCEVConstant>(step) || !phi.getType()->isIntegerTy(64)) return nullptr;
+        index = &phi;
+    }
+    return index;
+}
+
 class widener {
   public:
-    widener(Loop &loop, ScalarEvolution &evolution, unsigned indices)
-        : loop(loop), evolution(evolution), body(loop.getHeader()), indices(indices),
-          expander(FERRY_EXPANDER_ARGUMENTS(evolution, "overlap")), copies(indices) {}
+    widener(const loop_body &body, const run_shape &run)
+        : body(body), run(run), loop(body.loop), header(loop.getHeader()),
+          latch(loop.getLoopLatch()), entry(loop.getLoopPreheader()), exit(loop.getExitBlock()),
+          expander(FERRY_EXPANDER_ARGUMENTS(body.evolution, "overlap")),
+          builder(entry->getTerminator()) {}
 
-    // Whether each index can run without the results of the last, but for sums in registers.
-    bool is_possible() {
-        if (isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)) ||
-            !expander.isSafeToExpand(evolution.getBackedgeTakenCount(&loop)))
-            return false;
-        for (Instruction &instruction : *body) {
-            const auto is_carried = [&](const Value *value) { return carried.contains(value); };
-            if (isa<PHINode>(instruction) ? !step_of(&instruction)
-                                          : any_of(instruction.operands(), is_carried))
-                carried.insert(&instruction);
-            if (is_carried(&instruction) && instruction.mayReadOrWriteMemory()) return false;
+    void apply(ArrayRef<wide_loop> wanted) {
+        for (Instruction *instruction : body.early) {
+            Value *value =
+                isa<PHINode>(instruction) ? instruction : getLoadStorePointerOperand(instruction);
+            if (const SCEV *step = value ? body.step_of(value) : nullptr)
+                steps[value] = expand(step);
         }
-        return true;
-    }
+        for (Instruction *stream : body.streams) {
+            const auto address =
+                wanted[0].shares_loads ? ferry::moving_address_of(body, *stream) : std::nullopt;
+            const auto *step = address ? dyn_cast_or_null<ConstantInt>(
+                                             steps.lookup(const_cast<Value *>(address->index)))
+                                       : nullptr;
+            if (step && step->isOne()) addresses.emplace(stream, *address);
+        }
+        Value *later_trips = expand(body.evolution.getBackedgeTakenCount(&loop));
+        Value *trips = builder.CreateAdd(
+            builder.CreateZExtOrTrunc(later_trips, builder.getInt32Ty()), builder.getInt32(1));
+        Value *shared = run.shared_trips ? run.shared_trips : trips;
+        if (wanted[0].pack > 1 && !has_adjacent_indices(run)) index = find_index(body);
+        Value *packs = wanted[0].pack > 1 ? streams_allow(wanted[0].pack) : nullptr;
 
-    //     entry -> wide* -> rest -> body* -> exit, where either loop may be skipped
-    void apply() {
-        BasicBlock *entry = loop.getLoopPreheader(), *exit = loop.getExitBlock();
-        Value *later_trips = expand_steps_and_trips(entry->getTerminator());
-        LLVMContext &context = body->getContext();
-        BasicBlock *wide = BasicBlock::Create(context, "wide", body->getParent(), body);
-        BasicBlock *rest = BasicBlock::Create(context, "rest", body->getParent(), body);
-        const auto count = [&](unsigned n) { return ConstantInt::get(later_trips->getType(), n); };
-
+        open_rest(trips);
         entry->getTerminator()->eraseFromParent();
-        IRBuilder<> builder(entry);
-        builder.CreateCondBr(builder.CreateICmpUGE(later_trips, count(indices - 1)), wide, body);
-
-        builder.SetInsertPoint(wide);
-        PHINode *later = builder.CreatePHI(later_trips->getType(), 2);
-        for (PHINode &phi : body->phis()) copies[0][&phi] = builder.CreatePHI(phi.getType(), 2);
-        copy_body(builder);
-        later->addIncoming(later_trips, entry);
-        later->addIncoming(builder.CreateSub(later, count(indices)), wide);
-        builder.CreateCondBr(builder.CreateICmpUGE(later, count(2 * indices - 1)), wide, rest)
-            ->setMetadata(LLVMContext::MD_loop, loop_properties());
-
-        builder.SetInsertPoint(rest);
-        builder.CreateCondBr(builder.CreateICmpULT(later, count(indices)), exit, body);
-        for (PHINode &phi : body->phis()) {
-            auto *first = cast<PHINode>(copies[0][&phi]);
-            Value *next = copy_of(phi.getIncomingValueForBlock(body), indices - 1);
-            first->addIncoming(phi.getIncomingValueForBlock(entry), entry);
-            first->addIncoming(next, wide);
-            phi.addIncoming(next, rest);
-            if (!carried.contains(&phi)) ferry::hide_progress(*first, wide);
+        BasicBlock *choice = entry;
+        for (const wide_loop &copy : wanted) {
+            builder.SetInsertPoint(choice);
+            Value *can_run = builder.CreateICmpUGE(shared, builder.getInt32(copy.indices));
+            BasicBlock *wide = new_block("wide"), *otherwise = new_block("otherwise");
+            builder.CreateCondBr(copy.pack > 1 ? builder.CreateAnd(can_run, packs) : can_run, wide,
+                                 otherwise);
+            build_copy(copy, choice, wide, shared);
+            choice = otherwise;
         }
-        for (PHINode &phi : exit->phis())
-            phi.addIncoming(copy_of(phi.getIncomingValueForBlock(body), indices - 1), rest);
-        body->getTerminator()->setMetadata(LLVMContext::MD_loop, loop_properties());
+        builder.SetInsertPoint(choice);
+        builder.CreateBr(rest);
+        done->addIncoming(builder.getInt32(0), choice);
+        for (const auto &[phi, resumed] : carried) resumed->addIncoming(starts[phi], choice);
+        for (const auto &[value, result] : results)
+            result->addIncoming(PoisonValue::get(value->getType()), choice);
+        latch->getTerminator()->setMetadata(LLVMContext::MD_loop,
+                                            ferry::final_loop_properties(header->getContext()));
     }
 
   private:
-    // What a value gains from one index to the next, or null if that is not always the same.
-    const SCEV *step_of(Value *value) {
-        if (!evolution.isSCEVable(value->getType())) return nullptr;
-        const auto *series = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(value));
-        if (!series || series->getLoop() != &loop || !series->isAffine()) return nullptr;
-        const SCEV *step = series->getStepRecurrence(evolution);
-        return expander.isSafeToExpand(step) ? step : nullptr;
+    Value *expand(const SCEV *value) {
+        return expander.expandCodeFor(value, nullptr, entry->getTerminator());
     }
 
-    // Returns the number of trips after the first.
-    Value *expand_steps_and_trips(Instruction *place) {
-        for (Instruction &instruction : *body) {
-            Value *value =
-                isa<PHINode>(instruction) ? &instruction : getLoadStorePointerOperand(&instruction);
-            if (const SCEV *step = value ? step_of(value) : nullptr)
-                steps[value] = expander.expandCodeFor(step, nullptr, place);
+    BasicBlock *new_block(const char *name) const {
+        return BasicBlock::Create(header->getContext(), name, header->getParent(), header);
+    }
+
+    // Each stream must have adjacent elements at adjacent indices, and be aligned at the first of
+    // the threads beside each other. All those threads come to the same answer.
+    Value *streams_allow(unsigned pack) {
+        Type *word = builder.getInt64Ty();
+        Value *threads = index ? steps[index] : builder.getInt64(1);
+        Value *place = builder.CreateZExt(run.place, word);
+        Value *allow = builder.getTrue();
+        for (Instruction *access : body.streams) {
+            Value *address = getLoadStorePointerOperand(access);
+            const uint64_t size = getLoadStoreType(access)->getPrimitiveSizeInBits() / 8;
+            Value *start =
+                expand(cast<SCEVAddRecExpr>(body.evolution.getSCEV(address))->getStart());
+            Value *first = builder.CreateSub(builder.CreatePtrToInt(start, word),
+                                             builder.CreateMul(place, builder.getInt64(size)));
+            Value *is_dense =
+                builder.CreateICmpEQ(builder.CreateSExt(steps[address], word),
+                                     builder.CreateMul(threads, builder.getInt64(size)));
+            allow = builder.CreateAnd(
+                {allow, is_dense, builder.CreateIsNull(builder.CreateAnd(first, size * pack - 1))});
         }
-        return expander.expandCodeFor(evolution.getBackedgeTakenCount(&loop), nullptr, place);
+        return allow;
     }
 
-    Value *copy_of(Value *value, unsigned index) const {
-        Value *copy = copies[index].lookup(value);
+    // The block that goes on to the loop, or past it if the copies took every index.
+    void open_rest(Value *trips) {
+        rest = new_block("rest");
+        builder.SetInsertPoint(rest);
+        done = builder.CreatePHI(builder.getInt32Ty(), 2);
+        for (PHINode &phi : header->phis()) {
+            const int edge = phi.getBasicBlockIndex(entry);
+            starts[&phi] = phi.getIncomingValue(edge);
+            carried.emplace_back(&phi, builder.CreatePHI(phi.getType(), 2));
+            phi.setIncomingBlock(edge, rest);
+            phi.setIncomingValue(edge, carried.back().second);
+        }
+        for (PHINode &phi : exit->phis()) {
+            results.emplace_back(phi.getIncomingValueForBlock(latch),
+                                 builder.CreatePHI(phi.getType(), 2));
+            phi.addIncoming(results.back().second, rest);
+        }
+        builder.CreateCondBr(builder.CreateICmpULT(done, trips), header, exit);
+    }
+
+    Value *copy_of(Value *value, unsigned n) const {
+        Value *copy = copies[n].lookup(value);
         return copy ? copy : value;
     }
 
-    void copy(IRBuilder<> &builder, Instruction &instruction, unsigned index) {
-        auto *phi = dyn_cast<PHINode>(&instruction);
-        if (phi && index == 0) return;
-        Value *result = nullptr;
-        if (Value *step = index > 0 ? steps.lookup(&instruction) : nullptr) {
-            Value *last = copy_of(&instruction, index - 1);
-            result = last->getType()->isPointerTy() ? builder.CreatePtrAdd(last, step)
-                                                    : builder.CreateAdd(last, step);
-        } else if (phi) {
-            result = copy_of(phi->getIncomingValueForBlock(body), index - 1);
-        } else {
-            Instruction *clone = builder.Insert(instruction.clone());
-            for (Use &operand : clone->operands()) operand = copy_of(operand, index);
-            result = clone;
+    Value *advance(Value *value, Value *step) {
+        return value->getType()->isPointerTy() ? builder.CreatePtrAdd(value, step)
+                                               : builder.CreateAdd(value, step);
+    }
+
+    Value *times(Value *value, unsigned factor) {
+        return builder.CreateMul(value, ConstantInt::get(value->getType(), factor));
+    }
+
+    Instruction *clone(Instruction &instruction, unsigned n) {
+        Instruction *copy = builder.Insert(instruction.clone());
+        copy->setDebugLoc(instruction.getDebugLoc());
+        RemapInstruction(copy, copies[n], remap_flags);
+        return copy;
+    }
+
+    // Packed, threads trade indices: of each `pack` steps, a thread takes `pack` adjacent ones.
+    Value *early_copy(Instruction &instruction, unsigned n, unsigned pack) {
+        const bool trades = index && pack > 1;
+        if (trades && &instruction == index) {
+            Value *shift = times(builder.CreateZExt(run.place, index->getType()), pack - 1);
+            Value *group = builder.CreateAdd(builder.CreateAdd(firsts[index], shift),
+                                             times(steps[index], n - n % pack));
+            return builder.CreateAdd(group, builder.getInt64(n % pack));
         }
-        copies[index][&instruction] = result;
+        Value *step = steps.lookup(&instruction);
+        if (step && n > 0 && (!trades || isa<PHINode>(instruction)))
+            return advance(copy_of(&instruction, n - 1), step);
+        if (auto *phi = dyn_cast<PHINode>(&instruction)) return firsts[phi];
+        return clone(instruction, n);
     }
 
-    // Sums keep their order, and so their rounding.
-    void copy_body(IRBuilder<> &builder) {
-        const auto all = make_range(body->begin(), body->getTerminator()->getIterator());
-        for (Instruction &instruction : all)
-            for (unsigned index = 0; index < indices; index++)
-                if (!carried.contains(&instruction)) copy(builder, instruction, index);
-        for (unsigned index = 0; index < indices; index++)
-            for (Instruction &instruction : all)
-                if (carried.contains(&instruction)) copy(builder, instruction, index);
+    // An element that two indices load is one that neither writes.
+    Value *shared_load(Instruction &load, const ferry::moving_address &address, unsigned n) {
+        auto &[value, loader] = loaded[{load.getType(), address.start.plus(address.step, n).terms}];
+        if (!value || loader == n) value = clone(load, n), loader = n;
+        return value;
     }
 
-    // Neither loop is to be unrolled, or overlapped again.
-    MDNode *loop_properties() const {
-        LLVMContext &context = body->getContext();
-        return makePostTransformationMetadata(
-            context, nullptr, {},
-            MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable")));
+    void copy_early_work(const wide_loop &copy) {
+        loaded.clear();
+        for (Instruction *instruction : body.early) {
+            if (!copy.known.empty() && !isa<PHINode>(instruction)) continue;
+            SmallVector<Instruction *> group;
+            const auto address = copy.shares_loads ? addresses.find(instruction) : addresses.end();
+            for (unsigned n = 0; n < copy.indices; n++) {
+                Value *value = copies[n][instruction] =
+                    address != addresses.end() ? shared_load(*instruction, address->second, n)
+                                               : early_copy(*instruction, n, copy.pack);
+                if (copy.pack == 1 || !body.streams.contains(instruction)) continue;
+                group.push_back(cast<Instruction>(value));
+                if (group.size() < copy.pack) continue;
+                ferry::pack_accesses(group);
+                group.clear();
+            }
+        }
     }
 
+    // Leaves the builder at the end of the index.
+    void copy_late_work(const wide_loop &copy, unsigned n) {
+        ValueToValueMapTy &map = copies[n];
+        for (Instruction &instruction :
+             make_range(header->begin(), header->getTerminator()->getIterator())) {
+            auto *phi = dyn_cast<PHINode>(&instruction);
+            if (body.early.contains(&instruction) && (phi || copy.known.empty())) continue;
+            if (phi)
+                map[phi] =
+                    n == 0 ? firsts[phi] : copy_of(phi->getIncomingValueForBlock(latch), n - 1);
+            else if (const auto known = copy.known.find(&instruction); known != copy.known.end())
+                map[&instruction] = known->second[n];
+            else
+                map[&instruction] = clone(instruction, n);
+        }
+        if (header == latch) return;
+        map[header] = builder.GetInsertBlock();
+        SmallVector<BasicBlock *> blocks;
+        for (BasicBlock *block : drop_begin(loop.blocks())) {
+            blocks.push_back(CloneBasicBlock(block, map, "", header->getParent()));
+            blocks.back()->moveBefore(rest);
+            map[block] = blocks.back();
+        }
+        remapInstructionsInBlocks(blocks, map);
+        clone(*header->getTerminator(), n);
+        auto *end = cast<BasicBlock>(map[latch]);
+        end->getTerminator()->eraseFromParent();
+        builder.SetInsertPoint(end);
+    }
+
+    void build_copy(const wide_loop &copy, BasicBlock *from, BasicBlock *wide, Value *shared) {
+        copies = std::vector<ValueToValueMapTy>(copy.indices);
+        builder.SetInsertPoint(wide);
+        PHINode *taken = builder.CreatePHI(builder.getInt32Ty(), 2);
+        taken->addIncoming(builder.getInt32(0), from);
+        for (PHINode &phi : header->phis()) {
+            firsts[&phi] = builder.CreatePHI(phi.getType(), 2);
+            firsts[&phi]->addIncoming(starts[&phi], from);
+        }
+        copy_early_work(copy);
+        for (unsigned n = 0; n < copy.indices; n++) copy_late_work(copy, n);
+
+        BasicBlock *end = builder.GetInsertBlock();
+        const unsigned last = copy.indices - 1;
+        Value *now_taken = builder.CreateAdd(taken, builder.getInt32(copy.indices));
+        done->addIncoming(now_taken, end);
+        if (!copy.runs_once) taken->addIncoming(now_taken, end);
+        for (const auto &[value, result] : results) result->addIncoming(copy_of(value, last), end);
+        for (const auto &[phi, resumed] : carried) {
+            Value *step = steps.lookup(phi);
+            Value *next = step ? advance(firsts[phi], times(step, copy.indices))
+                               : copy_of(phi->getIncomingValueForBlock(latch), last);
+            resumed->addIncoming(next, end);
+            if (!copy.runs_once) firsts[phi]->addIncoming(next, end);
+            if (!step) ferry::narrow_sum(next);
+        }
+        if (copy.runs_once) {
+            builder.CreateBr(rest);
+            return;
+        }
+        Value *goes_on = builder.CreateICmpUGE(builder.CreateSub(shared, now_taken),
+                                               builder.getInt32(copy.indices));
+        builder.CreateCondBr(goes_on, wide, rest)
+            ->setMetadata(LLVMContext::MD_loop, ferry::final_loop_properties(header->getContext()));
+        for (const auto &[phi, resumed] : carried)
+            if (steps.contains(phi)) ferry::hide_progress(*firsts[phi], end);
+    }
+
+    static constexpr auto remap_flags =
+        RemapFlags(+RF_NoModuleLevelChanges | +RF_IgnoreMissingLocals);
+
+    const loop_body &body;
+    const run_shape &run;
     Loop &loop;
-    ScalarEvolution &evolution;
-    BasicBlock *body;
-    unsigned indices;
+    BasicBlock *header, *latch, *entry, *exit, *rest = nullptr;
     SCEVExpander expander;
-    SmallPtrSet<const Value *, 8> carried; // What depends on the last index, other than by a step.
-    DenseMap<Value *, Value *> steps;
-    SmallVector<DenseMap<Value *, Value *>> copies; // For each index of the wide loop.
+    IRBuilder<> builder;
+    PHINode *index = nullptr; // Null unless threads trade indices.
+    PHINode *done = nullptr; // In `rest`: the indices that a copy took.
+    DenseMap<Value *, Value *> steps, starts;
+    // The values of the loop's next trip, and those that it leaves, each with its phi in `rest`.
+    SmallVector<std::pair<PHINode *, PHINode *>> carried;
+    SmallVector<std::pair<Value *, PHINode *>> results;
+    DenseMap<PHINode *, PHINode *> firsts; // The phis of the present copy.
+    std::map<const Instruction *, ferry::moving_address>
+        addresses; // Of the loads that indices may share.
+    // What has been loaded so far, and by which index.
+    std::map<std::pair<Type *, decltype(ferry::polynomial::terms)>, std::pair<Value *, unsigned>>
+        loaded;
+    std::vector<ValueToValueMapTy> copies; // For each of its indices.
 };
-
 } // namespace
 
-bool ferry::widen_loop(Loop &loop, ScalarEvolution &evolution, unsigned indices) {
-    widener job(loop, evolution, indices);
-    if (!job.is_possible()) return false;
-    job.apply();
-    return true;
+bool ferry::can_widen(const loop_body &body) {
+    const Loop &loop = body.loop;
+    if (!loop.isInnermost() || loop.getExitingBlock() != loop.getLoopLatch() ||
+        !loop.getExitBlock() || !isa<BranchInst>(loop.getLoopLatch()->getTerminator()) ||
+        !loop.isSafeToClone())
+        return false;
+    const SCEV *trips = body.evolution.getBackedgeTakenCount(&loop);
+    return !isa<SCEVCouldNotCompute>(trips) &&
+           SCEVExpander(FERRY_EXPANDER_ARGUMENTS(body.evolution, "")).isSafeToExpand(trips);
+}
+
+bool ferry::can_pack(const loop_body &body, const run_shape &run) {
+    if (!run.place || !run.shared_trips || body.streams.empty()) return false;
+    return has_adjacent_indices(run) || (!isa<Constant>(run.place) && find_index(body));
+}
+
+void ferry::widen_loop(const loop_body &body, const run_shape &run, ArrayRef<wide_loop> copies) {
+    widener(body, run).apply(copies);
+}
+
+MDNode *ferry::final_loop_properties(LLVMContext &context) {
+    return makePostTransformationMetadata(
+        context, nullptr, {},
+        MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable")));
 }
 
 void ferry::hide_progress(PHINode &index, BasicBlock *latch) {

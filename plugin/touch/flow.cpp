@@ -50,7 +50,7 @@ bool trace_copy(const object::assignment &copy, const place &from, place at, pla
 }
 
 bool is_ferry_capture(StringRef name) {
-    return name.starts_with("ferry_impl_work_") || name.starts_with("ferry_impl_turn_");
+    return name.starts_with("ferry_impl_work_") || name.starts_with("ferry_impl_chunk_");
 }
 
 unsigned members_of(const Type *type) {

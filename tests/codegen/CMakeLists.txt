@@ -1,5 +1,6 @@
 ferry_add_test(test_math.c)
 ferry_add_test(test_complex.c)
+ferry_add_test(test_division.c)
 
 add_library(codegen_exact OBJECT exact.c)
 target_link_libraries(codegen_exact PRIVATE ferry_test_support Ferry::ferry)

@@ -7,18 +7,18 @@ static void number_by_hand(FERRY_VIEW(int64_t, 1) x) {
     ferry_impl_launch ferry_impl_launch_;
     ferry_impl_work work;
     const ferry_impl_site site = {FERRY_IMPL_PATTERN_FOR, 1, __LINE__, __FILE__};
-    const ferry_impl_span range = ferry_impl_span_of(0, n);
+    const ferry_impl_span range = ferry_impl_span_of(0, n, 1);
 
     ferry_impl_launch_open(&ferry_impl_launch_, site, space);
     if (ferry_impl_launch_begin(&ferry_impl_launch_, &work, &range)) {
 #pragma omp parallel num_threads(ferry_impl_launch_.threads)
-        for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);
-             ferry_impl_turn_.part < ferry_impl_turn_.parts;
-             ferry_impl_next_turn(&ferry_impl_turn_, FERRY_IMPL_PATTERN_FOR))
+        for (ferry_impl_chunk ferry_impl_chunk_ = ferry_impl_first_chunk(&ferry_impl_launch_);
+             ferry_impl_chunk_.part < ferry_impl_chunk_.parts;
+             ferry_impl_next_chunk(&ferry_impl_chunk_, FERRY_IMPL_PATTERN_FOR))
             FERRY_IMPL_TARGET {
-                (void)&work, (void)&ferry_impl_turn_;
+                (void)&work, (void)&ferry_impl_chunk_;
                 const ferry_impl_walk start =
-                    ferry_impl_walk_start(&work, 1, false, ferry_impl_turn_);
+                    ferry_impl_walk_start(&work, 1, FERRY_IMPL_LOOPING, ferry_impl_chunk_);
                 FERRY_IMPL_WALK_RUNS(walk, start, &work, 1)
                 for (ferry_impl_trip trip = 0; trip < walk.trips; trip++) {
                     const int64_t i = work.span[0].begin + ferry_impl_walk_offset(&walk, 0, trip);

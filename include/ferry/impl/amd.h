@@ -12,6 +12,9 @@
 #define FERRY_IMPL_WAVE_LANES 64
 #endif
 
+// A grid has fewer than 2^32 threads, so a kernel cannot count on a team for each index.
+#define FERRY_IMPL_HAS_SMALL_GRID
+
 #pragma omp begin declare target
 extern __attribute__((address_space(3), aligned(16),
                       nodebug)) unsigned char ferry_impl_shared_memory[];

@@ -20,15 +20,16 @@ typedef struct {
 } ferry_impl_access;
 
 // What may be done with the allocation in one slot of the library's registry.
-typedef struct ferry_impl_standing {
+typedef struct ferry_impl_view_state {
     uint64_t id; // Without flags; 0 if the slot is free.
     bool is_stale[2]; // By ferry_side.
-} ferry_impl_standing;
+} ferry_impl_view_state;
 
-static inline ferry_impl_fault_kind ferry_impl_judge_id(uint64_t id, ferry_impl_standing standing) {
-    if ((id & ~FERRY_IMPL_ID_FLAGS) != standing.id) return FERRY_IMPL_DESTROYED;
-    return standing.is_stale[(id & FERRY_IMPL_ID_DEVICE_SIDE) != 0] ? FERRY_IMPL_STALE
-                                                                    : FERRY_IMPL_NO_FAULT;
+static inline ferry_impl_fault_kind ferry_impl_judge_id(uint64_t id,
+                                                        ferry_impl_view_state view_state) {
+    if ((id & ~FERRY_IMPL_ID_FLAGS) != view_state.id) return FERRY_IMPL_DESTROYED;
+    return view_state.is_stale[(id & FERRY_IMPL_ID_DEVICE_SIDE) != 0] ? FERRY_IMPL_STALE
+                                                                      : FERRY_IMPL_NO_FAULT;
 }
 
 static inline bool ferry_impl_is_in_bounds(const ferry_impl_access *access) {
@@ -72,7 +73,7 @@ FERRY_IMPL_INLINE ferry_impl_fault_kind ferry_impl_judge_view(const ferry_impl_a
         return FERRY_IMPL_WRONG_SPACE;
     const uint64_t slot = (uint64_t)(uint32_t)access->id - 1;
     // A wrapped view has no slot, and the library fills the table only before a launch.
-    return slot < mailbox->slots ? ferry_impl_judge_id(access->id, mailbox->standings[slot])
+    return slot < mailbox->slots ? ferry_impl_judge_id(access->id, mailbox->view_states[slot])
                                  : FERRY_IMPL_NO_FAULT;
 }
 

@@ -275,19 +275,19 @@ static inline bool ferry_impl_never(void) { return false; }
         FERRY_IMPL_TARGET { FERRY_IMPL_CUDA_DEVICE_THREAD(version, __VA_ARGS__) } \
     } break;
 
-#define FERRY_IMPL_CUDA_STEP(...)                                                  \
-    FERRY_IMPL_UNUSED const ferry_impl_turn ferry_impl_turn_ = {.on_host = false}; \
-    const uint64_t ferry_impl_word0_ = ferry_impl_call_.word[0],                   \
-                   ferry_impl_word1_ = ferry_impl_call_.word[1],                   \
-                   ferry_impl_word2_ = ferry_impl_call_.word[2],                   \
-                   ferry_impl_word3_ = ferry_impl_call_.word[3];                   \
-    switch ((int)ferry_impl_call_.step) {                                          \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_MEASURE, __VA_ARGS__)              \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_FLAT, __VA_ARGS__)                 \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_SHAPED, __VA_ARGS__)               \
-    default: {                                                                     \
-        FERRY_IMPL_CUDA_HOST_GRID(__VA_ARGS__)                                     \
-    }                                                                              \
+#define FERRY_IMPL_CUDA_STEP(...)                                                    \
+    FERRY_IMPL_UNUSED const ferry_impl_chunk ferry_impl_chunk_ = {.on_host = false}; \
+    const uint64_t ferry_impl_word0_ = ferry_impl_call_.word[0],                     \
+                   ferry_impl_word1_ = ferry_impl_call_.word[1],                     \
+                   ferry_impl_word2_ = ferry_impl_call_.word[2],                     \
+                   ferry_impl_word3_ = ferry_impl_call_.word[3];                     \
+    switch ((int)ferry_impl_call_.step) {                                            \
+        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_MEASURE, __VA_ARGS__)                \
+        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_FLAT, __VA_ARGS__)                   \
+        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_SHAPED, __VA_ARGS__)                 \
+    default: {                                                                       \
+        FERRY_IMPL_CUDA_HOST_GRID(__VA_ARGS__)                                       \
+    }                                                                                \
     }
 
 #define FERRY_IMPL_CUDA_CHECK(kernel)                                                           \

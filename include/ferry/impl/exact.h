@@ -231,8 +231,9 @@ FERRY_IMPL_INLINE void ferry_impl_exact_conclude(const ferry_impl_slot *slot,
 // Integer sums have no order to keep, so all blocks add to one tally, which is the slot's partial.
 // Going a digit at a time saves registers, which the kernel's loop would pay for.
 FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
-                                                ferry_impl_reducer reducer, ferry_impl_turn turn) {
-    (void)turn;
+                                                ferry_impl_reducer reducer,
+                                                ferry_impl_chunk chunk) {
+    (void)chunk;
     const struct ferry_impl_team block = ferry_impl_team_in_block(ferry_impl_block_size());
     struct ferry_exact_sum *tally = (struct ferry_exact_sum *)ferry_impl_partial(slot, 0);
     ferry_impl_running_sum *sum = (ferry_impl_running_sum *)reducer.state;
@@ -250,8 +251,9 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
 }
 #else
 FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
-                                                ferry_impl_reducer reducer, ferry_impl_turn turn) {
-    const ferry_impl_outputs partial = {.variable = ferry_impl_partial(slot, turn.part),
+                                                ferry_impl_reducer reducer,
+                                                ferry_impl_chunk chunk) {
+    const ferry_impl_outputs partial = {.variable = ferry_impl_partial(slot, chunk.part),
                                         .size = sizeof(struct ferry_exact_sum)};
     ferry_impl_exact_team_conclude(ferry_impl_team_of(0, 1), reducer, partial, NULL);
 }
@@ -286,6 +288,7 @@ FERRY_IMPL_INLINE void ferry_impl_exact_deposit(const ferry_impl_slot *slot,
 #define FERRY_IMPL_EXACT_ELEMENT_CHECK(...)                                                   \
     FERRY_IMPL_REQUIRE(0, "FERRY_ARRAY cannot take a FERRY_EXACT_SUM; give each sum its own " \
                           "clause")
+#define FERRY_IMPL_EXACT_ELEMENT_KEEPS_ORDER(...) 0
 #define FERRY_IMPL_EXACT_ELEMENT_JOIN(...) NULL
 #define FERRY_IMPL_EXACT_ELEMENT_IDENTITY(...) {0}
 

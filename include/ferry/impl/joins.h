@@ -92,7 +92,8 @@ FERRY_IMPL_COMPLEX_TYPES(FERRY_IMPL_DEFINE_COMPLEX_JOINS, ~)
 FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LOCATED_JOINS, ~)
 
 // An operation is a tuple, (family, arguments...). For an lvalue `x` of the reduced type, a family
-// gives _CHECK(x, ...), _JOIN(x, ...) and _IDENTITY(x, ...); the last is an initialiser.
+// gives _CHECK(x, ...), _JOIN(x, ...) and _IDENTITY(x, ...); the last is an initialiser. Its
+// _KEEPS_ORDER(x, ...) is 1 if the join may not commute, and otherwise 0.
 #define FERRY_IMPL_OPERATE(aspect, x, operation) \
     FERRY_IMPL_OPERATE_(aspect, x, FERRY_IMPL_UNPACK operation)
 #define FERRY_IMPL_OPERATE_(...) FERRY_IMPL_OPERATE_FAMILY(__VA_ARGS__)
@@ -103,6 +104,7 @@ FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LOCATED_JOINS, ~)
     FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_AMONG(x, types), needs ", and '" #x "' is not one")
 #define FERRY_IMPL_BUILTIN_JOIN(x, stem, types, ...) FERRY_IMPL_FUNCTION_FOR(x, types, stem)
 #define FERRY_IMPL_BUILTIN_IDENTITY(x, stem, types, identity, ...) (__typeof__(x))identity(x)
+#define FERRY_IMPL_BUILTIN_KEEPS_ORDER(...) 0
 
 #define FERRY_IMPL_DEFINE_LIMITS(unused, type, name, lowest, highest)        \
     FERRY_IMPL_INLINE type ferry_impl_lowest_##name(void) { return lowest; } \
@@ -124,5 +126,6 @@ FERRY_IMPL_REAL_TYPES(FERRY_IMPL_DEFINE_LIMITS, ~)
         "' must be a function void(T *left, const T *right), where T is the type of '" #x "'")
 #define FERRY_IMPL_CUSTOM_JOIN(x, join, ...) (ferry_impl_join *)(void (*)(void))(join)
 #define FERRY_IMPL_CUSTOM_IDENTITY(x, join, ...) __VA_ARGS__
+#define FERRY_IMPL_CUSTOM_KEEPS_ORDER(...) 1
 
 #endif

@@ -2,7 +2,7 @@
 //
 //     describe the launch, and let the library plan it
 //     omp parallel       all the host's threads, or one thread for a device
-//       for each turn
+//       for each chunk
 //         omp target     captures by value; on the host it is a plain call
 //           the kernel   on a device, the library takes the call and launches it
 //     let the library deliver the host's results
@@ -45,6 +45,7 @@ typedef struct {
     bool is_array;
     int64_t length;
     const char *name;
+    bool keeps_order; // Its join may not commute.
 } ferry_impl_reduction;
 
 // A FERRY_INTO clause.
@@ -67,6 +68,8 @@ typedef struct {
     int64_t indices_per_thread; // 0 leaves it to the library, as for the next.
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.
+    int64_t scratch_elements; // Of the largest scratch view, or 0 unless the compiler knows.
+    bool has_team_for_each; // The kernel may have no loop over its indices.
     int reducers, destinations;
     bool drops_results; // Nobody reads its reducers' variables, so it need not be waited for.
     ferry_status status; // Not FERRY_OK once a clause or the kernel has failed.
@@ -76,6 +79,7 @@ typedef struct {
     bool is_beside_queues; // It must keep its order with the queued work on its views.
     int threads, parts; // On the host.
     uint32_t blocks, block_size, shared_bytes; // On a device.
+    uint32_t most_blocks; // That a reduction may get once its kernel is known.
     ferry_impl_work *work;
     struct ferry_impl_workspace *workspace;
     struct ferry_impl_mirror_list *written; // File-scope variables that the kernel may write.
@@ -118,10 +122,10 @@ FERRY_IMPL_INLINE void ferry_impl_launch_reduces(ferry_impl_launch *launch, int 
 }
 
 #if defined(_OPENMP)
-FERRY_IMPL_INLINE ferry_impl_turn ferry_impl_first_turn(const ferry_impl_launch *launch) {
+FERRY_IMPL_INLINE ferry_impl_chunk ferry_impl_first_chunk(const ferry_impl_launch *launch) {
     const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
     if (!launch->on_device) ferry_impl_count_bodies(1);
-    return (ferry_impl_turn){
+    return (ferry_impl_chunk){
         .part = thread,
         // The threads of a fused launch wait for each other, so none can take two parts.
         .parts = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED ? threads : launch->parts,
@@ -131,16 +135,16 @@ FERRY_IMPL_INLINE ferry_impl_turn ferry_impl_first_turn(const ferry_impl_launch 
     };
 }
 
-static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_pattern pattern) {
-    turn->part += turn->threads;
-    if (turn->part < turn->parts || !turn->on_host) return;
-    if (pattern != FERRY_IMPL_PATTERN_SCAN || turn->pass == 1) {
+static inline void ferry_impl_next_chunk(ferry_impl_chunk *chunk, ferry_impl_pattern pattern) {
+    chunk->part += chunk->threads;
+    if (chunk->part < chunk->parts || !chunk->on_host) return;
+    if (pattern != FERRY_IMPL_PATTERN_SCAN || chunk->pass == 1) {
         ferry_impl_count_bodies(-1);
         return;
     }
 #pragma omp barrier
-    turn->part = turn->thread;
-    turn->pass = 1;
+    chunk->part = chunk->thread;
+    chunk->pass = 1;
 }
 #define FERRY_IMPL_HAS_OPENMP 1
 #else
@@ -176,12 +180,12 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 #elif defined(__clang__)
 #define FERRY_IMPL_TARGET  \
     FERRY_IMPL_MARK_LAUNCH \
-    FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_turn_.on_host) device(FERRY_IMPL_AS_DEVICE(ferry_impl_launch_)) defaultmap(firstprivate))
+    FERRY_IMPL_PRAGMA(omp target if(!ferry_impl_chunk_.on_host) device(FERRY_IMPL_AS_DEVICE(ferry_impl_launch_)) defaultmap(firstprivate))
 // A file built without offload falls through to the host's code, which must not touch device data.
-#define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
+#define FERRY_IMPL_RUNS_HERE ferry_impl_chunk_.on_host
 #else
 #define FERRY_IMPL_TARGET FERRY_IMPL_PRAGMA(omp target if(0) defaultmap(firstprivate))
-#define FERRY_IMPL_RUNS_HERE ferry_impl_turn_.on_host
+#define FERRY_IMPL_RUNS_HERE ferry_impl_chunk_.on_host
 #endif
 
 // clang-format off
@@ -200,14 +204,16 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
     (ferry_option, (ferry_impl_launch_.label = (name), ferry_impl_launch_.outcome = (status)))
 
 #define FERRY_IMPL_OPTION_SET(n, ...) FERRY_IMPL_FIRST(__VA_ARGS__),
-#define FERRY_IMPL_REDUCER_DESCRIBE(n, kind, x, operation, extra, ...)                       \
-    ferry_impl_launch_reduces(&ferry_impl_launch_, n,                                        \
-                              (ferry_impl_reduction){kind##_OUTPUTS(n, x, operation, extra), \
-                                                     kind##_SHAPE(n, x, operation, extra), #x}),
+#define FERRY_IMPL_REDUCER_DESCRIBE(n, kind, x, operation, extra, ...)   \
+    ferry_impl_launch_reduces(                                           \
+        &ferry_impl_launch_, n,                                          \
+        (ferry_impl_reduction){kind##_OUTPUTS(n, x, operation, extra),   \
+                               kind##_SHAPE(n, x, operation, extra), #x, \
+                               FERRY_IMPL_OPERATE(_KEEPS_ORDER, x, operation)}),
 
 // Layers that evaluate the clauses and plan the launch. `setup` is any further expressions.
 #define FERRY_IMPL_PLAN(pattern, space, ranges, reducers, options, setup)                       \
-    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges) \
+    FERRY_IMPL_OVER(FERRY_IMPL_RANGE_PREPARE, ranges)                                           \
     FERRY_IMPL_LET(ferry_impl_work ferry_impl_work_)                                            \
     FERRY_IMPL_SCOPE_IF(                                                                        \
         (ferry_impl_launch_open(                                                                \
@@ -234,17 +240,17 @@ static inline void ferry_impl_next_turn(ferry_impl_turn *turn, ferry_impl_patter
 
 // Layers that run what follows on every worker. Kernel arguments are ordered by first use, and all
 // passes must agree on that order, so Ferry's own two are always named first.
-#define FERRY_IMPL_FORK(pattern)                                                                  \
-    FERRY_IMPL_WATCH_LAUNCH                                                                       \
-    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                             \
-    FERRY_IMPL_WATCH_THREAD                                                                       \
-    for (ferry_impl_turn ferry_impl_turn_ = ferry_impl_first_turn(&ferry_impl_launch_);           \
-         ferry_impl_turn_.part < ferry_impl_turn_.parts;                                          \
-         ferry_impl_next_turn(&ferry_impl_turn_, pattern))                                        \
-        FERRY_IMPL_TARGET                                                                         \
-    FERRY_IMPL_INNER_REGION FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_turn_, \
-                                                FERRY_IMPL_RUNS_HERE)                             \
-        FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =         \
+#define FERRY_IMPL_FORK(pattern)                                                                   \
+    FERRY_IMPL_WATCH_LAUNCH                                                                        \
+    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                              \
+    FERRY_IMPL_WATCH_THREAD                                                                        \
+    for (ferry_impl_chunk ferry_impl_chunk_ = ferry_impl_first_chunk(&ferry_impl_launch_);         \
+         ferry_impl_chunk_.part < ferry_impl_chunk_.parts;                                         \
+         ferry_impl_next_chunk(&ferry_impl_chunk_, pattern))                                       \
+        FERRY_IMPL_TARGET                                                                          \
+    FERRY_IMPL_INNER_REGION FERRY_IMPL_SCOPE_IF((void)&ferry_impl_work_, (void)&ferry_impl_chunk_, \
+                                                FERRY_IMPL_RUNS_HERE)                              \
+        FERRY_IMPL_LET(FERRY_IMPL_UNUSED const ferry_impl_span *const ferry_impl_spans_ =          \
                            ferry_impl_work_.span)
 
 // Opens a launch statement, after its compile-time checks.

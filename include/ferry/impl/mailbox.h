@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     ferry_space space;
-    const struct ferry_impl_standing *standings; // By slot; see impl/checked.h.
+    const struct ferry_impl_view_state *view_states; // By slot; see impl/checked.h.
     uint64_t slots;
     uint64_t *has_mail; // In host memory, so that an empty mailbox costs no transfer.
     void *sink; // Takes the place of any element that may not be touched.

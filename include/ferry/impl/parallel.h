@@ -14,19 +14,17 @@
                       FERRY_IMPL_PICK(ferry_option, __VA_ARGS__), __VA_ARGS__)
 #define FERRY_IMPL_EXPAND(expansion, ...) expansion(__VA_ARGS__)
 
-// Only the constant 0 converts to a null pointer, so `count` is neither evaluated nor captured.
-// clang-format off
 #define FERRY_IMPL_IS_CONSTANT_ONE(count) \
     (sizeof(char[1 + (FERRY_IMPL_IF_CONSTANT(count, 0) == 1)]) == 2)
-// clang-format on
 
 // A GPU thread that is known to take one index needs no registers for a loop. An option's second
-// field is its term of that test.
+// field is its term of ferry_impl_grain_.
 #define FERRY_IMPL_OPTION_TERM(n, setting, ...) FERRY_IMPL_FIRST(__VA_ARGS__)
-#define FERRY_IMPL_LIMIT_TRIPS(options)              \
-    FERRY_IMPL_LET(const bool ferry_impl_one_trip_ = \
-                       FERRY_IMPL_GPU_PASS &&        \
-                       (0 FERRY_IMPL_OVER(FERRY_IMPL_OPTION_TERM, options)))
+#define FERRY_IMPL_GRAIN_TERM(count) \
+    | (FERRY_IMPL_IS_CONSTANT_ONE(count) ? FERRY_IMPL_GRAIN_OF_ONE : FERRY_IMPL_GIVEN_GRAIN)
+#define FERRY_IMPL_GRAIN_OF(options) (0 FERRY_IMPL_OVER(FERRY_IMPL_OPTION_TERM, options))
+#define FERRY_IMPL_LIMIT_TRIPS(options) \
+    FERRY_IMPL_LET(const int ferry_impl_grain_ = FERRY_IMPL_GPU_PASS * FERRY_IMPL_GRAIN_OF(options))
 
 #define FERRY_IMPL_PARALLEL_FOR(space, count, ranges, reducers, options, ...)                  \
     FERRY_IMPL_OPEN_LAUNCH(                                                                    \

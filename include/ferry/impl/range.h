@@ -32,7 +32,7 @@
 #define FERRY_IMPL_UNIT_INSIST(axis, index)
 #define FERRY_IMPL_UNIT_TIMES(axis, index)
 
-#define FERRY_IMPL_STEPPED_CHECK(index, step)                                                 \
+#define FERRY_IMPL_STEPPED_CHECK(index, step)                                            \
     FERRY_IMPL_REQUIRE(FERRY_IMPL_IS_INDEX(step) && FERRY_IMPL_IF_CONSTANT(step, 1) > 0, \
                        "the step of the range of '" #index "' must be a positive integer"),
 

@@ -5,7 +5,7 @@
 #ifndef FERRY_IMPL_REDUCE_H
 #define FERRY_IMPL_REDUCE_H
 
-#include <ferry/impl/collectives.h>
+#include <ferry/impl/ordered.h>
 #include <ferry/impl/watch.h>
 
 FERRY_IMPL_INLINE void *ferry_impl_partial(const ferry_impl_slot *slot, int64_t n) {
@@ -20,8 +20,8 @@ FERRY_IMPL_INLINE void *ferry_impl_array_copy(const ferry_impl_slot *slot, int t
            ((int64_t)ferry_impl_block() * ferry_impl_block_size() + thread) * slot->stride;
 }
 
-FERRY_IMPL_INLINE void *ferry_impl_own_array(const ferry_impl_slot *slot, ferry_impl_turn turn) {
-    (void)turn;
+FERRY_IMPL_INLINE void *ferry_impl_own_array(const ferry_impl_slot *slot, ferry_impl_chunk chunk) {
+    (void)chunk;
     return ferry_impl_array_copy(slot, ferry_impl_thread());
 }
 
@@ -40,8 +40,8 @@ FERRY_IMPL_INLINE void ferry_impl_join_arrays(ferry_impl_reducer reducer, void *
 }
 
 FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_impl_reducer reducer,
-                                          ferry_impl_turn turn) {
-    (void)turn;
+                                          ferry_impl_chunk chunk) {
+    (void)chunk;
     void *to =
         ferry_impl_blocks() == 1 ? slot->result : ferry_impl_partial(slot, ferry_impl_block());
     if (reducer.is_array) {
@@ -83,9 +83,18 @@ FERRY_IMPL_INLINE void ferry_impl_conclude(const ferry_impl_slot *slot,
     }
     void *value = ferry_impl_spare(reducer, 1);
     ferry_impl_move(reducer, value, reducer.identity);
-    for (uint32_t block = (uint32_t)ferry_impl_thread(); block < ferry_impl_blocks();
-         block += (uint32_t)ferry_impl_block_size())
-        ferry_impl_apply(reducer.join, value, ferry_impl_partial(slot, block));
+    const uint32_t blocks = ferry_impl_blocks(),
+                   share = (blocks - 1) / (uint32_t)ferry_impl_block_size() + 1;
+    const uint32_t first = share * (uint32_t)ferry_impl_thread();
+    const uint32_t end = first + share < blocks ? first + share : blocks;
+    const uint32_t batch = reducer.size <= 8 ? 4 : 1; // More would set the kernel's register count.
+#pragma nounroll
+    for (uint32_t block = first; block < end; block += batch) {
+        FERRY_IMPL_UNROLL
+        for (uint32_t n = 0; n < batch; n++)
+            if (block + n < end)
+                ferry_impl_apply(reducer.join, value, ferry_impl_partial(slot, block + n));
+    }
     ferry_impl_block_reduce(reducer, value);
     if (ferry_impl_thread() == 0) ferry_impl_move(reducer, slot->result, value);
 }
@@ -98,25 +107,25 @@ FERRY_IMPL_INLINE void ferry_impl_conclude(const ferry_impl_slot *slot,
          : (void)0)
 
 #else
-FERRY_IMPL_INLINE void *ferry_impl_own_array(const ferry_impl_slot *slot, ferry_impl_turn turn) {
-    return ferry_impl_partial(slot, turn.part);
+FERRY_IMPL_INLINE void *ferry_impl_own_array(const ferry_impl_slot *slot, ferry_impl_chunk chunk) {
+    return ferry_impl_partial(slot, chunk.part);
 }
 
 FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_impl_reducer reducer,
-                                          ferry_impl_turn turn) {
+                                          ferry_impl_chunk chunk) {
     if (!reducer.is_array)
-        ferry_impl_move(reducer, ferry_impl_partial(slot, turn.part), reducer.state);
+        ferry_impl_move(reducer, ferry_impl_partial(slot, chunk.part), reducer.state);
 }
 
 #define FERRY_IMPL_CONCLUDE(reducers) (void)0
 #endif
 
-#define FERRY_IMPL_REDUCER_DECLARE(n, kind, x, operation, extra, ...)                 \
-    kind##_DECLARE(n, x, operation, extra,                                            \
-                   ferry_impl_own_array(&ferry_impl_work_.slot[n], ferry_impl_turn_), \
+#define FERRY_IMPL_REDUCER_DECLARE(n, kind, x, operation, extra, ...)                  \
+    kind##_DECLARE(n, x, operation, extra,                                             \
+                   ferry_impl_own_array(&ferry_impl_work_.slot[n], ferry_impl_chunk_), \
                    ferry_impl_work_.slot[n].length)
 #define FERRY_IMPL_REDUCER_DEPOSIT(n, kind, x, ...) \
-    kind##_STEP(deposit)(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_),
+    kind##_STEP(deposit)(&ferry_impl_work_.slot[n], FERRY_IMPL_REDUCER_OF(x), ferry_impl_chunk_),
 
 // Layers that give each thread private reducers, and combine them afterwards.
 #define FERRY_IMPL_WITH_REDUCERS(reducers)                                      \
@@ -132,18 +141,29 @@ FERRY_IMPL_INLINE void ferry_impl_deposit(const ferry_impl_slot *slot, ferry_imp
     FERRY_IMPL_WATCH_INDEX(FERRY_IMPL_LENGTH(ranges))                                  \
     FERRY_IMPL_OVER(FERRY_IMPL_RANGE_INDEX, ranges)
 
-// Hidden by a variable where a launch knows better.
-enum { ferry_impl_one_trip_ = false };
+// What a launch's clauses say about the indices that a GPU thread or team takes. The enumerator
+// ferry_impl_grain_ is hidden by a variable where a launch knows better.
+enum { FERRY_IMPL_FREE_GRAIN, FERRY_IMPL_GIVEN_GRAIN, FERRY_IMPL_GRAIN_OF_ONE = 3 };
+enum { ferry_impl_grain_ = FERRY_IMPL_GIVEN_GRAIN };
+
+#define FERRY_IMPL_PURPOSE_OF(reducers) \
+    ((ferry_impl_purpose)((FERRY_IMPL_LENGTH(reducers) > 0) + FERRY_IMPL_ANY_KEEPS_ORDER(reducers)))
 
 // The loop over this thread's indices.
 #define FERRY_IMPL_WALK(hint, ranges, reducers, before)                                            \
     FERRY_IMPL_WALK_RUNS(ferry_impl_walk_,                                                         \
                          ferry_impl_walk_start(&ferry_impl_work_, FERRY_IMPL_LENGTH(ranges),       \
-                                               FERRY_IMPL_LENGTH(reducers) > 0, ferry_impl_turn_), \
+                                               FERRY_IMPL_PURPOSE_OF(reducers),                    \
+                                               ferry_impl_chunk_),                                 \
                          &ferry_impl_work_, FERRY_IMPL_LENGTH(ranges))                             \
-    hint for (ferry_impl_trip ferry_impl_trip_ = 0;                                                \
+    FERRY_IMPL_FOLDING(ferry_impl_walk_fold_width(&ferry_impl_walk_, &ferry_impl_work_,            \
+                                                  FERRY_IMPL_LENGTH(ranges)),                      \
+                       reducers)                                                                   \
+    hint for (ferry_impl_trip ferry_impl_trip_ =                                                   \
+                  ferry_impl_first_trip(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges),              \
+                                        (int)ferry_impl_grain_ == FERRY_IMPL_FREE_GRAIN);          \
               ferry_impl_trip_ < ferry_impl_walk_.trips &&                                         \
-              !(ferry_impl_one_trip_ && ferry_impl_trip_ > 0);                                     \
+              !((int)ferry_impl_grain_ == FERRY_IMPL_GRAIN_OF_ONE && ferry_impl_trip_ > 0);        \
               ferry_impl_trip_++,                                                                  \
               ferry_impl_walk_advance(&ferry_impl_walk_, FERRY_IMPL_LENGTH(ranges)))               \
         FERRY_IMPL_SCOPE                                                                           \

@@ -192,8 +192,11 @@ FERRY_IMPL_INLINE void ferry_impl_scan_next_pass(ferry_impl_scan *scan, const fe
     *scan = ferry_impl_scan_of_block(work, scan->items, scan->added);
 }
 
+// The marks let the plug-in give the final pass what the first one has loaded.
 FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, int item) {
-    return (ferry_impl_point){{scan.offset + (int64_t)item * ferry_impl_warp_width()}};
+    const int64_t offset = scan.offset + (int64_t)item * ferry_impl_warp_width();
+    (void)__builtin_annotation(scan.items, "ferry_impl_scan_items");
+    return (ferry_impl_point){{__builtin_annotation(offset, "ferry_impl_scan_index")}};
 }
 
 // The emulator gains nothing from unrolling, which takes time to compile.
@@ -227,33 +230,33 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
                                     ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
 
 #else
-// Tells whether this turn runs `pass`, and if so sets the state for the start of its part.
+// Tells whether this chunk runs `pass`, and if so sets the state for the start of its part.
 FERRY_IMPL_INLINE bool ferry_impl_scan_enter(const ferry_impl_slot *slot,
-                                             ferry_impl_reducer reducer, ferry_impl_turn turn,
+                                             ferry_impl_reducer reducer, ferry_impl_chunk chunk,
                                              int pass) {
-    if (pass != turn.pass) return false;
-    if (pass == 0) return turn.part < turn.parts - 1; // Nothing follows the last part.
-    for (int part = 0; part < turn.part; part++)
+    if (pass != chunk.pass) return false;
+    if (pass == 0) return chunk.part < chunk.parts - 1; // Nothing follows the last part.
+    for (int part = 0; part < chunk.part; part++)
         ferry_impl_apply(reducer.join, reducer.state, ferry_impl_partial(slot, part));
     return true;
 }
 
 FERRY_IMPL_INLINE void ferry_impl_scan_leave(const ferry_impl_slot *slot,
-                                             ferry_impl_reducer reducer, ferry_impl_turn turn) {
-    if (turn.pass == 0)
-        ferry_impl_deposit(slot, reducer, turn);
-    else if (turn.part == turn.parts - 1)
+                                             ferry_impl_reducer reducer, ferry_impl_chunk chunk) {
+    if (chunk.pass == 0)
+        ferry_impl_deposit(slot, reducer, chunk);
+    else if (chunk.part == chunk.parts - 1)
         ferry_impl_move(reducer, slot->result, reducer.state);
 }
 
-// A turn runs one pass. Unrolling the loop over both makes `final` a constant in each copy.
+// A chunk runs one pass. Unrolling the loop over both makes `final` a constant in each copy.
 #define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
     FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x)))                               \
     FERRY_IMPL_AFTERWARDS(                                                                         \
-        ferry_impl_scan_leave(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), ferry_impl_turn_))  \
+        ferry_impl_scan_leave(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), ferry_impl_chunk_)) \
     FERRY_IMPL_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2; ferry_impl_pass_++)     \
         FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_work_.slot, FERRY_IMPL_REDUCER_OF(x), \
-                                                  ferry_impl_turn_, ferry_impl_pass_))             \
+                                                  ferry_impl_chunk_, ferry_impl_pass_))            \
             FERRY_IMPL_WALK(, ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
 #endif
 

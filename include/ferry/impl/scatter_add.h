@@ -24,13 +24,13 @@ FERRY_IMPL_API void ferry_impl_scattering_end(ferry_impl_scattering *scattering)
 
 // An address that only this thread adds to in place of `data + offset`, or NULL if it has none.
 FERRY_IMPL_INLINE void *ferry_impl_own_element(const ferry_impl_scattering *scattering,
-                                               ferry_impl_turn turn, void *data, int64_t offset,
+                                               ferry_impl_chunk chunk, void *data, int64_t offset,
                                                int64_t size) {
     // After a fault the offset leads outside the view, and the race check knows only atomics.
     if (FERRY_IMPL_GPU_PASS || FERRY_IMPL_IS_CHECKED) return NULL;
-    if (turn.parts == 1) return (unsigned char *)data + offset * size;
-    if (turn.part >= scattering->count) return NULL;
-    unsigned char *own = scattering->copies + turn.part * scattering->stride;
+    if (chunk.parts == 1) return (unsigned char *)data + offset * size;
+    if (chunk.part >= scattering->count) return NULL;
+    unsigned char *own = scattering->copies + chunk.part * scattering->stride;
     const int64_t index = offset - scattering->lowest;
     ((uint16_t *)(void *)(own + scattering->marks))[(uint64_t)index / FERRY_IMPL_SCATTER_PAGE] =
         true;
@@ -44,19 +44,19 @@ FERRY_IMPL_INLINE void *ferry_impl_own_element(const ferry_impl_scattering *scat
                 (FERRY_IMPL_REQUIRE_WRITABLE(view),                               \
                  ferry_impl_scattering_begin(ferry_impl_scatter_space_, FERRY_IMPL_PASS(view))))
 
-#define FERRY_IMPL_SCATTER_ADD(view, value, position)                                       \
-    (__extension__({                                                                        \
-        const int64_t ferry_impl_offset_ = position;                                        \
-        const __typeof__(*view.data) ferry_impl_term_ = (value);                            \
-        __typeof__(view.data) const ferry_impl_own_ =                                       \
-            (__typeof__(view.data))ferry_impl_own_element(                                  \
-                &ferry_impl_needs_FERRY_SCATTERING_for_##view, ferry_impl_turn_, view.data, \
-                ferry_impl_offset_, sizeof *view.data);                                     \
-        if (ferry_impl_own_)                                                                \
-            FERRY_IMPL_WRAPPING_ADD(ferry_impl_own_, ferry_impl_term_);                     \
-        else                                                                                \
-            FERRY_ATOMIC_ADD(view.data + ferry_impl_offset_, ferry_impl_term_);             \
-        (void)0;                                                                            \
+#define FERRY_IMPL_SCATTER_ADD(view, value, position)                                        \
+    (__extension__({                                                                         \
+        const int64_t ferry_impl_offset_ = position;                                         \
+        const __typeof__(*view.data) ferry_impl_term_ = (value);                             \
+        __typeof__(view.data) const ferry_impl_own_ =                                        \
+            (__typeof__(view.data))ferry_impl_own_element(                                   \
+                &ferry_impl_needs_FERRY_SCATTERING_for_##view, ferry_impl_chunk_, view.data, \
+                ferry_impl_offset_, sizeof *view.data);                                      \
+        if (ferry_impl_own_)                                                                 \
+            FERRY_IMPL_WRAPPING_ADD(ferry_impl_own_, ferry_impl_term_);                      \
+        else                                                                                 \
+            FERRY_ATOMIC_ADD(view.data + ferry_impl_offset_, ferry_impl_term_);              \
+        (void)0;                                                                             \
     }))
 #define FERRY_IMPL_WRAPPING_ADD(pointer, term) \
     FERRY_IMPL_BUILTIN_JOIN(*pointer, ferry_impl_join_sum, FERRY_IMPL_REAL_TYPES, ~)(pointer, &term)

@@ -11,6 +11,7 @@ struct ferry_impl_team {
     int rank, size;
     unsigned char *meeting; // NULL unless the team spans blocks, or host threads.
     uint64_t *barrier;
+    int least_size; // What the compiler can know about `size`.
 };
 
 // What users hold, as a ferry_team.
@@ -34,7 +35,7 @@ FERRY_IMPL_INLINE bool ferry_impl_barrier_has_opened(uint64_t on_arrival, uint64
 }
 
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_team_of(int rank, int size) {
-    return (struct ferry_impl_team){rank, size, NULL, NULL};
+    return (struct ferry_impl_team){rank, size, NULL, NULL, 1};
 }
 
 #if FERRY_IMPL_GPU_PASS
@@ -55,14 +56,14 @@ FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_team_in_block(int size) {
 }
 
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_whole_team(const ferry_impl_work *work,
-                                                               ferry_impl_turn turn) {
-    (void)turn;
+                                                               ferry_impl_chunk chunk) {
+    (void)chunk;
     if (ferry_impl_thread() == 0) ferry_impl_block_flags()->meetings = 0;
     const int size = (int)ferry_impl_blocks() * ferry_impl_block_size();
     __builtin_assume(size >= FERRY_IMPL_BLOCK);
     return (struct ferry_impl_team){
         (int)ferry_impl_block() * ferry_impl_block_size() + ferry_impl_thread(), size,
-        ferry_impl_blocks() > 1 ? work->meeting : NULL, &work->counters->barrier};
+        ferry_impl_blocks() > 1 ? work->meeting : NULL, &work->counters->barrier, FERRY_IMPL_BLOCK};
 }
 
 // The part of `team` that this thread is in. A `size` of 0 asks for the next level down.
@@ -195,10 +196,10 @@ FERRY_IMPL_INLINE void ferry_impl_team_prefix(struct ferry_impl_team team,
 FERRY_IMPL_API void ferry_impl_sync_threads(struct ferry_impl_team team);
 
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_whole_team(const ferry_impl_work *work,
-                                                               ferry_impl_turn turn) {
-    if (turn.parts == 1) return ferry_impl_team_of(0, 1);
-    return (struct ferry_impl_team){turn.part, turn.parts, work->meeting,
-                                    &((ferry_impl_meeting *)(void *)work->meeting)->barrier};
+                                                               ferry_impl_chunk chunk) {
+    if (chunk.parts == 1) return ferry_impl_team_of(0, 1);
+    return (struct ferry_impl_team){chunk.part, chunk.parts, work->meeting,
+                                    &((ferry_impl_meeting *)(void *)work->meeting)->barrier, 1};
 }
 
 FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_subteam(struct ferry_impl_team team,

@@ -48,6 +48,15 @@ typedef struct {
     uint32_t longer;
 } ferry_impl_strip;
 
+// How the threads of a reduction that keeps its order cover the ranges; see impl/ordered.h. Each
+// row along the fastest range is cut into runs.
+typedef struct {
+    int64_t runs, runs_in_row;
+    int64_t runs_in_round; // For each thread.
+    int64_t rounds;
+    int64_t length; // Of a run, unless it ends its row.
+} ferry_impl_rounds;
+
 // Only a reduction over several ranges may have more tiles than it can keep partial results.
 FERRY_IMPL_INLINE bool ferry_impl_has_block_for_each_tile(int rank, bool reduces) {
     return rank == 1 || !reduces;
@@ -85,6 +94,7 @@ typedef struct {
     uint32_t skew; // How far before the fastest range its first tile starts.
     ferry_impl_strip strip;
     ferry_impl_tiling tiling[FERRY_IMPL_MAX_RANGES - 1];
+    ferry_impl_rounds ordered;
     ferry_impl_counters *counters;
     uint64_t *status; // What a scan's tiles publish.
     int64_t team_size;
@@ -102,7 +112,7 @@ typedef struct {
     int thread, threads;
     bool on_host;
     bool unused[3]; // Padding would defeat the comparison of one launch's arguments with the last.
-} ferry_impl_turn;
+} ferry_impl_chunk;
 
 // Where the host threads of a fused launch meet.
 typedef struct {

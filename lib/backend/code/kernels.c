@@ -1,7 +1,9 @@
 #include "backend/code/kernels.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <ferry/impl/work.h>
 
@@ -11,7 +13,7 @@
 enum { KERNEL_BUCKETS = 509 };
 
 typedef struct known_kernel {
-    ferry_impl_kernel kernel;
+    ferry_impl_kernel kernel, dense;
     const void *address;
     ferry_space space;
     struct known_kernel *earlier; // In its bucket.
@@ -60,6 +62,16 @@ static ferry_status load_machine_code(ferry_impl_code *code) {
     return status;
 }
 
+// The dense copy has a handle only if the image holds one.
+static ferry_status find_both_copies(known_kernel *known) {
+    const ferry_impl_backend *backend = known->kernel.code->space->backend;
+    const char *name = known->kernel.entry->name;
+    char dense_name[strlen(name) + sizeof "_dense"];
+    snprintf(dense_name, sizeof dense_name, "%s_dense", name);
+    FERRY_TRY(backend->find_kernel(&known->kernel, name));
+    return backend->find_kernel(&known->dense, dense_name);
+}
+
 static ferry_status load_kernels(known_code *known) {
     const ferry_space space = known->code.space;
     const ferry_impl_offload_descriptor *descriptor = known->code.binary->descriptor;
@@ -68,10 +80,10 @@ static ferry_status load_kernels(known_code *known) {
     for (const ferry_impl_offload_entry *entry = descriptor->first_entry;
          entry < descriptor->end_entry; entry++) {
         if (!is_kernel_entry(entry)) continue;
-        next->kernel.entry = entry;
-        next->kernel.code = &known->code;
-        next->kernel.most_threads = FERRY_IMPL_MAX_BLOCK;
-        if (space->backend->load) FERRY_TRY(space->backend->find_kernel(&next->kernel));
+        next->kernel.entry = next->dense.entry = entry;
+        next->kernel.code = next->dense.code = &known->code;
+        next->kernel.most_threads = next->dense.most_threads = FERRY_IMPL_MAX_BLOCK;
+        if (space->backend->load) FERRY_TRY(find_both_copies(next));
         next++;
     }
     for (known_kernel *kernel = known->kernel; kernel < next; kernel++) {
@@ -114,6 +126,16 @@ ferry_status ferry_impl_load_binaries(ferry_space space) {
     return status;
 }
 
+static void adopt_metadata(ferry_impl_kernel *kernel, const ferry_impl_metadata *metadata) {
+    const ferry_impl_backend *backend = kernel->code->space->backend;
+    kernel->metadata = metadata;
+    kernel->body = kernel->is_dense ? metadata->dense_body : metadata->body;
+    if (backend->resident_blocks)
+        kernel->body.resident_threads =
+            FERRY_IMPL_BLOCK *
+            backend->resident_blocks(kernel, FERRY_IMPL_BLOCK, FERRY_IMPL_RESERVED_SHARED);
+}
+
 static ferry_status study_kernel(known_kernel *known) {
     ferry_impl_kernel *kernel = &known->kernel;
     const char *image = kernel->code->image->begin, *name = kernel->entry->name;
@@ -125,7 +147,13 @@ static ferry_status study_kernel(known_kernel *known) {
                           "`pkg-config --cflags ferry`",
                           kernel->code->binary->name, known->space->name);
     FERRY_TRY(ferry_impl_find_metadata(image, size, name, &known->metadata));
-    kernel->metadata = known->metadata.overlap > 0 ? &known->metadata : NULL;
+    if (known->metadata.body.overlap > 0) adopt_metadata(kernel, &known->metadata);
+    if (known->metadata.view_count > 0 && (known->dense.handle || !known->space->backend->load)) {
+        kernel->dense = &known->dense;
+        known->dense.is_dense = true;
+        known->dense.traits = kernel->traits;
+        adopt_metadata(&known->dense, &known->metadata);
+    }
     known->is_studied = true;
     return FERRY_OK;
 }

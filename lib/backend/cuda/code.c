@@ -32,10 +32,10 @@ ferry_status ferry_impl_cu_load(ferry_impl_code *code, const void *machine_code)
     return load_cuda_module(code->space, machine_code, &code->handle);
 }
 
-static int describe_cuda_kernel(ferry_impl_kernel *kernel) {
+static int describe_cuda_kernel(ferry_impl_kernel *kernel, const char *name) {
     const ferry_impl_cuda_api *cu = &ferry_impl_cu;
     void *function = NULL;
-    int error = cu->find_function(&function, kernel->code->handle, kernel->entry->name);
+    int error = cu->find_function(&function, kernel->code->handle, name);
     if (error) return error;
     cu->function_attribute(&kernel->most_threads, FUNCTION_MOST_THREADS, function);
     cu->function_attribute(&kernel->registers, FUNCTION_REGISTERS, function);
@@ -48,10 +48,10 @@ static int describe_cuda_kernel(ferry_impl_kernel *kernel) {
     return error;
 }
 
-ferry_status ferry_impl_cu_find_kernel(ferry_impl_kernel *kernel) {
+ferry_status ferry_impl_cu_find_kernel(ferry_impl_kernel *kernel, const char *name) {
     const ferry_space space = kernel->code->space;
     const bool has_pushed = ferry_impl_cu_enter(space);
-    const int error = describe_cuda_kernel(kernel);
+    const int error = describe_cuda_kernel(kernel, name);
     ferry_impl_cu_leave(has_pushed);
     // One that the image lacks is reported when it is launched.
     return ferry_impl_cu_status(space, error == CUDA_NOT_FOUND ? 0 : error, "load a kernel");

@@ -20,7 +20,7 @@ const char *ferry_impl_cu_find_toolkit(ferry_impl_toolkit *toolkit);
 // code.c
 ferry_status ferry_impl_cu_try_image(ferry_space space, const void *code);
 ferry_status ferry_impl_cu_load(ferry_impl_code *code, const void *machine_code);
-ferry_status ferry_impl_cu_find_kernel(ferry_impl_kernel *kernel);
+ferry_status ferry_impl_cu_find_kernel(ferry_impl_kernel *kernel, const char *name);
 void *ferry_impl_cu_find_variable(const ferry_impl_code *code, const char *name);
 int ferry_impl_cu_resident_blocks(const ferry_impl_kernel *kernel, uint32_t block_size,
                                   uint32_t shared_bytes);

@@ -14,6 +14,18 @@ target_link_libraries(static_kernels PRIVATE Ferry::ferry)
 add_executable(with_static main.c)
 target_link_libraries(with_static PRIVATE static_kernels)
 
+if(WITH_CXX)
+    enable_language(CXX)
+    add_executable(cxx_main main.cpp)
+    target_link_libraries(cxx_main PRIVATE static_kernels)
+    configure_file(kernels.c kernels.cpp COPYONLY)
+    configure_file(main.c c_main.cpp COPYONLY)
+    add_executable(cxx_kernels c_main.cpp kernels.cpp)
+    target_include_directories(cxx_kernels PRIVATE .)
+    target_compile_features(cxx_kernels PRIVATE cxx_std_17)
+    target_link_libraries(cxx_kernels PRIVATE Ferry::ferry)
+endif()
+
 add_library(shared_kernels SHARED EXCLUDE_FROM_ALL kernels.c)
 target_link_libraries(shared_kernels PRIVATE Ferry::ferry)
 

@@ -12,12 +12,18 @@
 enum { FERRY_IMPL_MERGE_TEAM = 256 };
 enum { FERRY_IMPL_SORT_TILES = 1, FERRY_IMPL_SPLIT, FERRY_IMPL_MERGE };
 
+// The elements of a tile for each thread, if they are small enough for a GPU's registers, or else
+// 0. It is odd, so that the lanes of a warp use different memory banks.
+FERRY_IMPL_INLINE int ferry_impl_held_elements(size_t size) {
+    return size <= 4 ? 15 : size <= 8 ? 11 : size <= 16 ? 5 : size <= 24 ? 3 : 0;
+}
+
 typedef struct {
     ferry_impl_sequence to, from;
     ferry_impl_sequence other; // Whichever of the user's view and its copy is not `to`.
     int64_t *splits; // For each tile, the elements of its left run that earlier tiles take.
     int64_t width; // Of the sorted runs in `from`, in tiles.
-    int64_t tiles, teams;
+    int64_t tiles, teams, scratch_bytes;
     int32_t tile_length, step;
 } ferry_impl_merge;
 
@@ -50,14 +56,30 @@ FERRY_IMPL_INLINE int64_t ferry_impl_merge_split(ferry_impl_relation *less, cons
     return low;
 }
 
+// The same in 32 bits, for the first `middle` elements of `from` and the rest of its `length`.
+FERRY_IMPL_INLINE int ferry_impl_split_in_tile(ferry_impl_ordering ordering, const char *from,
+                                               int middle, int length, int count) {
+    const int size = (int)ordering.form.size;
+    int low = count > length - middle ? count - (length - middle) : 0,
+        high = count < middle ? count : middle;
+    while (low < high) {
+        const int guess = (low + high) >> 1;
+        if (ferry_impl_relates(ordering.less, from + (middle + count - 1 - guess) * size,
+                               from + guess * size))
+            high = guess;
+        else
+            low = guess + 1;
+    }
+    return low;
+}
+
 // Writes places `begin` to `end` of the merge of the first `middle` elements of `from` with the
 // rest of its `length`.
 FERRY_IMPL_INLINE void ferry_impl_merge_share(ferry_impl_ordering ordering, char *to,
                                               const char *from, int middle, int length, int begin,
                                               int end) {
     const int size = (int)ordering.form.size;
-    int left =
-        (int)ferry_impl_merge_split(ordering.less, from, size, middle, length - middle, begin);
+    int left = ferry_impl_split_in_tile(ordering, from, middle, length, begin);
     int right = middle + begin - left;
     for (int place = begin; place < end; place++) {
         const bool takes_right =
@@ -134,7 +156,142 @@ FERRY_IMPL_INLINE ferry_impl_pieces_of_tile ferry_impl_find_pieces(const ferry_i
                                        (int)ferry_impl_within(next - split, 0, length)};
 }
 
-// `scratch` has room for two tiles.
+FERRY_IMPL_INLINE void ferry_impl_load_pieces(const ferry_impl_merge *job, ferry_team team,
+                                              ferry_impl_form form, char *tile,
+                                              ferry_impl_pieces_of_tile pieces, int length) {
+    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
+        ferry_impl_assign(
+            form, tile + place * (int)form.size,
+            ferry_impl_item_at(job->from, place + (place < pieces.left_count
+                                                       ? pieces.left
+                                                       : pieces.right - pieces.left_count)));
+}
+
+FERRY_IMPL_INLINE void ferry_impl_store_merged(const ferry_impl_merge *job, ferry_team team,
+                                               ferry_impl_form form, const char *tile,
+                                               int64_t start, int length) {
+    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
+        ferry_impl_assign(form, ferry_impl_item_at(job->to, start + place),
+                          tile + place * (int)form.size);
+}
+
+#if FERRY_IMPL_GPU_PASS
+// A thread's elements of a tile, in registers. Two more follow them, for the heads of two runs.
+typedef struct {
+    ferry_impl_ordering ordering;
+    int count;
+    char *bytes;
+} ferry_impl_held;
+
+FERRY_IMPL_INLINE char *ferry_impl_held_at(ferry_impl_held held, int n) {
+    return held.bytes + n * (int)held.ordering.form.size;
+}
+
+// Moves them to or from the places `first`, `first + step` and so on of a tile.
+FERRY_IMPL_INLINE void ferry_impl_move_share(ferry_impl_held held, char *tile, int first, int step,
+                                             bool to_tile) {
+    const ferry_impl_form form = held.ordering.form;
+    FERRY_IMPL_SCAN_UNROLL
+    for (int n = 0; n < held.count; n++) {
+        char *place = tile + (first + n * step) * (int)form.size,
+             *own = ferry_impl_held_at(held, n);
+        ferry_impl_assign(form, to_tile ? place : own, to_tile ? own : place);
+    }
+}
+
+// An odd-even transposition sort of the first `present`, which is stable.
+FERRY_IMPL_INLINE void ferry_impl_sort_held(ferry_impl_held held, int present) {
+    const ferry_impl_form form = held.ordering.form;
+    char *spare = ferry_impl_held_at(held, held.count);
+    for (int round = 0; round < present; round += 2) {
+        FERRY_IMPL_SCAN_UNROLL
+        for (int pair = 0; pair < held.count - 1; pair++) {
+            const int n = 2 * pair < held.count - 1 ? 2 * pair : 2 * pair - held.count + 2;
+            char *low = ferry_impl_held_at(held, n), *high = ferry_impl_held_at(held, n + 1);
+            if (n + 1 >= present || !ferry_impl_relates(held.ordering.less, high, low)) continue;
+            ferry_impl_assign(form, spare, low);
+            ferry_impl_assign(form, low, high);
+            ferry_impl_assign(form, high, spare);
+        }
+    }
+}
+
+// Takes the elements from place `begin` on, of the merge of two runs of `tile` that meet at
+// `middle`. It reads, and does not compare, up to held.count elements past the end.
+FERRY_IMPL_INLINE void ferry_impl_merge_held(ferry_impl_held held, const char *tile, int first,
+                                             int middle, int end, int begin) {
+    const ferry_impl_form form = held.ordering.form;
+    const int size = (int)form.size;
+    char *of_left = ferry_impl_held_at(held, held.count), *of_right = of_left + size;
+    int left = first + ferry_impl_split_in_tile(held.ordering, tile + first * size, middle - first,
+                                                end - first, begin - first);
+    int right = middle + begin - left;
+    ferry_impl_assign(form, of_left, tile + left * size);
+    ferry_impl_assign(form, of_right, tile + right * size);
+    FERRY_IMPL_SCAN_UNROLL
+    for (int n = 0; n < held.count; n++) {
+        char *own = ferry_impl_held_at(held, n);
+        if (left == middle ||
+            (right < end && ferry_impl_relates(held.ordering.less, of_right, of_left))) {
+            ferry_impl_assign(form, own, of_right);
+            ferry_impl_assign(form, of_right, tile + ++right * size);
+        } else {
+            ferry_impl_assign(form, own, of_left);
+            ferry_impl_assign(form, of_left, tile + ++left * size);
+        }
+    }
+}
+
+FERRY_IMPL_INLINE void ferry_impl_merge_in_registers(const ferry_impl_merge *job, ferry_team team,
+                                                     ferry_impl_held held, char *tile,
+                                                     ferry_impl_pieces_of_tile pieces,
+                                                     int64_t start, int length) {
+    const ferry_impl_form form = held.ordering.form;
+    const int thread = ferry_impl_thread(), own = thread * held.count;
+    const bool sorts = job->step == FERRY_IMPL_SORT_TILES;
+    const int size = (int)form.size, step = FERRY_IMPL_MERGE_TEAM * size;
+    const bool is_whole = length == held.count * FERRY_IMPL_MERGE_TEAM;
+    if (is_whole && job->from.stride == size) {
+        const char *left = job->from.data + (pieces.left + thread) * size;
+        const char *right = job->from.data + (pieces.right - pieces.left_count + thread) * size;
+        FERRY_IMPL_SCAN_UNROLL
+        for (int n = 0; n < held.count; n++)
+            ferry_impl_assign(
+                form, ferry_impl_held_at(held, n),
+                (n * FERRY_IMPL_MERGE_TEAM < pieces.left_count - thread ? left : right) + n * step);
+        ferry_impl_move_share(held, tile, thread, FERRY_IMPL_MERGE_TEAM, true);
+    } else {
+        ferry_impl_load_pieces(job, team, form, tile, pieces, length);
+    }
+    ferry_impl_sync_block();
+    if (sorts) {
+        ferry_impl_move_share(held, tile, own, 1, false);
+        ferry_impl_sort_held(held, length - own < held.count ? length - own : held.count);
+        ferry_impl_move_share(held, tile, own, 1, true);
+        ferry_impl_sync_block();
+    }
+    for (int threads = sorts ? 2 : FERRY_IMPL_MERGE_TEAM; threads <= FERRY_IMPL_MERGE_TEAM;
+         threads *= 2) {
+        const int first = (thread & -threads) * held.count, run = threads / 2 * held.count;
+        const int middle = sorts ? first + run : pieces.left_count, end = first + 2 * run;
+        if (own < length)
+            ferry_impl_merge_held(held, tile, first, middle < length ? middle : length,
+                                  end < length ? end : length, own);
+        ferry_impl_sync_block();
+        ferry_impl_move_share(held, tile, own, 1, true);
+        ferry_impl_sync_block();
+    }
+    if (is_whole && job->to.stride == size) {
+        ferry_impl_move_share(held, tile, thread, FERRY_IMPL_MERGE_TEAM, false);
+        ferry_impl_move_share(held, job->to.data + (start + thread) * size, 0,
+                              FERRY_IMPL_MERGE_TEAM, true);
+    } else {
+        ferry_impl_store_merged(job, team, form, tile, start, length);
+    }
+}
+#endif
+
+// `scratch` has room for two tiles, or for one and a little more where threads hold their elements.
 FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team team, int64_t tile,
                                              char *scratch, ferry_impl_ordering ordering) {
     if (FERRY_IMPL_GPU_PASS) team.ferry_impl_self.size = FERRY_IMPL_MERGE_TEAM; // Now a constant.
@@ -146,12 +303,16 @@ FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team te
     const int size = (int)ordering.form.size;
     const int length = (int)ferry_impl_within(job.from.length - start, 0, job.tile_length);
     const ferry_impl_pieces_of_tile pieces = ferry_impl_find_pieces(&job, tile, length);
-    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
-        ferry_impl_assign(
-            ordering.form, scratch + place * size,
-            ferry_impl_item_at(job.from, place < pieces.left_count
-                                             ? pieces.left + place
-                                             : pieces.right + place - pieces.left_count));
+#if FERRY_IMPL_GPU_PASS
+    _Alignas(16) char registers[128];
+    const ferry_impl_held held = {ordering, ferry_impl_held_elements(ordering.form.size),
+                                  registers};
+    if (held.count > 0) {
+        ferry_impl_merge_in_registers(&job, team, held, scratch, pieces, start, length);
+        return;
+    }
+#endif
+    ferry_impl_load_pieces(&job, team, ordering.form, scratch, pieces, length);
     ferry_team_barrier(team);
 
     const bool sorts = job.step == FERRY_IMPL_SORT_TILES;
@@ -160,9 +321,7 @@ FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team te
     for (int span = sorts ? 2 : length; span < 2 * length; span *= 2, now = half - now)
         ferry_impl_merge_runs(team, ordering, scratch + half - now, scratch + now, length,
                               sorts ? span / 2 : pieces.left_count, span);
-    for (int place = ferry_team_rank(team); place < length; place += ferry_team_size(team))
-        ferry_impl_assign(ordering.form, ferry_impl_item_at(job.to, start + place),
-                          scratch + now + place * size);
+    ferry_impl_store_merged(&job, team, ordering.form, scratch + now, start, length);
 }
 
 #define FERRY_IMPL_MERGE_SORT(items, less)                                                   \
@@ -176,8 +335,7 @@ FERRY_IMPL_INLINE void ferry_impl_merge_step(ferry_impl_merge job, ferry_team te
                 ferry_impl_call_.space, FERRY_IMPL_PART_OF(&ferry_impl_call_),               \
                 FERRY_RANGE(ferry_impl_tile_, 0, ferry_impl_job_.teams),                     \
                 FERRY_TEAM(ferry_impl_team_), FERRY_TEAM_SIZE(FERRY_IMPL_MERGE_TEAM),        \
-                FERRY_SCRATCH(char, ferry_impl_room_,                                        \
-                              2 * ferry_impl_job_.tile_length * ferry_impl_job_.to.size)) {  \
+                FERRY_SCRATCH(char, ferry_impl_room_, ferry_impl_job_.scratch_bytes)) {      \
                 ferry_impl_merge_step(ferry_impl_job_, ferry_impl_team_, ferry_impl_tile_,   \
                                       ferry_impl_room_.data,                                 \
                                       (ferry_impl_ordering){FERRY_IMPL_FORM(ferry_impl_in_), \

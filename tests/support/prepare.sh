@@ -8,4 +8,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 PKG_CONFIG_PATH=$build/lib/pkgconfig
+# shellcheck source=tests/support/expect.sh
+source "$root/tests/support/expect.sh"
 export root CC PKG_CONFIG_PATH

@@ -1,0 +1,17 @@
+// One wide access in place of the loads, or the stores, of adjacent elements.
+#ifndef FERRY_PLUGIN_PACK_H
+#define FERRY_PLUGIN_PACK_H
+
+#include <llvm/IR/Instructions.h>
+
+namespace ferry {
+// `accesses` are all loads or all stores, follow each other in one block, and go up through memory
+// from an address that is aligned to their total size. They are erased.
+void pack_accesses(llvm::ArrayRef<llvm::Instruction *> accesses);
+
+// If `last` ends a chain of additions of narrow numbers to a 64-bit sum, adds them in 32 bits
+// first.
+void narrow_sum(llvm::Value *last);
+} // namespace ferry
+
+#endif

@@ -1,0 +1,48 @@
+// The views that a kernel captures, and which of them each access can reach.
+#ifndef FERRY_PLUGIN_VIEWS_H
+#define FERRY_PLUGIN_VIEWS_H
+
+#include <llvm/ADT/SmallBitVector.h>
+#include <llvm/IR/Instructions.h>
+
+namespace ferry {
+// On a parameter of a kernel: <offset>,<rank>,<element size> for each view in it, between spaces.
+constexpr llvm::StringRef views_attribute = "ferry-views";
+
+struct captured_view {
+    unsigned argument = 0, offset = 0, rank = 0, element_size = 0;
+    // The loads of its `data`, of its `offset`, and of each axis's stride.
+    llvm::SmallVector<llvm::LoadInst *, 1> data, offsets;
+    llvm::SmallVector<llvm::SmallVector<llvm::LoadInst *, 1>, 3> strides;
+    bool is_used = false, is_written = false;
+};
+
+// Where an address may lead.
+struct reach {
+    llvm::SmallBitVector views;
+    bool is_own = false; // Local or shared memory, a captured struct, or the launch's workspace.
+    bool is_unknown = false;
+
+    bool is_only_views() const { return views.any() && !is_own && !is_unknown; }
+};
+
+class kernel_views {
+  public:
+    explicit kernel_views(llvm::Function &kernel);
+
+    reach reach_of(const llvm::Value *address) const;
+
+    llvm::SmallVector<captured_view, 0> views;
+    // Nothing can change a view that is not written, provided that no written one overlaps it.
+    bool knows_all_writes = true;
+
+  private:
+    void note_load(llvm::LoadInst &load);
+    void note_access(const llvm::Value *address, bool writes, bool synchronises);
+    void note_call(const llvm::CallBase &call);
+
+    llvm::DenseMap<const llvm::Value *, unsigned> data_loads; // With the number of their view.
+};
+} // namespace ferry
+
+#endif
