@@ -78,7 +78,12 @@ target_include_directories(ferry INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_I
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${FERRY_SHIMS}>)
 if(FERRY_EMULATED)
     # The library's own emulated kernels call into it, and their image is linked before it exists.
-    target_link_options(ferry_objects INTERFACE "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu -zundefs")
+    set(allow_undefined -Wl,-z,undefs)
+    if(FERRY_CLANG GREATER 19) # It gives the option to the linker itself.
+        set(allow_undefined -zundefs)
+    endif()
+    target_link_options(ferry_objects INTERFACE
+                        "SHELL:-Xoffload-linker-x86_64-pc-linux-gnu ${allow_undefined}")
 endif()
 ferry_install_library(ferry ferry)
 

@@ -116,8 +116,11 @@ struct launch_pass : PassInfoMixin<launch_pass> {
     static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
         if (!is_for_device(module)) return PreservedAnalyses::all();
         ferry::record_traits(module);
-        if (Triple(module.getTargetTriple()).isNVPTX())
-            for (Function &function : module) ferry::add_prologue(function);
+        if (!Triple(module.getTargetTriple()).isNVPTX()) return PreservedAnalyses::none();
+        for (Function &function : module) {
+            ferry::add_prologue(function);
+            ferry::limit_registers(function);
+        }
         return PreservedAnalyses::none();
     }
     static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)

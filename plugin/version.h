@@ -4,6 +4,7 @@
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Frontend/Offloading/Utility.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 #if LLVM_VERSION_MAJOR == 19
@@ -31,6 +32,15 @@ inline void add_variable_entry(llvm::GlobalVariable &variable, llvm::StringRef n
     llvm::offloading::emitOffloadingEntry(*variable.getParent(), &variable, name, size, 0, 0,
                                           entry_section);
 }
+inline void limit_nvidia_registers(llvm::Function &kernel, unsigned most) {
+    llvm::LLVMContext &context = kernel.getContext();
+    llvm::Constant *limit = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), most);
+    kernel.getParent()
+        ->getOrInsertNamedMetadata("nvvm.annotations")
+        ->addOperand(llvm::MDNode::get(context, {llvm::ValueAsMetadata::get(&kernel),
+                                                 llvm::MDString::get(context, "maxnreg"),
+                                                 llvm::ValueAsMetadata::get(limit)}));
+}
 #define FERRY_EXPANDER_ARGUMENTS(evolution, name) evolution, (evolution).getDataLayout(), name
 #define FERRY_DIAGNOSTIC_OPTIONS(engine) &(engine).getDiagnosticOptions()
 #else
@@ -39,6 +49,9 @@ inline void add_variable_entry(llvm::GlobalVariable &variable, llvm::StringRef n
                                uint64_t size) {
     llvm::offloading::emitOffloadingEntry(*variable.getParent(), llvm::object::OFK_OpenMP,
                                           &variable, name, size, 0, 0);
+}
+inline void limit_nvidia_registers(llvm::Function &kernel, unsigned most) {
+    kernel.addFnAttr("nvvm.maxnreg", std::to_string(most));
 }
 #define FERRY_EXPANDER_ARGUMENTS(evolution, name) evolution, name
 #define FERRY_DIAGNOSTIC_OPTIONS(engine) (engine).getDiagnosticOptions()

@@ -57,6 +57,7 @@ typedef struct ferry_impl_kernel {
     void *handle; // The back end's.
     int most_threads; // In a block. Clang 19 drops launch bounds, so its registers decide.
     int registers; // For each thread; 0 if unknown.
+    int local_bytes; // For each thread: its stack frame, with any registers that it spills.
     int static_shared_bytes;
     const ferry_impl_metadata *metadata; // NULL if the plug-in left its parameters alone.
     struct ferry_impl_kernel *dense; // Its dense copy, or NULL; see launch/dense.h.
@@ -84,6 +85,14 @@ typedef struct {
     void *native; // What the vendor's own libraries take.
     volatile uint32_t *last_started;
 } ferry_impl_device_stream;
+
+// A copy of `count` rows of `bytes` each. A pitch is the distance from one row to the next.
+typedef struct ferry_impl_rows {
+    bool is_upload;
+    void *to;
+    const void *from;
+    size_t to_pitch, from_pitch, bytes, count;
+} ferry_impl_rows;
 
 typedef enum {
     FERRY_IMPL_SHARED_STREAM, // For all threads' work outside queues.
@@ -145,13 +154,15 @@ typedef struct ferry_impl_backend {
     size_t (*free_memory)(ferry_space space);
     void (*set_spin)(ferry_space space, bool spin); // Or brings back the earlier setting.
 
-    // Memory. The three that take a stream are ordered with its other work.
+    // Memory. Those that take a stream are ordered with its other work.
     void *(*allocate)(ferry_space space, ferry_impl_memory_kind kind, size_t bytes);
     void (*release)(ferry_space space, ferry_impl_memory_kind kind, size_t bytes, void *memory);
     bool (*trim)(ferry_space space); // Gives up memory of its own. Says whether there was any.
     // Each space is the host or one of this back end's. Host memory must stay until it is done.
     ferry_status (*copy)(const ferry_impl_device_stream *stream, ferry_space to_space, void *to,
                          ferry_space from_space, const void *from, size_t bytes);
+    // Optional: the same for rows, between the host and the stream's device.
+    ferry_status (*copy_rows)(const ferry_impl_device_stream *stream, const ferry_impl_rows *rows);
     // From host memory that the caller may reuse at once.
     ferry_status (*upload)(const ferry_impl_device_stream *stream, void *to, const void *from,
                            size_t bytes);

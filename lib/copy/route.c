@@ -99,9 +99,42 @@ static void order_for_crossing(ferry_impl_plan *plan) {
                                                                            : FERRY_IMPL_FROM);
 }
 
+static ferry_space device_of_crossing(const ferry_impl_plan *plan) {
+    return ferry_impl_is_device(plan->to_space) ? plan->to_space : plan->from_space;
+}
+
+// A GPU's copy engine moves long rows as fast as one block of memory, so they need no packing.
+static bool suits_copy_of_rows(const ferry_impl_plan *plan) {
+    enum { SHORTEST_ROW = 4096 };
+    if (plan->rank != 2 || ferry_impl_plan_converts(plan) ||
+        !device_of_crossing(plan)->backend->copy_rows ||
+        ferry_impl_is_device(plan->to_space) == ferry_impl_is_device(plan->from_space))
+        return false;
+    const ferry_impl_plan_axis rows = plan->axes[0], row = plan->axes[1];
+    const int64_t size = plan->to_item.size, bytes = row.extent * size;
+    return row.to == size && row.from == size && bytes >= SHORTEST_ROW &&
+           ferry_impl_least(rows.to, rows.from) >= bytes &&
+           ferry_impl_greatest(rows.to, rows.from) <= INT32_MAX;
+}
+
+static ferry_status transfer_rows(const ferry_impl_plan *plan) {
+    const ferry_impl_rows rows = {.is_upload = ferry_impl_is_device(plan->to_space),
+                                  .to = plan->to,
+                                  .from = plan->from,
+                                  .to_pitch = (size_t)plan->axes[0].to,
+                                  .from_pitch = (size_t)plan->axes[0].from,
+                                  .bytes = (size_t)(plan->axes[1].extent * plan->to_item.size),
+                                  .count = (size_t)plan->axes[0].extent};
+    ferry_impl_stream *stream = NULL;
+    FERRY_TRY(ferry_impl_current_stream(device_of_crossing(plan), &stream));
+    FERRY_TRY(ferry_impl_stream_copy_rows(stream, &rows));
+    return ferry_impl_stream_wait(stream);
+}
+
 static ferry_status copy_across(ferry_impl_plan plan) {
     order_for_crossing(&plan);
     if (is_plain_transfer(&plan)) return transfer_plan(&plan);
+    if (suits_copy_of_rows(&plan)) return transfer_rows(&plan);
     ferry_impl_buffer *buffers = NULL;
     const ferry_status status = send_chunks(&plan, &buffers);
     ferry_impl_buffers_return(buffers);
@@ -162,8 +195,7 @@ ferry_status ferry_impl_plan_run(ferry_impl_plan plan) {
 }
 
 ferry_space ferry_impl_plan_device(ferry_impl_plan plan, bool is_pinned) {
-    const ferry_space device =
-        ferry_impl_is_device(plan.to_space) ? plan.to_space : plan.from_space;
+    const ferry_space device = device_of_crossing(&plan);
     if (!ferry_impl_is_device(device)) return NULL;
     if (plan.to_space == plan.from_space) return involves_long_double(&plan) ? NULL : device;
     order_for_crossing(&plan);

@@ -187,6 +187,11 @@ ferry_status ferry_impl_stream_copy(ferry_impl_stream *stream, ferry_space to_sp
         stream, backend_of(stream)->copy(&stream->device, to_space, to, from_space, from, bytes));
 }
 
+ferry_status ferry_impl_stream_copy_rows(ferry_impl_stream *stream, const ferry_impl_rows *rows) {
+    FERRY_TRY(ferry_impl_stream_flush(stream));
+    return after_giving(stream, backend_of(stream)->copy_rows(&stream->device, rows));
+}
+
 ferry_status ferry_impl_stream_upload(ferry_impl_stream *stream, void *to, const void *from,
                                       size_t bytes) {
     FERRY_TRY(ferry_impl_stream_flush(stream));

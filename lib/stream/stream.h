@@ -32,6 +32,7 @@ ferry_status ferry_impl_stream_launch(ferry_impl_stream *stream, ferry_impl_kern
                                       bool holds);
 ferry_status ferry_impl_stream_copy(ferry_impl_stream *stream, ferry_space to_space, void *to,
                                     ferry_space from_space, const void *from, size_t bytes);
+ferry_status ferry_impl_stream_copy_rows(ferry_impl_stream *stream, const ferry_impl_rows *rows);
 ferry_status ferry_impl_stream_upload(ferry_impl_stream *stream, void *to, const void *from,
                                       size_t bytes);
 ferry_status ferry_impl_stream_clear(ferry_impl_stream *stream, void *memory, size_t bytes);

@@ -85,6 +85,10 @@ void batch_trips(const loop_body &body) {
     DenseMap<Value *, Value *> steps;
     for (PHINode *phi : phis)
         if (const SCEV *step = body.step_of(phi)) steps[phi] = expand_before_loop(body, step);
+    for (Instruction *stream : body.streams) {
+        Value *address = getLoadStorePointerOperand(stream);
+        steps[address] = expand_before_loop(body, body.step_of(address));
+    }
     Value *later_trips = expand_before_loop(body, body.evolution.getBackedgeTakenCount(&body.loop));
     PHINode *left = IRBuilder<>(&block->front()).CreatePHI(later_trips->getType(), 2);
     Instruction *back = block->getTerminator();
@@ -93,25 +97,50 @@ void batch_trips(const loop_body &body) {
         return builder.CreateICmpUGE(left, ConstantInt::get(left->getType(), trips));
     };
 
+    // The loads of all trips come first. A stream's address follows from that of the first trip.
+    ValueToValueMapTy maps[batch];
+    const auto repeat = [&](Instruction *instruction, unsigned n) {
+        Instruction *copy = builder.Insert(instruction->clone());
+        RemapInstruction(copy, maps[n],
+                         RemapFlags(+RF_NoModuleLevelChanges | +RF_IgnoreMissingLocals));
+        maps[n][instruction] = copy;
+        return copy;
+    };
+    const auto in_trip = [&](Value *first, unsigned n) {
+        Value *distance =
+            builder.CreateMul(steps[first], ConstantInt::get(steps[first]->getType(), n));
+        return advance(
+            builder, first,
+            builder.CreateSelect(remain(n), distance, Constant::getNullValue(distance->getType())));
+    };
+    for (PHINode *phi : phis)
+        for (unsigned n = 1; n < batch && steps.contains(phi); n++) maps[n][phi] = in_trip(phi, n);
+    for (Instruction *instruction : work) {
+        if (!body.early.contains(instruction)) continue;
+        builder.SetInsertPoint(instruction->getNextNode());
+        for (unsigned n = 1; n < batch; n++) {
+            Value *address = body.streams.contains(instruction)
+                                 ? in_trip(getLoadStorePointerOperand(instruction), n)
+                                 : nullptr;
+            Instruction *copy = repeat(instruction, n);
+            if (address) copy->setOperand(0, address);
+        }
+    }
+
+    builder.SetInsertPoint(back);
     DenseMap<Value *, Value *> next; // For each phi, its value after the trips so far.
     for (PHINode *phi : phis) next[phi] = phi->getIncomingValueForBlock(block);
     for (unsigned n = 1; n < batch; n++) {
-        ValueToValueMapTy map;
-        Value *exists = remain(n);
         for (PHINode *phi : phis)
-            map[phi] =
-                steps.contains(phi) ? builder.CreateSelect(exists, next[phi], phi) : next[phi];
-        for (Instruction *instruction : work) {
-            Instruction *copy = builder.Insert(instruction->clone());
-            RemapInstruction(copy, map,
-                             RemapFlags(+RF_NoModuleLevelChanges | +RF_IgnoreMissingLocals));
-            map[instruction] = copy;
-        }
+            if (!steps.contains(phi)) maps[n][phi] = next[phi];
+        for (Instruction *instruction : work)
+            if (!body.early.contains(instruction)) repeat(instruction, n);
         for (PHINode *phi : phis) {
-            Value *original = phi->getIncomingValueForBlock(block), *copy = map.lookup(original);
+            Value *original = phi->getIncomingValueForBlock(block),
+                  *copy = maps[n].lookup(original);
             next[phi] = steps.contains(phi)
                             ? advance(builder, next[phi], steps[phi])
-                            : builder.CreateSelect(exists, copy ? copy : original, next[phi]);
+                            : builder.CreateSelect(remain(n), copy ? copy : original, next[phi]);
         }
     }
     for (PHINode &result : exit->phis())

@@ -224,7 +224,11 @@ rewrite choose_rewrite(const loop_body &body, const ferry::run_shape &run, int64
 void rewrite_loop(Loop &loop, ScalarEvolution &evolution, const DominatorTree &dominators) {
     Function &kernel = *loop.getHeader()->getParent();
     const wide_loop final_pass = plan_final_pass(loop_body(loop, evolution));
-    if (erase_marks(kernel, {ferry::scan_index_mark, ferry::scan_items_mark}))
+    // A scan's partial pass has no marks, and must leave those of the others.
+    const bool has_scan_marks =
+        any_of(find_marks(kernel, ferry::scan_index_mark),
+               [&](const Instruction *mark) { return loop.contains(mark); });
+    if (has_scan_marks && erase_marks(kernel, {ferry::scan_index_mark, ferry::scan_items_mark}))
         evolution.forgetLoop(&loop);
 
     const auto constant_before = [&](StringRef mark) {

@@ -47,6 +47,15 @@ PHINode *find_index(const loop_body &body) {
     return index;
 }
 
+// NVIDIA's assembler saves registers by moving each load down to its use, but not past a warp's
+// barrier. Loads of one cache line that are far apart in time would fetch it from memory twice.
+void keep_loads_together(IRBuilder<> &builder) {
+    if (!Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isNVPTX()) return;
+    builder.CreateCall(InlineAsm::get(
+        FunctionType::get(builder.getVoidTy(), false),
+        "{ .reg .b32 lanes; activemask.b32 lanes; bar.warp.sync lanes; }", "~{memory}", true));
+}
+
 class widener {
   public:
     widener(const loop_body &body, const run_shape &run)
@@ -254,6 +263,7 @@ class widener {
             firsts[&phi]->addIncoming(starts[&phi], from);
         }
         copy_early_work(copy);
+        if (copy.pack > 1 && !index) keep_loads_together(builder);
         for (unsigned n = 0; n < copy.indices; n++) copy_late_work(copy, n);
 
         BasicBlock *end = builder.GetInsertBlock();

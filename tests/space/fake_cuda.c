@@ -172,7 +172,7 @@ SUCCEEDS(cuEventSynchronize) SUCCEEDS(cuMemAddressFree) SUCCEEDS(cuMemAddressRes
 SUCCEEDS(cuMemAllocAsync) SUCCEEDS(cuMemAllocManaged) SUCCEEDS(cuMemCreate) SUCCEEDS(cuMemFree_v2)
 SUCCEEDS(cuMemFreeAsync) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetAllocationGranularity)
 SUCCEEDS(cuMemGetInfo) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemRelease) SUCCEEDS(cuMemSetAccess)
-SUCCEEDS(cuMemUnmap) SUCCEEDS(cuMemcpyPeerAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuStreamDestroy_v2)
+SUCCEEDS(cuMemcpy2DAsync_v2) SUCCEEDS(cuMemUnmap) SUCCEEDS(cuMemcpyPeerAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuStreamDestroy_v2)
 SUCCEEDS(cuStreamQuery) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamWaitEvent)
 SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuStreamIsCapturing)
 SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuStreamGetCtx)

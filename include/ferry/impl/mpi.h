@@ -18,8 +18,9 @@ FERRY_IMPL_API ferry_status ferry_impl_halo_exchange(struct ferry_impl_halo *hal
 // The list ends with a reduction that has no name.
 FERRY_IMPL_API ferry_status ferry_impl_all_reduce(MPI_Comm comm, const ferry_impl_reduction *list);
 
-#define FERRY_IMPL_MPI_REDUCTION(n, kind, x, operation, extra, ...) \
-    {kind##_OUTPUTS(n, x, operation, extra), kind##_SHAPE(n, x, operation, extra), #x},
+#define FERRY_IMPL_MPI_REDUCTION(n, kind, x, operation, extra, ...)                    \
+    {kind##_OUTPUTS(n, x, operation, extra), kind##_SHAPE(n, x, operation, extra), #x, \
+     FERRY_IMPL_OPERATE(_KEEPS_ORDER, x, operation)},
 
 #define FERRY_IMPL_MPI_IS_ROUNDED_FERRY_IMPL_EXACT ~, 1
 #define FERRY_IMPL_MPI_CHECK_UNROUNDED(n, kind, x, ...)                           \

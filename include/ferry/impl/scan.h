@@ -74,26 +74,52 @@ FERRY_IMPL_INLINE int ferry_impl_scan_place(ferry_impl_scan scan, int item) {
     return scan.first + item * ferry_impl_warp_width();
 }
 
-// Sets the state for one index, and tells whether the index exists.
-FERRY_IMPL_INLINE bool ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_reducer reducer,
-                                             bool final, int item) {
-    const int place = ferry_impl_scan_place(scan, item);
-    const void *prefix =
-        scan.items > 1 ? ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + place) : scan.added;
-    ferry_impl_move(reducer, reducer.state, final ? prefix : reducer.identity);
-    return final || item * ferry_impl_warp_width() < scan.room;
+// A thread that has all its indices takes the first pass unrolled and without a test, so that its
+// loads are in flight together, and keeps what it learns in registers. The few others take it as a
+// loop. The final pass is a loop too, whose loads the plug-in can move ahead of its stores.
+enum { FERRY_IMPL_WHOLE_PASS, FERRY_IMPL_PARTIAL_PASS, FERRY_IMPL_FINAL_PASS };
+
+FERRY_IMPL_INLINE bool ferry_impl_scan_is_whole(ferry_impl_scan scan) {
+    return scan.room > (scan.items - 1) * ferry_impl_warp_width();
 }
 
-// The first pass is unrolled, to keep what it learns in registers. The final one stays a loop,
-// whose loads the plug-in can move ahead of its stores.
-FERRY_IMPL_INLINE int ferry_impl_scan_trips(ferry_impl_scan scan, bool final) {
+// Where an index's term waits to be scanned, and then its prefix for the final pass.
+FERRY_IMPL_INLINE void *ferry_impl_scan_item(ferry_impl_scan scan, ferry_impl_reducer reducer,
+                                             int item) {
+    const int place = FERRY_IMPL_SCAN_HEADER + ferry_impl_scan_place(scan, item);
+    return scan.items > 1 ? ferry_impl_staged(reducer, place) : scan.added;
+}
+
+// Tells whether this thread takes the pass.
+FERRY_IMPL_INLINE bool ferry_impl_scan_begin(ferry_impl_scan scan, ferry_impl_reducer reducer,
+                                             int pass) {
+    if (pass == FERRY_IMPL_FINAL_PASS) return true;
+    if (ferry_impl_scan_is_whole(scan) || pass == FERRY_IMPL_WHOLE_PASS)
+        return ferry_impl_scan_is_whole(scan) && pass == FERRY_IMPL_WHOLE_PASS;
+#pragma nounroll
+    for (int item = 0; item < scan.items; item++)
+        ferry_impl_move(reducer, ferry_impl_scan_item(scan, reducer, item), reducer.identity);
+    return scan.items > 1;
+}
+
+FERRY_IMPL_INLINE int ferry_impl_scan_trips(ferry_impl_scan scan, int pass) {
     const int in_tile = (scan.room + ferry_impl_warp_width() - 1) / ferry_impl_warp_width();
-    return final && in_tile < scan.items ? in_tile : scan.items;
+    return pass != FERRY_IMPL_WHOLE_PASS && in_tile < scan.items ? in_tile : scan.items;
+}
+
+FERRY_IMPL_INLINE void ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_reducer reducer,
+                                             int pass, int item) {
+    ferry_impl_move(reducer, reducer.state,
+                    pass == FERRY_IMPL_FINAL_PASS ? ferry_impl_scan_item(scan, reducer, item)
+                                                  : reducer.identity);
 }
 
 FERRY_IMPL_INLINE void ferry_impl_scan_leave(ferry_impl_scan scan, ferry_impl_reducer reducer,
-                                             bool final, int item) {
-    if (!final) ferry_impl_move(reducer, ferry_impl_nth(reducer, scan.added, item), reducer.state);
+                                             int pass, int item) {
+    if (pass == FERRY_IMPL_PARTIAL_PASS)
+        ferry_impl_move(reducer, ferry_impl_scan_item(scan, reducer, item), reducer.state);
+    if (pass == FERRY_IMPL_WHOLE_PASS)
+        ferry_impl_move(reducer, ferry_impl_nth(reducer, scan.added, item), reducer.state);
 }
 
 // Joins the totals of the first `warps` warps onto `value`.
@@ -165,12 +191,6 @@ FERRY_IMPL_INLINE void ferry_impl_scan_tile(ferry_impl_scan scan, const ferry_im
     void *value = ferry_impl_spare(reducer, 1), *added = ferry_impl_spare(reducer, 2);
     const uint64_t warp = ferry_impl_group_lanes(ferry_impl_warp_width());
     const int stretch = FERRY_IMPL_SCAN_HEADER + ferry_impl_thread() * scan.items;
-    FERRY_IMPL_UNROLL
-    for (int item = 0; item < scan.items; item++)
-        ferry_impl_move(
-            reducer,
-            ferry_impl_staged(reducer, FERRY_IMPL_SCAN_HEADER + ferry_impl_scan_place(scan, item)),
-            ferry_impl_nth(reducer, scan.added, item));
     ferry_impl_sync_lanes(warp);
     ferry_impl_move(reducer, value, ferry_impl_staged(reducer, stretch));
     for (int item = 1; item < scan.items; item++)
@@ -186,15 +206,23 @@ FERRY_IMPL_INLINE void ferry_impl_scan_tile(ferry_impl_scan scan, const ferry_im
 
 // Reading the ticket again hides from the compiler that both passes have the same indices. It would
 // otherwise keep every address of the first pass in a register, and halve the blocks in flight.
-FERRY_IMPL_INLINE void ferry_impl_scan_next_pass(ferry_impl_scan *scan, const ferry_impl_work *work,
-                                                 ferry_impl_reducer reducer) {
+FERRY_IMPL_INLINE void ferry_impl_scan_end(ferry_impl_scan *scan, const ferry_impl_work *work,
+                                           ferry_impl_reducer reducer, int pass) {
+    if (pass == FERRY_IMPL_WHOLE_PASS && scan->items > 1 && ferry_impl_scan_is_whole(*scan)) {
+        FERRY_IMPL_UNROLL
+        for (int item = 0; item < scan->items; item++)
+            ferry_impl_move(reducer, ferry_impl_scan_item(*scan, reducer, item),
+                            ferry_impl_nth(reducer, scan->added, item));
+    }
+    if (pass != FERRY_IMPL_PARTIAL_PASS) return;
     ferry_impl_scan_tile(*scan, work, reducer);
     *scan = ferry_impl_scan_of_block(work, scan->items, scan->added);
 }
 
-// The marks let the plug-in give the final pass what the first one has loaded.
-FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, int item) {
+// The marks let the plug-in give the final pass what the whole one has loaded.
+FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, int pass, int item) {
     const int64_t offset = scan.offset + (int64_t)item * ferry_impl_warp_width();
+    if (pass == FERRY_IMPL_PARTIAL_PASS) return (ferry_impl_point){{offset}};
     (void)__builtin_annotation(scan.items, "ferry_impl_scan_items");
     return (ferry_impl_point){{__builtin_annotation(offset, "ferry_impl_scan_index")}};
 }
@@ -207,27 +235,32 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
 #endif
 
 #define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
-#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                 \
-    FERRY_IMPL_LET(                                                                               \
-        __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])    \
-    FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                      \
-                       &ferry_impl_work_, FERRY_IMPL_SCAN_ITEMS_OF(x), ferry_impl_added_))        \
-    FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_pass_ = 0; ferry_impl_pass_ < 2;                   \
-                                ferry_impl_pass_++ == 0                                           \
-                                    ? ferry_impl_scan_next_pass(&ferry_impl_scan_,                \
-                                                                &ferry_impl_work_,                \
-                                                                FERRY_IMPL_REDUCER_OF(x))         \
-                                    : (void)0) FERRY_IMPL_SCAN_UNROLL                             \
-        FERRY_IMPL_INDEPENDENT for (int ferry_impl_item_ = 0;                                     \
-                                    ferry_impl_item_ <                                            \
-                                    ferry_impl_scan_trips(ferry_impl_scan_, ferry_impl_pass_);    \
-                                    ferry_impl_scan_leave(ferry_impl_scan_,                       \
-                                                          FERRY_IMPL_REDUCER_OF(x),               \
-                                                          ferry_impl_pass_, ferry_impl_item_++))  \
-            FERRY_IMPL_SCOPE_IF(ferry_impl_scan_enter(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x), \
-                                                      ferry_impl_pass_, ferry_impl_item_))        \
-                FERRY_IMPL_AT_POINT(ferry_impl_scan_point(ferry_impl_scan_, ferry_impl_item_),    \
-                                    ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
+#define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
+    FERRY_IMPL_LET(                                                                                \
+        __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])     \
+    FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                       \
+                       &ferry_impl_work_, FERRY_IMPL_SCAN_ITEMS_OF(x), ferry_impl_added_))         \
+    FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_stage_ = 0;                                         \
+                                ferry_impl_stage_ <= FERRY_IMPL_FINAL_PASS; ferry_impl_scan_end(   \
+                                    &ferry_impl_scan_, &ferry_impl_work_,                          \
+                                    FERRY_IMPL_REDUCER_OF(x), ferry_impl_stage_++))                \
+        FERRY_IMPL_SCOPE_IF(ferry_impl_scan_begin(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x),      \
+                                                  ferry_impl_stage_)) FERRY_IMPL_SCAN_UNROLL       \
+            FERRY_IMPL_INDEPENDENT for (int ferry_impl_item_ = 0;                                  \
+                                        ferry_impl_item_ <                                         \
+                                        ferry_impl_scan_trips(ferry_impl_scan_,                    \
+                                                              ferry_impl_stage_);                  \
+                                        ferry_impl_scan_leave(                                     \
+                                            ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x),            \
+                                            ferry_impl_stage_,                                     \
+                                            ferry_impl_item_++)) FERRY_IMPL_SCOPE                  \
+            FERRY_IMPL_LET(const int ferry_impl_pass_ =                                            \
+                               ferry_impl_stage_ == FERRY_IMPL_FINAL_PASS)                         \
+                FERRY_IMPL_LET(ferry_impl_scan_enter(ferry_impl_scan_, FERRY_IMPL_REDUCER_OF(x),   \
+                                                     ferry_impl_stage_, ferry_impl_item_))         \
+                    FERRY_IMPL_AT_POINT(ferry_impl_scan_point(ferry_impl_scan_, ferry_impl_stage_, \
+                                                              ferry_impl_item_),                   \
+                                        ranges, reducers, FERRY_IMPL_REDUCER_RESUME)
 
 #else
 // Tells whether this chunk runs `pass`, and if so sets the state for the start of its part.

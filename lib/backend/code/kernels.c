@@ -10,7 +10,7 @@
 #include "backend/code/image.h"
 #include "base/error.h"
 
-enum { KERNEL_BUCKETS = 509 };
+enum { KERNEL_BUCKETS = 509, TOLERABLE_SPILL_BYTES = 64 };
 
 typedef struct known_kernel {
     ferry_impl_kernel kernel, dense;
@@ -148,7 +148,9 @@ static ferry_status study_kernel(known_kernel *known) {
                           kernel->code->binary->name, known->space->name);
     FERRY_TRY(ferry_impl_find_metadata(image, size, name, &known->metadata));
     if (known->metadata.body.overlap > 0) adopt_metadata(kernel, &known->metadata);
-    if (known->metadata.view_count > 0 && (known->dense.handle || !known->space->backend->load)) {
+    const bool copy_spills = known->dense.local_bytes > kernel->local_bytes + TOLERABLE_SPILL_BYTES;
+    if (known->metadata.view_count > 0 && !copy_spills &&
+        (known->dense.handle || !known->space->backend->load)) {
         kernel->dense = &known->dense;
         known->dense.is_dense = true;
         known->dense.traits = kernel->traits;

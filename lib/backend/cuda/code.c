@@ -7,6 +7,7 @@ enum {
     CUDA_NOT_FOUND = 500,
     FUNCTION_MOST_THREADS = 0,
     FUNCTION_STATIC_SHARED = 1,
+    FUNCTION_LOCAL_BYTES = 3,
     FUNCTION_REGISTERS = 4,
     FUNCTION_MOST_DYNAMIC_SHARED = 8,
 };
@@ -39,6 +40,7 @@ static int describe_cuda_kernel(ferry_impl_kernel *kernel, const char *name) {
     if (error) return error;
     cu->function_attribute(&kernel->most_threads, FUNCTION_MOST_THREADS, function);
     cu->function_attribute(&kernel->registers, FUNCTION_REGISTERS, function);
+    cu->function_attribute(&kernel->local_bytes, FUNCTION_LOCAL_BYTES, function);
     cu->function_attribute(&kernel->static_shared_bytes, FUNCTION_STATIC_SHARED, function);
     // This only permits. The driver divides cache and shared memory by what each launch asks for.
     error = cu->set_function_attribute(function, FUNCTION_MOST_DYNAMIC_SHARED,

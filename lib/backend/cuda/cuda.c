@@ -120,6 +120,26 @@ static ferry_status cuda_copy(const ferry_impl_device_stream *stream, ferry_spac
         "copy between these addresses");
 }
 
+static ferry_status cuda_copy_rows(const ferry_impl_device_stream *stream,
+                                   const ferry_impl_rows *rows) {
+    enum { HOST_MEMORY = 1, DEVICE_MEMORY = 2 };
+    // The driver reads only the pointer that the type of memory selects.
+    const ferry_impl_cu_rows copy = {
+        .from = {.memory_type = rows->is_upload ? HOST_MEMORY : DEVICE_MEMORY,
+                 .host = rows->from,
+                 .device = rows->from,
+                 .pitch = rows->from_pitch},
+        .to = {.memory_type = rows->is_upload ? DEVICE_MEMORY : HOST_MEMORY,
+               .host = rows->to,
+               .device = rows->to,
+               .pitch = rows->to_pitch},
+        .bytes = rows->bytes,
+        .count = rows->count};
+    return ferry_impl_cu_status(stream->space,
+                                FERRY_IMPL_CU_CALL(stream->space, copy_rows(&copy, stream->native)),
+                                "copy between these addresses");
+}
+
 // The driver has read pageable memory when it returns. Only pinned memory is read later.
 static ferry_status cuda_upload(const ferry_impl_device_stream *stream, void *to, const void *from,
                                 size_t bytes) {
@@ -161,6 +181,7 @@ const ferry_impl_backend ferry_impl_cuda_backend = {
     .release = cuda_release,
     .trim = ferry_impl_cu_shrink_stack,
     .copy = cuda_copy,
+    .copy_rows = cuda_copy_rows,
     .upload = cuda_upload,
     .clear = cuda_clear,
 

@@ -43,6 +43,7 @@ static const struct {
     CUDA_FUNCTION(release, "cuMemFree_v2"),
     CUDA_FUNCTION(allocate_host, "cuMemAllocHost_v2"),
     CUDA_FUNCTION(release_host, "cuMemFreeHost"),
+    CUDA_FUNCTION(copy_rows, "cuMemcpy2DAsync_v2"),
     CUDA_FUNCTION(copy, "cuMemcpyAsync"),
     CUDA_FUNCTION(fill, "cuMemsetD8Async"),
     CUDA_FUNCTION(load_module, "cuModuleLoadData"),

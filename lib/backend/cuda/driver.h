@@ -30,6 +30,17 @@ typedef struct {
     void **parameters, **extra;
 } ferry_impl_cu_node;
 
+// CUDA_MEMCPY2D_v2.
+typedef struct {
+    struct {
+        size_t x, y;
+        int memory_type;
+        const void *host, *device, *array;
+        size_t pitch;
+    } from, to;
+    size_t bytes, count;
+} ferry_impl_cu_rows;
+
 // CUgraphEdgeData.
 typedef struct {
     unsigned char from_port, to_port, type, reserved[5];
@@ -62,6 +73,7 @@ typedef struct {
     int (*release)(void *memory);
     int (*allocate_host)(void **memory, size_t bytes);
     int (*release_host)(void *memory);
+    int (*copy_rows)(const ferry_impl_cu_rows *rows, void *stream);
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
     int (*fill)(void *memory, unsigned char value, size_t bytes, void *stream);
 
