@@ -34,13 +34,21 @@ __global__ void histogram(uint32_t *counts, const uint4 *__restrict__ samples, i
     atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
 }
 
-template <int lanes> __global__ void csr_rows(csr_arrays a) {
+template <int lanes, int batch> __global__ void csr_rows(csr_arrays a) {
     const int row = (blockIdx.x * block + threadIdx.x) / lanes, lane = threadIdx.x % lanes;
     double sum = 0;
-    if (row < a.rows)
-        for (int k = __ldg(a.start + row) + lane, end = __ldg(a.start + row + 1); k < end;
-             k += lanes)
-            sum += __ldg(a.value + k) * __ldg(a.x + __ldg(a.column + k));
+    const int end = row < a.rows ? __ldg(a.start + row + 1) : 0;
+#pragma unroll 1
+    for (int k = row < a.rows ? __ldg(a.start + row) + lane : 0; k < end; k += batch * lanes) {
+        int column[batch];
+        double value[batch];
+        for (int n = 0; n < batch; n++) {
+            const bool exists = k + n * lanes < end;
+            column[n] = exists ? __ldg(a.column + k + n * lanes) : row;
+            value[n] = exists ? __ldg(a.value + k + n * lanes) : 0;
+        }
+        for (int n = 0; n < batch; n++) sum += value[n] * __ldg(a.x + column[n]);
+    }
     for (int distance = lanes / 2; distance > 0; distance /= 2)
         sum += __shfl_down_sync(~0U, sum, distance, lanes);
     if (lane == 0 && row < a.rows) a.y[row] = sum;
@@ -137,12 +145,11 @@ void cuda_tuned_histogram(void *arrays) {
 }
 
 template <int> static void launch_csr_rows(const csr_arrays &a) {
-    launch_fastest(4, [&](int shape) {
-        const unsigned blocks = blocks_for(a.rows * (4 << shape), block);
-        if (shape == 0) csr_rows<4><<<blocks, block>>>(a);
-        if (shape == 1) csr_rows<8><<<blocks, block>>>(a);
-        if (shape == 2) csr_rows<16><<<blocks, block>>>(a);
-        if (shape == 3) csr_rows<32><<<blocks, block>>>(a);
+    constexpr void (*kernels[])(csr_arrays) = {csr_rows<4, 1>,  csr_rows<8, 1>, csr_rows<16, 1>,
+                                               csr_rows<32, 1>, csr_rows<4, 4>, csr_rows<8, 4>,
+                                               csr_rows<16, 4>, csr_rows<32, 4>};
+    launch_fastest(8, [&](int shape) {
+        kernels[shape]<<<blocks_for(a.rows * (4 << shape % 4), block), block>>>(a);
     });
 }
 
