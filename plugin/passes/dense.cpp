@@ -275,7 +275,7 @@ StringRef ferry::assumptions_of(const Function &kernel) {
 // original if the limit makes the copy spill. NVIDIA's linker refuses a limit that a callee
 // exceeds.
 void ferry::limit_registers(Function &kernel) {
-    constexpr unsigned most_registers = 128, least_arithmetic = 256;
+    constexpr int most_registers = 128, least_arithmetic = 256;
     const auto is_call = [](const Instruction &each) {
         const auto *call = dyn_cast<CallBase>(&each);
         return call && !isa<IntrinsicInst>(call) && !call->isInlineAsm();
