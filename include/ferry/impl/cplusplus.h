@@ -117,6 +117,7 @@ ferry_impl_backwards(const T (&items)[count]) {
 
 #define FERRY_IMPL_ITEM_AT(n)
 #define FERRY_IMPL_BACKWARDS(T, count, ...) (ferry_impl_backwards<T>({__VA_ARGS__{}}))
+#define FERRY_IMPL_SCALARS_BACKWARDS FERRY_IMPL_BACKWARDS
 #define FERRY_IMPL_DECLARE_BACKWARDS(name, T, count, ...) \
     const auto name = FERRY_IMPL_BACKWARDS(T, count, __VA_ARGS__)
 

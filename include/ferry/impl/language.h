@@ -54,7 +54,9 @@
 // An array of `count` items, as a temporary or as a declaration. Each item is written
 // `FERRY_IMPL_ITEM_AT(n) value,` where n counts down to 0.
 #define FERRY_IMPL_ITEM_AT(n) [n] =
-#define FERRY_IMPL_BACKWARDS(T, count, ...) ((T const[count + 1]){__VA_ARGS__})
+#define FERRY_IMPL_BACKWARDS(T, count, ...) ((T const[count + 1]){__VA_ARGS__[count] = {0}})
+// For scalars, of which there is at least one.
+#define FERRY_IMPL_SCALARS_BACKWARDS(T, count, ...) ((T const[count]){__VA_ARGS__})
 #define FERRY_IMPL_DECLARE_BACKWARDS(name, T, count, ...) \
     T const name[] = {__VA_ARGS__[count] = {0}}
 

@@ -207,13 +207,13 @@ FERRY_IMPL_INLINE void ferry_impl_unpack(ferry_impl_outputs outputs, const void 
 #define FERRY_IMPL_LOCATED_CHECK(slot, x, operation, where) \
     FERRY_IMPL_OPERATE(_CHECK, x, operation),               \
         FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_CHECK, where)
-#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where)    \
-    {.variable = &x,                                             \
-     .size = sizeof x,                                           \
-     .locations = FERRY_IMPL_COUNT where,                        \
-     .location =                                                 \
-         FERRY_IMPL_BACKWARDS(int64_t *, FERRY_IMPL_COUNT where, \
-                              FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where))}
+#define FERRY_IMPL_LOCATED_OUTPUTS(slot, x, operation, where) \
+    {.variable = &x,                                          \
+     .size = sizeof x,                                        \
+     .locations = FERRY_IMPL_COUNT where,                     \
+     .location = FERRY_IMPL_SCALARS_BACKWARDS(                \
+         int64_t *, FERRY_IMPL_COUNT where,                   \
+         FERRY_IMPL_EACH_LOCATION(FERRY_IMPL_LOCATION_ADDRESS, where))}
 #define FERRY_IMPL_LOCATED_SHAPE(slot, x, operation, where) \
     sizeof(ferry_impl_located), FERRY_IMPL_OPERATE(_JOIN, x, operation), false, 1
 #define FERRY_IMPL_LOCATED_DECLARE(slot, x, operation, where, ...)                \
