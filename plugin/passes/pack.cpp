@@ -1,5 +1,6 @@
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -75,6 +76,29 @@ void pack_stores(ArrayRef<Instruction *> stores, const packing &form) {
 void ferry::pack_accesses(ArrayRef<Instruction *> accesses) {
     (isa<LoadInst>(accesses[0]) ? pack_loads : pack_stores)(accesses, packing(accesses));
     for (Instruction *access : accesses) access->eraseFromParent();
+}
+
+// NVIDIA's assembler saves registers by moving each load down to its use, and loads of one cache
+// line that are far apart in time fetch it from memory twice. It cannot see that the mask is 0.
+Value *ferry::wait_for_all(IRBuilder<> &builder, ArrayRef<Value *> values, Value *positive) {
+    if (values.size() < 2 ||
+        !Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isNVPTX())
+        return values[0];
+    Type *word = builder.getInt32Ty(), *type = values[0]->getType();
+    Type *bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    CallInst *mask = builder.CreateCall(InlineAsm::get(FunctionType::get(word, {word}, false),
+                                                       "shr.u32 $0, $1, 31;", "=r,r", false),
+                                        positive);
+    mask->setDoesNotAccessMemory();
+    mask->setDoesNotThrow();
+    Value *zero = mask;
+    for (Value *other : drop_begin(values))
+        zero = builder.CreateAnd(
+            zero, builder.CreateZExtOrTrunc(
+                      builder.CreateBitCast(builder.CreateFreeze(other), bits), word));
+    return builder.CreateBitCast(builder.CreateOr(builder.CreateBitCast(values[0], bits),
+                                                  builder.CreateZExtOrTrunc(zero, bits)),
+                                 type);
 }
 
 void ferry::narrow_sum(Value *last) {

@@ -2,12 +2,17 @@
 #ifndef FERRY_PLUGIN_PACK_H
 #define FERRY_PLUGIN_PACK_H
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace ferry {
 // `accesses` are all loads or all stores, follow each other in one block, and go up through memory
 // from an address that is aligned to their total size. They are erased.
 void pack_accesses(llvm::ArrayRef<llvm::Instruction *> accesses);
+
+// Returns the first of these loaded numbers, in a form that cannot be used before all have arrived.
+// `positive` is any positive 32-bit number that is not a constant.
+llvm::Value *wait_for_all(llvm::IRBuilder<> &builder, llvm::ArrayRef<llvm::Value *> values,
+                          llvm::Value *positive);
 
 // If `last` ends a chain of additions of narrow numbers to a 64-bit sum, adds them in 32 bits
 // first.

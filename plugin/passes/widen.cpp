@@ -47,15 +47,6 @@ PHINode *find_index(const loop_body &body) {
     return index;
 }
 
-// NVIDIA's assembler saves registers by moving each load down to its use, but not past a warp's
-// barrier. Loads of one cache line that are far apart in time would fetch it from memory twice.
-void keep_loads_together(IRBuilder<> &builder) {
-    if (!Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isNVPTX()) return;
-    builder.CreateCall(InlineAsm::get(
-        FunctionType::get(builder.getVoidTy(), false),
-        "{ .reg .b32 lanes; activemask.b32 lanes; bar.warp.sync lanes; }", "~{memory}", true));
-}
-
 class widener {
   public:
     widener(const loop_body &body, const run_shape &run)
@@ -204,7 +195,7 @@ class widener {
         return value;
     }
 
-    void copy_early_work(const wide_loop &copy) {
+    void copy_early_work(const wide_loop &copy, Value *trips) {
         loaded.clear();
         for (Instruction *instruction : body.early) {
             if (!copy.known.empty() && !isa<PHINode>(instruction)) continue;
@@ -220,6 +211,13 @@ class widener {
                 ferry::pack_accesses(group);
                 group.clear();
             }
+            if (copy.pack == 1 || index || !isa<LoadInst>(instruction) ||
+                !body.streams.contains(instruction))
+                continue;
+            SmallVector<Value *> packs;
+            for (unsigned n = 0; n < copy.indices; n += copy.pack)
+                packs.push_back(copies[n][instruction]);
+            copies[0][instruction] = ferry::wait_for_all(builder, packs, trips);
         }
     }
 
@@ -262,8 +260,7 @@ class widener {
             firsts[&phi] = builder.CreatePHI(phi.getType(), 2);
             firsts[&phi]->addIncoming(starts[&phi], from);
         }
-        copy_early_work(copy);
-        if (copy.pack > 1 && !index) keep_loads_together(builder);
+        copy_early_work(copy, shared);
         for (unsigned n = 0; n < copy.indices; n++) copy_late_work(copy, n);
 
         BasicBlock *end = builder.GetInsertBlock();

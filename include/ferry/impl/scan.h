@@ -236,6 +236,7 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
 
 #define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
 #define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
+    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x)))                               \
     FERRY_IMPL_LET(                                                                                \
         __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])     \
     FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                       \
