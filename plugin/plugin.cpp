@@ -63,6 +63,19 @@ struct isolation_pass : PassInfoMixin<isolation_pass> {
     }
 };
 
+struct join_pass : PassInfoMixin<join_pass> {
+    join_pass(PassBuilder &builder, OptimizationLevel level)
+        : simplification(
+              builder.buildFunctionSimplificationPipeline(level, ThinOrFullLTOPhase::None)) {}
+    PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+        if (!ferry::inline_joins(function)) return PreservedAnalyses::all();
+        analyses.invalidate(function, PreservedAnalyses::none());
+        simplification.run(function, analyses);
+        return PreservedAnalyses::none();
+    }
+    FunctionPassManager simplification;
+};
+
 struct dense_pass : PassInfoMixin<dense_pass> {
     explicit dense_pass(PassBuilder &builder) {
         cantFail(builder.parsePassPipeline(simplification,
@@ -133,7 +146,9 @@ void register_passes(PassBuilder &builder) {
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(isolation_pass()); });
     builder.registerOptimizerEarlyEPCallback(
         [&builder](ModulePassManager &passes, OptimizationLevel level, auto...) {
-            if (level != OptimizationLevel::O0) passes.addPass(dense_pass(builder));
+            if (level == OptimizationLevel::O0) return;
+            passes.addPass(createModuleToFunctionPassAdaptor(join_pass(builder, level)));
+            passes.addPass(dense_pass(builder));
         });
     builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(overlap_pass()); });

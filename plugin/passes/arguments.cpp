@@ -47,7 +47,12 @@ Function &ferry::change_parameters(Function &function, ArrayRef<parameter> param
     for (Argument &argument : changed->args())
         if (Argument *was = parameters[argument.getArgNo()].was) was->replaceAllUsesWith(&argument);
     function.replaceAllUsesWith(changed);
-    function.eraseFromParent();
+    // LLVM 19 caches NVIDIA's annotations by a function's address, so no new one may get this
+    // one's.
+    function.deleteBody();
+    function.setAttributes({});
+    function.setComdat(nullptr);
+    function.setCallingConv(CallingConv::C);
     return *changed;
 }
 

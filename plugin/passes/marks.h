@@ -15,7 +15,8 @@ constexpr llvm::StringRef only_range_mark = "ferry_impl_only_range",
 constexpr llvm::StringRef rank_mark = "ferry_impl_rank", repeats_mark = "ferry_impl_repeats";
 // In ferry_impl_scan_point, of impl/scan.h.
 constexpr llvm::StringRef scan_items_mark = "ferry_impl_scan_items",
-                          scan_index_mark = "ferry_impl_scan_index";
+                          scan_index_mark = "ferry_impl_scan_index",
+                          rare_mark = "ferry_impl_is_rare";
 
 // The name of the annotation, or an empty one if `value` is none.
 inline llvm::StringRef mark_of(const llvm::Value &value) {

@@ -49,6 +49,12 @@ bool is_marked_loop(const Loop &loop) {
     return hint && mdconst::extract<ConstantInt>(hint->getOperand(1))->equalsInt(mark_value);
 }
 
+// The partial pass of a scan, which a few threads of a launch take, is best kept short.
+bool is_rare(const Loop &loop) {
+    return any_of(*loop.getHeader(),
+                  [](const Instruction &each) { return ferry::mark_of(each) == ferry::rare_mark; });
+}
+
 // The nearest such mark before the loop, or null.
 Instruction *mark_before(const Loop &loop, const DominatorTree &dominators, StringRef mark) {
     for (const DomTreeNode *node = dominators[loop.getLoopPreheader()]; node;
@@ -224,11 +230,7 @@ rewrite choose_rewrite(const loop_body &body, const ferry::run_shape &run, int64
 void rewrite_loop(Loop &loop, ScalarEvolution &evolution, const DominatorTree &dominators) {
     Function &kernel = *loop.getHeader()->getParent();
     const wide_loop final_pass = plan_final_pass(loop_body(loop, evolution));
-    // A scan's partial pass has no marks, and must leave those of the others.
-    const bool has_scan_marks =
-        any_of(find_marks(kernel, ferry::scan_index_mark),
-               [&](const Instruction *mark) { return loop.contains(mark); });
-    if (has_scan_marks && erase_marks(kernel, {ferry::scan_index_mark, ferry::scan_items_mark}))
+    if (erase_marks(kernel, {ferry::scan_index_mark, ferry::scan_items_mark}))
         evolution.forgetLoop(&loop);
 
     const auto constant_before = [&](StringRef mark) {
@@ -281,7 +283,9 @@ bool rewrite_loops(Function &kernel, FunctionAnalysisManager &analyses) {
         DominatorTree &dominators = analyses.getResult<DominatorTreeAnalysis>(kernel);
         simplifyLoop(&loop, &dominators, &nest, &evolution, nullptr, nullptr, false);
         formLCSSA(loop, dominators, &nest, &evolution);
-        if (loop.isLoopSimplifyForm() && is_marked_loop(loop))
+        if (is_rare(loop))
+            loop.setLoopID(ferry::final_loop_properties(kernel.getContext()));
+        else if (loop.isLoopSimplifyForm() && is_marked_loop(loop))
             rewrite_loop(loop, evolution, dominators);
         else if (loop.isLoopSimplifyForm())
             ferry::hasten_inner_loop(loop_body(loop, evolution));
@@ -296,7 +300,7 @@ bool ferry::overlap_indices(Function &kernel, FunctionAnalysisManager &analyses)
         analyses.invalidate(kernel, PreservedAnalyses::none());
     const bool rewrote = rewrite_loops(kernel, analyses);
     return erase_marks(kernel, {rank_mark, repeats_mark, is_free_mark, place_mark,
-                                shared_trips_mark, scan_items_mark, scan_index_mark}) ||
+                                shared_trips_mark, scan_items_mark, scan_index_mark, rare_mark}) ||
            rewrote;
 }
 

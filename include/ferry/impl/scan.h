@@ -222,7 +222,8 @@ FERRY_IMPL_INLINE void ferry_impl_scan_end(ferry_impl_scan *scan, const ferry_im
 // The marks let the plug-in give the final pass what the whole one has loaded.
 FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, int pass, int item) {
     const int64_t offset = scan.offset + (int64_t)item * ferry_impl_warp_width();
-    if (pass == FERRY_IMPL_PARTIAL_PASS) return (ferry_impl_point){{offset}};
+    if (pass == FERRY_IMPL_PARTIAL_PASS)
+        return (ferry_impl_point){{__builtin_annotation(offset, "ferry_impl_is_rare")}};
     (void)__builtin_annotation(scan.items, "ferry_impl_scan_items");
     return (ferry_impl_point){{__builtin_annotation(offset, "ferry_impl_scan_index")}};
 }
@@ -236,7 +237,6 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
 
 #define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
 #define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
-    FERRY_IMPL_LET(ferry_impl_reveal_join(FERRY_IMPL_REDUCER_OF(x)))                               \
     FERRY_IMPL_LET(                                                                                \
         __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])     \
     FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                       \
