@@ -270,18 +270,3 @@ Function *ferry::dense_copy_of(const Function &kernel) {
 StringRef ferry::assumptions_of(const Function &kernel) {
     return kernel.getFnAttribute(assumptions_attribute).getValueAsString();
 }
-
-// A multiprocessor holds 16 warps of 128 registers, but only 12 of a few more. The library runs the
-// original if the limit makes the copy spill. NVIDIA's linker refuses a limit that a callee
-// exceeds.
-void ferry::limit_registers(Function &kernel) {
-    constexpr int most_registers = 128, least_arithmetic = 256;
-    const auto is_call = [](const Instruction &each) {
-        const auto *call = dyn_cast<CallBase>(&each);
-        return call && !isa<IntrinsicInst>(call) && !call->isInlineAsm();
-    };
-    const auto is_arithmetic = [](const Instruction &each) { return each.getType()->isDoubleTy(); };
-    if (kernel.hasFnAttribute(assumptions_attribute) && none_of(instructions(kernel), is_call) &&
-        count_if(instructions(kernel), is_arithmetic) >= least_arithmetic)
-        limit_nvidia_registers(kernel, most_registers);
-}
