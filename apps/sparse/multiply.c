@@ -3,7 +3,7 @@
 #include <math.h>
 
 // A lane with several entries keeps several loads in flight, and shares in fewer shuffles.
-enum { ENTRIES_PER_LANE = 6, WIDEST_TEAM = 32 };
+enum { ENTRIES_PER_LANE = 3, WIDEST_TEAM = 32 };
 
 int csr_team_size(csr_matrix a) {
     int size = 1;
@@ -11,14 +11,24 @@ int csr_team_size(csr_matrix a) {
     return size;
 }
 
+#define MULTIPLY_WITH(size)                                                              \
+    FERRY_PARALLEL_TEAMS(space, FERRY_LABEL("csr product"), FERRY_RANGE(row, 0, a.rows), \
+                         FERRY_TEAM(lanes), FERRY_TEAM_SIZE(size)) {                     \
+        double sum = csr_row_product(lanes, a, row, x);                                  \
+        FERRY_TEAM_ONCE(lanes) {                                                         \
+            y.data[row] = sum;                                                           \
+        }                                                                                \
+    }
+
+// A team whose size is a constant divides its loop and joins its sums in half the instructions.
 void csr_multiply(ferry_space space, csr_vector y, csr_matrix a, csr_vector x) {
-    FERRY_PARALLEL_TEAMS(space, FERRY_LABEL("csr product"), FERRY_RANGE(row, 0, a.rows),
-                         FERRY_TEAM(lanes), FERRY_TEAM_SIZE(csr_team_size(a)),
-                         FERRY_GRAIN_SIZE(4)) {
-        double sum = csr_row_product(lanes, a, row, x);
-        FERRY_TEAM_ONCE(lanes) {
-            y.data[row] = sum;
-        }
+    const int size = csr_team_size(a);
+    if (size <= 2) {
+        MULTIPLY_WITH(2)
+    } else if (size <= 8) {
+        MULTIPLY_WITH(8)
+    } else {
+        MULTIPLY_WITH(WIDEST_TEAM)
     }
 }
 

@@ -10,8 +10,8 @@ enum {
     // For each multiprocessor: whole waves, whether 8, 6, 4 or 3 blocks fit it at once.
     REDUCING_THREADS = 3 * RESIDENT_THREADS,
     ROW_BITS = 6, // A tile of several ranges prefers 64 threads along the fastest.
-    FLAT_REPEATS = 4,
-    NESTED_REPEATS = 8,
+    USUAL_REPEATS = 4, // The indices of one thread, which repay its set-up.
+    AMPLE_BYTES = 16, // An index that loads this much keeps memory busy by itself.
     REDUCING_REPEATS = 64,
     // The instructions that a thread of a reduction should run, to repay the join that ends its
     // block.
@@ -154,17 +154,19 @@ static int64_t preferred_repeats(const ferry_impl_launch *launch, int64_t units,
         return ferry_impl_greatest(ferry_impl_divide_up(units, block_limit(launch, body)),
                                    ferry_impl_least(ferry_impl_divide_up(units, wave), repaying));
     }
+    // While the device has a thread for each index, all their loads are in flight anyway.
+    if (units <= wave) return 1;
     if (body.is_stencil) { // Along a short row, a warp's threads would be far apart.
         if (launch->work->tiling[0].width < 16) return 1;
-        return waves < 1
-                   ? 1
-                   : ferry_impl_round_up(ferry_impl_least(waves, NESTED_REPEATS), body.overlap);
+        return body.overlap > 1 ? body.overlap : ferry_impl_least(waves, USUAL_REPEATS);
     }
-    // While the device has a thread for each index, all their loads are in flight anyway.
-    if (body.overlap > 1 && units > wave)
-        return units > wave * body.overlap / 8 ? body.overlap : FLAT_REPEATS;
-    return ferry_impl_greatest(
-        1, ferry_impl_least(waves, launch->site.rank == 1 ? FLAT_REPEATS : NESTED_REPEATS));
+    if (body.overlap > 1) return units > wave * body.overlap / 8 ? body.overlap : USUAL_REPEATS;
+    // A short thread lets the blocks that run at one time read memory that is close together.
+    if (body.loaded_bytes >= AMPLE_BYTES) {
+        if (launch->site.rank > 1) return ferry_impl_least(waves, 2);
+        if (body.cost < HEAVY_COST / 2) return 1;
+    }
+    return ferry_impl_least(waves, USUAL_REPEATS);
 }
 
 static ferry_status too_many_indices(const ferry_impl_launch *launch) {
@@ -276,7 +278,7 @@ static int64_t default_team_size(const ferry_impl_launch *launch) {
         (int64_t)launch->space->multiprocessors * RESIDENT_THREADS / launch->space->warp_width;
     const bool has_scratch = launch->scratch_bytes[0] > 0 || launch->scratch_bytes[1] > 0;
     if (has_scratch || launch->scratch_elements > 0)
-        return ferry_impl_team_size_for(launch->scratch_elements);
+        return ferry_impl_team_size_for(launch->scratch_elements, launch->space->warp_width);
     return launch->work->count < warps / 2 ? FERRY_IMPL_BLOCK : launch->space->warp_width;
 }
 

@@ -68,7 +68,7 @@ typedef struct {
     int64_t indices_per_thread; // 0 leaves it to the library, as for the next.
     int64_t team_size;
     int64_t scratch_bytes[2]; // For each team, by level.
-    int64_t scratch_elements; // Of the largest scratch view, or 0 unless the compiler knows.
+    int64_t scratch_elements; // Of all scratch views, or 0 unless the compiler knows.
     bool has_team_for_each; // The kernel may have no loop over its indices.
     int reducers, destinations;
     bool drops_results; // Nobody reads its reducers' variables, so it need not be waited for.

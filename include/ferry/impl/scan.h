@@ -26,7 +26,7 @@ typedef struct {
     int first; // This thread's first index within the tile.
     int room; // Indices from there to the end of the tile.
     int64_t offset; // Of that index, within the range.
-    void *added; // What each of this thread's indices adds.
+    void *added; // Stands in for shared memory if each thread has one index.
 } ferry_impl_scan;
 
 enum {
@@ -75,8 +75,8 @@ FERRY_IMPL_INLINE int ferry_impl_scan_place(ferry_impl_scan scan, int item) {
 }
 
 // A thread that has all its indices takes the first pass unrolled and without a test, so that its
-// loads are in flight together, and keeps what it learns in registers. The few others take it as a
-// loop. The final pass is a loop too, whose loads the plug-in can move ahead of its stores.
+// loads are in flight together. The few others take it as a loop. The final pass is a loop too,
+// whose loads the plug-in can move ahead of its stores.
 enum { FERRY_IMPL_WHOLE_PASS, FERRY_IMPL_PARTIAL_PASS, FERRY_IMPL_FINAL_PASS };
 
 FERRY_IMPL_INLINE bool ferry_impl_scan_is_whole(ferry_impl_scan scan) {
@@ -116,10 +116,8 @@ FERRY_IMPL_INLINE void ferry_impl_scan_enter(ferry_impl_scan scan, ferry_impl_re
 
 FERRY_IMPL_INLINE void ferry_impl_scan_leave(ferry_impl_scan scan, ferry_impl_reducer reducer,
                                              int pass, int item) {
-    if (pass == FERRY_IMPL_PARTIAL_PASS)
+    if (pass != FERRY_IMPL_FINAL_PASS)
         ferry_impl_move(reducer, ferry_impl_scan_item(scan, reducer, item), reducer.state);
-    if (pass == FERRY_IMPL_WHOLE_PASS)
-        ferry_impl_move(reducer, ferry_impl_nth(reducer, scan.added, item), reducer.state);
 }
 
 // Joins the totals of the first `warps` warps onto `value`.
@@ -208,12 +206,6 @@ FERRY_IMPL_INLINE void ferry_impl_scan_tile(ferry_impl_scan scan, const ferry_im
 // otherwise keep every address of the first pass in a register, and halve the blocks in flight.
 FERRY_IMPL_INLINE void ferry_impl_scan_end(ferry_impl_scan *scan, const ferry_impl_work *work,
                                            ferry_impl_reducer reducer, int pass) {
-    if (pass == FERRY_IMPL_WHOLE_PASS && scan->items > 1 && ferry_impl_scan_is_whole(*scan)) {
-        FERRY_IMPL_UNROLL
-        for (int item = 0; item < scan->items; item++)
-            ferry_impl_move(reducer, ferry_impl_scan_item(*scan, reducer, item),
-                            ferry_impl_nth(reducer, scan->added, item));
-    }
     if (pass != FERRY_IMPL_PARTIAL_PASS) return;
     ferry_impl_scan_tile(*scan, work, reducer);
     *scan = ferry_impl_scan_of_block(work, scan->items, scan->added);
@@ -237,8 +229,7 @@ FERRY_IMPL_INLINE ferry_impl_point ferry_impl_scan_point(ferry_impl_scan scan, i
 
 #define FERRY_IMPL_SCAN_ITEMS_OF(x) FERRY_IMPL_SCAN_ITEMS(sizeof ferry_impl_identity_of_##x)
 #define FERRY_IMPL_SCAN_LOOP(x, ranges, reducers)                                                  \
-    FERRY_IMPL_LET(                                                                                \
-        __typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[FERRY_IMPL_SCAN_ITEMS_OF(x)])     \
+    FERRY_IMPL_LET(__typeof__(ferry_impl_identity_of_##x) ferry_impl_added_[1])                    \
     FERRY_IMPL_LET(ferry_impl_scan ferry_impl_scan_ = ferry_impl_scan_start(                       \
                        &ferry_impl_work_, FERRY_IMPL_SCAN_ITEMS_OF(x), ferry_impl_added_))         \
     FERRY_IMPL_SCAN_UNROLL for (int ferry_impl_stage_ = 0;                                         \

@@ -49,19 +49,20 @@ FERRY_IMPL_INLINE int64_t ferry_impl_packed_extent(int64_t packed, int place) {
     return packed >> place * FERRY_IMPL_EXTENT_BITS & ((1 << FERRY_IMPL_EXTENT_BITS) - 1);
 }
 
-// The elements of the largest of `count` views, or 0 if an extent is not known.
-FERRY_IMPL_INLINE int64_t ferry_impl_most_elements(const int64_t *packed, int count) {
-    int64_t most = 0, least = 1;
+// The elements of `count` views together, or 0 if an extent is not known.
+FERRY_IMPL_INLINE int64_t ferry_impl_known_elements(const int64_t *packed, int count) {
+    const int64_t plenty = 1 << 20;
+    int64_t total = 0, least = 1;
     FERRY_IMPL_UNROLL
     for (int view = 0; view < count; view++) {
         int64_t elements = 1;
         FERRY_IMPL_UNROLL
         for (int place = 0; place < FERRY_IMPL_PACKED_EXTENTS; place++)
             elements *= ferry_impl_packed_extent(packed[view], place);
-        most = elements > most ? elements : most;
+        total += elements < plenty ? elements : plenty;
         least = elements < least ? elements : least;
     }
-    return most * least;
+    return total * least;
 }
 
 FERRY_IMPL_INLINE void ferry_impl_shape_scratch(ferry_impl_axis *axes, int rank,
@@ -81,10 +82,12 @@ FERRY_IMPL_INLINE int ferry_impl_rounded_team_size(int size, int warp) {
     return size <= 1 ? 1 : 2 << (31 - __builtin_clz((unsigned)size - 1));
 }
 
-// A team with scratch and no given size has at least a thread for each element of its largest view.
-// `elements` is 0 if that is not known to the compiler.
-FERRY_IMPL_INLINE int ferry_impl_team_size_for(int64_t elements) {
-    return elements <= 0 || elements > 128 ? FERRY_IMPL_BLOCK : elements > 64 ? 128 : 64;
+// A team with scratch and no given size is as narrow as lets the scratch of a full multiprocessor
+// fit its shared memory: about 14 doubles for each thread. A team of one warp has the cheapest
+// barriers. `elements` is 0 if that is not known to the compiler.
+FERRY_IMPL_INLINE int ferry_impl_team_size_for(int64_t elements, int warp) {
+    const int64_t threads = elements > 0 ? (elements + 13) / 14 : FERRY_IMPL_BLOCK;
+    return threads <= warp ? warp : threads <= 64 ? 64 : threads <= 128 ? 128 : FERRY_IMPL_BLOCK;
 }
 
 // Whether a GPU's grid has a team for each index, so that the kernel needs no loop.
@@ -106,7 +109,7 @@ FERRY_IMPL_INLINE struct ferry_impl_team ferry_impl_league_member(const ferry_im
     const int warp = ferry_impl_warp_width();
     const int least = given > 0     ? ferry_impl_rounded_team_size(given, warp)
                       : given < 0   ? 1
-                      : has_scratch ? ferry_impl_team_size_for(elements)
+                      : has_scratch ? ferry_impl_team_size_for(elements, warp)
                                     : warp;
     const bool is_known =
         given > 0 ? least >= warp || !has_scratch : given == 0 && has_scratch && elements > 0;
@@ -218,7 +221,7 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_team_scratch(const ferry_impl_work *
     FERRY_IMPL_LET(const int64_t ferry_impl_known_of_##name = FERRY_IMPL_PACK_EXTENTS extents)
 #define FERRY_IMPL_SCRATCH_LEVEL(n, level, ...) | level
 #define FERRY_IMPL_SCRATCH_ELEMENTS(scratches)                                            \
-    ferry_impl_most_elements(                                                             \
+    ferry_impl_known_elements(                                                            \
         FERRY_IMPL_LIST(int64_t, FERRY_IMPL_OVER(FERRY_IMPL_SCRATCH_KNOWN, scratches) 0), \
         FERRY_IMPL_LENGTH(scratches))
 #define FERRY_IMPL_SCRATCH_KNOWN(n, level, name, ...) ferry_impl_known_of_##name,
