@@ -27,6 +27,7 @@ struct preparation_pass : PassInfoMixin<preparation_pass> {
             ferry::record_touches(
                 module, unit,
                 analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+            for (Function &function : module) ferry::bypass_parallel_regions(function);
             return PreservedAnalyses::none();
         }
         for (Function &function : module)

@@ -208,6 +208,23 @@ static void plan_rounds(ferry_impl_launch *launch, ferry_impl_body body) {
     launch->blocks = (uint32_t)ferry_impl_divide_up(block_rounds, plan->rounds);
 }
 
+// Whether the device has a thread for each index.
+static bool is_short(const ferry_impl_launch *launch) {
+    return launch->work->count <= (int64_t)launch->space->multiprocessors * RESIDENT_THREADS;
+}
+
+// What plan_tiles would find for one short range, without the divisions that a small launch
+// notices.
+static void plan_short_loop(ferry_impl_launch *launch) {
+    const uint32_t count = (uint32_t)launch->work->count;
+    launch->block_size = LOOP_BLOCK;
+    launch->blocks = launch->work->tiles = (count + LOOP_BLOCK - 1) / LOOP_BLOCK;
+    launch->work->strip = (ferry_impl_strip){.width = LOOP_BLOCK,
+                                             .repeats = 1,
+                                             .whole_tiles = count / LOOP_BLOCK,
+                                             .longer = count % LOOP_BLOCK};
+}
+
 static ferry_status plan_tiles(ferry_impl_launch *launch, ferry_impl_body body) {
     ferry_impl_work *work = launch->work;
     const int slowest = launch->site.rank - 1;
@@ -221,6 +238,12 @@ static ferry_status plan_tiles(ferry_impl_launch *launch, ferry_impl_body body) 
     if (work->count == 0) return FERRY_OK;
     if (state_bytes(launch, true) > 0) {
         plan_rounds(launch, body);
+        return FERRY_OK;
+    }
+
+    if (slowest == 0 && launch->reducers == 0 && launch->indices_per_thread == 0 &&
+        is_short(launch)) {
+        plan_short_loop(launch);
         return FERRY_OK;
     }
 
@@ -356,10 +379,8 @@ ferry_status ferry_impl_plan_grid(ferry_impl_launch *launch) {
 // A loop so short that each thread has one index is planned already.
 ferry_status ferry_impl_plan_for_kernel(ferry_impl_launch *launch, ferry_impl_body body) {
     const bool loops = launch->site.pattern == FERRY_IMPL_PATTERN_FOR;
-    const bool is_short =
-        loops && launch->work->strip.repeats == 1 &&
-        launch->work->count <= (int64_t)launch->space->multiprocessors * RESIDENT_THREADS;
-    return body.cost > 0 && !is_short && (loops || launch->most_blocks > 0)
+    const bool is_planned = loops && launch->work->strip.repeats == 1 && is_short(launch);
+    return body.cost > 0 && !is_planned && (loops || launch->most_blocks > 0)
                ? plan_tiles(launch, body)
                : FERRY_OK;
 }

@@ -14,11 +14,12 @@ static bool read_word(ferry_impl_captures captures, ferry_impl_word place, uint6
     const size_t offset = place.word * sizeof *value;
     if (!capture.memory || offset >= capture.value) return false;
     const char *bytes = (const char *)capture.memory + offset;
-    *value = 0;
-    if (capture.value - offset >= sizeof *value)
+    if (__builtin_expect(capture.value - offset >= sizeof *value, true)) {
         memcpy(value, bytes, sizeof *value);
-    else
+    } else {
+        *value = 0;
         memcpy(value, bytes, capture.value - offset);
+    }
     return true;
 }
 
@@ -35,9 +36,10 @@ static ferry_status append_words(const ferry_impl_kernel *kernel, ferry_impl_cap
         return fail_on_other_captures();
     call->parameters[call->count++] = metadata->checksum + kernel->is_dense;
     uint64_t *words = &call->parameters[call->count];
-    for (uint32_t w = 0; w < metadata->word_count; w++)
-        if (!read_word(captures, metadata->words[w], &call->parameters[call->count++]))
-            return fail_on_other_captures();
+    const uint32_t count = metadata->word_count;
+    for (uint32_t w = 0; w < count; w++)
+        if (!read_word(captures, metadata->words[w], &words[w])) return fail_on_other_captures();
+    call->count += count;
     if (kernel->is_dense) ferry_impl_rebase_views(metadata, captures, words);
     return FERRY_OK;
 }

@@ -178,7 +178,7 @@ bool hoist_operands(Instruction &user, Instruction &place) {
                                      : !source->mayReadFromMemory() && !holds_up_loads(*source) &&
                                            isSafeToSpeculativelyExecute(source);
         if (!can_move || !hoist_operands(*source, place)) return false;
-        source->moveBefore(&place);
+        source->moveBefore(*place.getParent(), place.getIterator());
         return true;
     });
 }
@@ -204,7 +204,7 @@ void hoist_loads(BasicBlock &block, const kernel_views &found) {
             if (isa<StoreInst>(instruction)) written |= reach.views;
         } else if (place && reach.is_only_views() && bytes < most_bytes &&
                    !written.anyCommon(reach.views) && hoist_operands(instruction, *place)) {
-            instruction.moveBefore(place);
+            instruction.moveBefore(block, place->getIterator());
             bytes += block.getModule()->getDataLayout().getTypeStoreSize(instruction.getType());
         }
     }

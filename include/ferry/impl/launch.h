@@ -122,16 +122,22 @@ FERRY_IMPL_INLINE void ferry_impl_launch_reduces(ferry_impl_launch *launch, int 
 }
 
 #if defined(_OPENMP)
+// For 0 threads, the plug-in runs the parallel region's code without entering a region.
+FERRY_IMPL_INLINE int ferry_impl_threads_of(const ferry_impl_launch *launch) {
+    return launch->on_device ? 0 : launch->threads;
+}
+
 FERRY_IMPL_INLINE ferry_impl_chunk ferry_impl_first_chunk(const ferry_impl_launch *launch) {
+    if (launch->on_device) return (ferry_impl_chunk){.parts = 1, .threads = 1};
     const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
-    if (!launch->on_device) ferry_impl_count_bodies(1);
+    ferry_impl_count_bodies(1);
     return (ferry_impl_chunk){
         .part = thread,
         // The threads of a fused launch wait for each other, so none can take two parts.
         .parts = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED ? threads : launch->parts,
         .thread = thread,
         .threads = threads,
-        .on_host = !launch->on_device,
+        .on_host = true,
     };
 }
 
@@ -242,7 +248,7 @@ static inline void ferry_impl_next_chunk(ferry_impl_chunk *chunk, ferry_impl_pat
 // passes must agree on that order, so Ferry's own two are always named first.
 #define FERRY_IMPL_FORK(pattern)                                                                   \
     FERRY_IMPL_WATCH_LAUNCH                                                                        \
-    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_launch_.threads))                                                                              \
+    FERRY_IMPL_PRAGMA(omp parallel if(ferry_impl_launch_.threads > 1) num_threads(ferry_impl_threads_of(&ferry_impl_launch_)))                                                                              \
     FERRY_IMPL_WATCH_THREAD                                                                        \
     for (ferry_impl_chunk ferry_impl_chunk_ = ferry_impl_first_chunk(&ferry_impl_launch_);         \
          ferry_impl_chunk_.part < ferry_impl_chunk_.parts;                                         \
