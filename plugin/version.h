@@ -2,6 +2,7 @@
 #ifndef FERRY_PLUGIN_VERSION_H
 #define FERRY_PLUGIN_VERSION_H
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/IR/Constants.h>
@@ -24,6 +25,7 @@ constexpr llvm::StringRef entry_section =
 constexpr unsigned entry_name_field = is_llvm_19 ? 1 : 5;
 
 #if LLVM_VERSION_MAJOR == 19
+using scaled_indices = llvm::MapVector<llvm::Value *, llvm::APInt>;
 inline void copy_debug_format(llvm::Function &to, const llvm::Function &from) {
     to.setIsNewDbgInfoFormat(from.IsNewDbgInfoFormat);
 }
@@ -44,6 +46,7 @@ inline void limit_nvidia_registers(llvm::Function &kernel, unsigned most) {
 #define FERRY_EXPANDER_ARGUMENTS(evolution, name) evolution, (evolution).getDataLayout(), name
 #define FERRY_DIAGNOSTIC_OPTIONS(engine) &(engine).getDiagnosticOptions()
 #else
+using scaled_indices = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
 inline void copy_debug_format(llvm::Function &, const llvm::Function &) {}
 inline void add_variable_entry(llvm::GlobalVariable &variable, llvm::StringRef name,
                                uint64_t size) {

@@ -3,6 +3,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
 
+#include "../version.h"
 #include "polynomial.h"
 
 using namespace llvm;
@@ -15,7 +16,7 @@ void add_term(polynomial &sum, const polynomial::factors &factors, uint64_t coef
     if ((sum.terms[factors] += coefficient) == 0) sum.terms.erase(factors);
 }
 
-polynomial product_of(const polynomial &a, const polynomial &b) {
+polynomial multiplied(const polynomial &a, const polynomial &b) {
     polynomial product;
     for (const auto &[left, of_left] : a.terms) {
         for (const auto &[right, of_right] : b.terms) {
@@ -38,7 +39,7 @@ polynomial expand(const Value &value, const DataLayout &layout, unsigned &steps)
     const auto &user = cast<Instruction>(value);
     const polynomial first = expand(*user.getOperand(0), layout, steps);
     if (const auto *address = dyn_cast<GEPOperator>(&user)) {
-        MapVector<Value *, APInt> indices;
+        ferry::scaled_indices indices;
         APInt bytes(64, 0);
         if (!address->collectOffset(layout, 64, indices, bytes)) return itself;
         add_term(sum = first, {}, bytes.getZExtValue());
@@ -54,7 +55,7 @@ polynomial expand(const Value &value, const DataLayout &layout, unsigned &steps)
     if (user.getOpcode() != Instruction::Mul)
         return first.plus(second, user.getOpcode() == Instruction::Sub ? -1 : 1);
     return first.terms.size() * second.terms.size() > most_terms ? itself
-                                                                 : product_of(first, second);
+                                                                 : multiplied(first, second);
 }
 } // namespace
 
@@ -93,7 +94,7 @@ polynomial polynomial::with(const Value *factor, const polynomial &replacement) 
         llvm::erase(others, factor);
         polynomial term = {{{others, coefficient}}};
         for (size_t n = others.size(); n < factors.size(); n++)
-            term = product_of(term, replacement);
+            term = multiplied(term, replacement);
         sum = sum.plus(term, 1);
     }
     return sum;
