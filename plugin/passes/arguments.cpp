@@ -19,8 +19,8 @@ Function *find_kernel(Module &module, StringRef name) {
 }
 } // namespace
 
-Function &ferry::change_parameters(Function &function, ArrayRef<parameter> parameters,
-                                   Type *result) {
+Function &ferry::change_parameters(Function &function, ArrayRef<parameter> parameters, Type *result,
+                                   bool keeps_address) {
     const AttributeList old = function.getAttributes();
     SmallVector<Type *> types;
     SmallVector<AttributeSet> attributes;
@@ -47,8 +47,10 @@ Function &ferry::change_parameters(Function &function, ArrayRef<parameter> param
     for (Argument &argument : changed->args())
         if (Argument *was = parameters[argument.getArgNo()].was) was->replaceAllUsesWith(&argument);
     function.replaceAllUsesWith(changed);
-    // LLVM 19 caches NVIDIA's annotations by a function's address, so no new one may get this
-    // one's.
+    if (!keeps_address) {
+        function.eraseFromParent();
+        return *changed;
+    }
     function.deleteBody();
     function.setAttributes({});
     function.setComdat(nullptr);

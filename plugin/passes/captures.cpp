@@ -104,7 +104,8 @@ Function &add_parameters(Function &kernel, const word_types &words) {
     SmallVector<ferry::parameter> parameters(kernel.args());
     parameters.push_back(Type::getInt64Ty(kernel.getContext()));
     for (const auto &[place, type] : words) parameters.push_back(type);
-    return ferry::change_parameters(kernel, parameters);
+    // LLVM 19 would give the next kernel at this address the NVIDIA annotations that it has cached.
+    return ferry::change_parameters(kernel, parameters, nullptr, true);
 }
 
 void read_from_parameter(const fixed_load &use, Value *value) {

@@ -29,9 +29,9 @@ struct parameter {
 };
 
 // Moves a function's body, name and properties to one with these parameters, and perhaps another
-// type of result.
+// type of result. With `keeps_address` a declaration remains, for the optimiser to remove.
 llvm::Function &change_parameters(llvm::Function &function, llvm::ArrayRef<parameter> parameters,
-                                  llvm::Type *result = nullptr);
+                                  llvm::Type *result = nullptr, bool keeps_address = false);
 
 // In the order in which they run. Those with a result return whether they changed anything.
 void restore_c_names(llvm::Module &module);

@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "passes.h"
 
@@ -228,11 +229,26 @@ void keep_sign_of_zero(SelectInst &choice) {
     Use &arm = choice.getOperandUse(isa<Constant>(choice.getTrueValue()) ? 2 : 1);
     arm.set(IRBuilder<>(&choice).CreateArithmeticFence(arm.get(), choice.getType()));
 }
+
+// A GPU has no exceptions, so Clang should not have prepared the emulated one for them.
+void remove_exception_handling(Module &module) {
+    for (InvokeInst *call : find_all<InvokeInst>(module)) changeToCall(call);
+    for (Function &function : module) {
+        if (!function.hasPersonalityFn()) continue;
+        removeUnreachableBlocks(function);
+        function.setPersonalityFn(nullptr);
+    }
+    for (const char *name :
+         {"__clang_call_terminate", "_ZSt9terminatev", "__cxa_begin_catch", "__gxx_personality_v0"})
+        if (Function *function = module.getFunction(name); function && function->use_empty())
+            function->eraseFromParent();
+}
 } // namespace
 
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
     if (triple.isNVPTX()) round_square_roots(module), pass_awkward_structs_plainly(module);
+    if (triple.isX86()) remove_exception_handling(module);
     if (triple.isAMDGCN()) copy_struct_arguments(module);
 }
 

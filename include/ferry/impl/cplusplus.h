@@ -38,10 +38,6 @@ std::is_same<std::remove_cv_t<A>, std::remove_cv_t<B>> ferry_impl_is_same(A *, B
 template <auto chosen> struct ferry_impl_chosen {
     static constexpr auto value = chosen;
 };
-template <class Result, class... Parameters, Result (*chosen)(Parameters...)>
-struct ferry_impl_chosen<chosen> {
-    static constexpr Result (&value)(Parameters...) = *chosen;
-};
 
 // The case of `void` comes last, and takes any type.
 template <class T, auto chosen> struct ferry_impl_case {};
