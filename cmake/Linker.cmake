@@ -21,7 +21,7 @@ function(ferry_read_link_command)
         message(FATAL_ERROR "Ferry does not recognise Clang's link command:\n${command}")
     endif()
     set(wrapper "${CMAKE_MATCH_1}" PARENT_SCOPE)
-    set(offload_libraries "${CMAKE_MATCH_2}" PARENT_SCOPE)
+    set(offload_libraries "${CMAKE_MATCH_2} \"-L${FERRY_LLVM_LIBDIR}\"" PARENT_SCOPE)
 endfunction()
 
 block()

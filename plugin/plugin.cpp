@@ -32,6 +32,7 @@ struct preparation_pass : PassInfoMixin<preparation_pass> {
         }
         for (Function &function : module)
             if (ferry::is_marked_kernel(function)) ferry::share_tables(function, unit);
+        ferry::initialise_constants(module, unit);
         ferry::declare_alignments(module, unit);
         ferry::declare_views(module, unit);
         ferry::follow_host_order(module, unit);

@@ -157,6 +157,9 @@ typedef struct ferry_impl_backend {
     // Memory. Those that take a stream are ordered with its other work.
     void *(*allocate)(ferry_space space, ferry_impl_memory_kind kind, size_t bytes);
     void (*release)(ferry_space space, ferry_impl_memory_kind kind, size_t bytes, void *memory);
+    // Optional: where a library on the host that can reach this memory, as a GPU-aware MPI can,
+    // finds it.
+    void *(*address_for_libraries)(const void *memory);
     bool (*trim)(ferry_space space); // Gives up memory of its own. Says whether there was any.
     // Each space is the host or one of this back end's. Host memory must stay until it is done.
     ferry_status (*copy)(const ferry_impl_device_stream *stream, ferry_space to_space, void *to,

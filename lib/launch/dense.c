@@ -7,7 +7,7 @@
 
 typedef struct {
     uintptr_t begin, end;
-} byte_range;
+} view_extent;
 
 static const unsigned char *bytes_of_view(ferry_impl_captures captures,
                                           const ferry_impl_assumed_view *view) {
@@ -22,7 +22,7 @@ static uintptr_t member_of_view(const unsigned char *view, size_t offset) {
 
 // A view that was never created has no elements, and so suits any assumption.
 static bool is_as_assumed(const unsigned char *view, const ferry_impl_assumed_view *assumed,
-                          byte_range *range) {
+                          view_extent *range) {
     const uintptr_t data = member_of_view(view, offsetof(ferry_impl_any_view, data));
     uintptr_t last = 0;
     bool is_empty = data == 0;
@@ -36,14 +36,14 @@ static bool is_as_assumed(const unsigned char *view, const ferry_impl_assumed_vi
         is_empty |= axis.extent <= 0;
         last += ((uintptr_t)axis.extent - 1) * (uintptr_t)axis.stride;
     }
-    *range = is_empty ? (byte_range){0, 0}
-                      : (byte_range){data, data + (last + 1) * assumed->element_size};
+    *range = is_empty ? (view_extent){0, 0}
+                      : (view_extent){data, data + (last + 1) * assumed->element_size};
     return has_layout || data == 0;
 }
 
 bool ferry_impl_suits_dense_copy(const ferry_impl_metadata *metadata,
                                  ferry_impl_captures captures) {
-    byte_range ranges[FERRY_IMPL_MOST_ASSUMED_VIEWS];
+    view_extent ranges[FERRY_IMPL_MOST_ASSUMED_VIEWS];
     for (uint32_t n = 0; n < metadata->view_count; n++) {
         const ferry_impl_assumed_view *view = &metadata->views[n];
         if (view->argument >= captures.count || !captures.item[view->argument].memory ||

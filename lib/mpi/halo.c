@@ -206,6 +206,12 @@ static ferry_status copy_faces(const struct ferry_impl_halo *halo, ferry_impl_an
     return FERRY_OK;
 }
 
+static void *address_for_mpi(const struct ferry_impl_halo *halo, int axis, int buffer) {
+    void *data = buffer_of(halo, axis, buffer).data;
+    const ferry_impl_backend *backend = halo->model.space->backend;
+    return backend->address_for_libraries ? backend->address_for_libraries(data) : data;
+}
+
 // A rank that has failed sends empty messages. The tag is the direction, since on a periodic grid
 // one rank may be the neighbour on both sides.
 static ferry_status swap_buffers(const struct ferry_impl_halo *halo, int axis,
@@ -214,9 +220,9 @@ static ferry_status swap_buffers(const struct ferry_impl_halo *halo, int axis,
     MPI_Request requests[2 * SIDES];
     MPI_Status outcomes[2 * SIDES];
     for (int side = LOW; side < SIDES; side++) {
-        FERRY_TRY_MPI(MPI_Irecv(buffer_of(halo, axis, SIDES + side).data, bytes, MPI_BYTE,
+        FERRY_TRY_MPI(MPI_Irecv(address_for_mpi(halo, axis, SIDES + side), bytes, MPI_BYTE,
                                 neighbour[side], !side, halo->grid, &requests[side]));
-        FERRY_TRY_MPI(MPI_Isend(buffer_of(halo, axis, side).data, so_far == FERRY_OK ? bytes : 0,
+        FERRY_TRY_MPI(MPI_Isend(address_for_mpi(halo, axis, side), so_far == FERRY_OK ? bytes : 0,
                                 MPI_BYTE, neighbour[side], side, halo->grid,
                                 &requests[SIDES + side]));
     }

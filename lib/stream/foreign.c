@@ -23,7 +23,7 @@ static _Thread_local struct {
     foreign_stream *entry;
     ferry_impl_queue_context context;
     ferry_impl_async_block block; // On a device that only Ferry uses.
-} visit;
+} foreign_visit;
 
 // Needs the lock. Closing waits for the device, so it is done for all at once.
 static void close_idle_foreign_streams(void) {
@@ -62,7 +62,7 @@ static ferry_status borrow_foreign_stream(ferry_space space, void *native) {
     entry->space = space;
     entry->native = native;
     entry->users++;
-    visit.entry = entry;
+    foreign_visit.entry = entry;
     return FERRY_OK;
 }
 
@@ -70,31 +70,31 @@ ferry_status ferry_impl_enter_foreign_stream(ferry_space space, void *stream) {
     FERRY_TRY(ferry_impl_space_check(space));
     if (!ferry_impl_has_streams(space)) return FERRY_OK;
     if (!space->backend->wait_for_device) {
-        visit.block = ferry_impl_async_enter(space, false, __FILE__, __LINE__);
+        foreign_visit.block = ferry_impl_async_enter(space, false, __FILE__, __LINE__);
         return FERRY_OK;
     }
     pthread_mutex_lock(&foreign_streams_lock);
     const ferry_status status = borrow_foreign_stream(space, stream);
     pthread_mutex_unlock(&foreign_streams_lock);
     if (status != FERRY_OK) return status;
-    visit.context.stream[space->index] = visit.entry->stream;
-    visit.context.defers = true;
-    ferry_impl_swap_queue_context(&visit.context);
+    foreign_visit.context.stream[space->index] = foreign_visit.entry->stream;
+    foreign_visit.context.defers = true;
+    ferry_impl_swap_queue_context(&foreign_visit.context);
     return FERRY_OK;
 }
 
 void ferry_impl_leave_foreign_stream(void) {
-    if (visit.block.space) ferry_impl_async_leave_running(visit.block.space);
-    visit.block.space = NULL;
-    if (!visit.entry) return;
+    if (foreign_visit.block.space) ferry_impl_async_leave_running(foreign_visit.block.space);
+    foreign_visit.block.space = NULL;
+    if (!foreign_visit.entry) return;
     ferry_impl_swap_queue_context(NULL);
-    visit.context.stream[visit.entry->space->index] = NULL;
-    visit.entry->users--;
-    visit.entry = NULL;
+    foreign_visit.context.stream[foreign_visit.entry->space->index] = NULL;
+    foreign_visit.entry->users--;
+    foreign_visit.entry = NULL;
 }
 
 ferry_status ferry_impl_refuse_capture(void) {
-    const foreign_stream *entry = visit.entry;
+    const foreign_stream *entry = foreign_visit.entry;
     if (!entry || !entry->space->backend->is_captured(ferry_impl_device_stream_of(entry->stream)))
         return FERRY_OK;
     return FERRY_FAIL(FERRY_ERR_STATE, "a graph cannot capture a reduction, a scan, large scratch "

@@ -1,5 +1,7 @@
 #include "symbols.h"
 
+#include <llvm/Demangle/Demangle.h>
+
 #include "syntax.h"
 
 using namespace clang;
@@ -45,7 +47,7 @@ class symbol_finder {
 
     llvm::SetVector<const VarDecl *> variables;
     std::vector<const FunctionDecl *> marked_functions;
-    std::vector<std::string> statics; // Of functions, as LLVM names them.
+    std::vector<std::string> statics, constants; // Of functions, as LLVM names them.
     llvm::SetVector<const FunctionDecl *> called, addressed;
     bool uses_function_pointers = false;
 
@@ -80,10 +82,15 @@ class symbol_finder {
             const auto is_namesake = [&](const VarDecl *other) {
                 return other->getIdentifier() == variable->getIdentifier();
             };
+            const bool is_cxx = function.getASTContext().getLangOpts().CPlusPlus;
+            const std::string name = is_cxx
+                                         ? symbol_of(*variable)
+                                         : (symbol_of(function) + "." + variable->getName()).str();
+            if (variable->isConstexpr()) constants.push_back(name);
             if (!is_private(*variable) && variable->getTLSKind() == VarDecl::TLS_None &&
                 !variable->getType().isConstant(function.getASTContext()) &&
                 llvm::count_if(statics_here, is_namesake) == 1)
-                statics.push_back((symbol_of(function) + "." + variable->getName()).str());
+                statics.push_back(name);
         }
         statics_here.clear();
     }
@@ -139,7 +146,9 @@ std::string describe_pointers(const VarDecl &variable, QualType type, int64_t of
     const RecordDecl *record =
         type->isStructureOrClassType() ? type->getAsRecordDecl()->getDefinition() : nullptr;
     if (type->isPointerType() || (record && record->getName().starts_with("ferry_impl_view_")))
-        return ("member " + symbol_of(variable) + ":" + Twine(offset) + " " + path + "\n").str();
+        return ("member " + llvm::demangle(symbol_of(variable)) + ":" + Twine(offset) + " " + path +
+                "\n")
+            .str();
     std::string text;
     if (!record) return text;
     for (const FieldDecl *field : record->fields())
@@ -183,13 +192,15 @@ std::string ferry::describe_host_symbols(ASTContext &context, bool has_kernels) 
     }
     if (has_code)
         for (const std::string &name : found.statics) slots += "slot " + name + " marked\n";
+    if (has_kernels)
+        for (const std::string &name : found.constants) slots += "constant " + name + "\n";
     if (has_code && found.uses_function_pointers) slots += "pointers translated\n";
     return context.getLangOpts().OMPTargetTriples.empty() ? text : text + slots;
 }
 
 std::string ferry::adopt_host_symbols(CompilerInstance &compiler, const unit_record &host) {
     std::string text;
-    for (const StringRef word : {"slot", "pointers", "reads"})
+    for (const StringRef word : {"slot", "pointers", "reads", "constant"})
         for (const StringRef line : host.lines(word)) text += (word + " " + line + "\n").str();
     const SmallVector<StringRef> needed = host.lines("device");
     if (needed.empty()) return text;

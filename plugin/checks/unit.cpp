@@ -210,6 +210,7 @@ class unit_recorder : public ASTConsumer {
         const auto host =
             ferry::unit_record::read_from_bitcode(compiler.getLangOpts().OMPHostIRFile);
         for (const StringRef hash : host.lines("identity")) text += "identity " + hash.str() + "\n";
+        text += "host " + compiler.getLangOpts().OMPHostIRFile + "\n";
         text += ferry::adopt_host_symbols(compiler, host);
         llvm::StringMap<StringRef> sent;
         for (const StringRef line : host.lines("captures")) sent.insert(line.split(' '));

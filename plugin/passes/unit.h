@@ -3,6 +3,8 @@
 // reaches another process: a device's pass reads the host's module, and -save-temps splits a pass.
 //
 //     identity <hash>                    the same in every pass, and in no other compilation
+//     host <path>                        the host's bitcode, for a device's pass
+//     constant <name>                    a function's static constexpr variable
 //     library <path>                     bitcode that Clang links into a device's code
 //     captures <kernel> <variable> ...   the host's order of the arguments
 //     align <kernel> <index> <bytes>     an argument whose declaration has _Alignas

@@ -43,7 +43,7 @@ def _run(call: str, outputs: int, rank: int = 1, **given: object) -> Any:
     except Error as error:
         # The macros check their views' types as they compile.
         if refusal := re.search(
-            r'assertion failed.*ferry: ([^"\n]*)', str(error).replace("\\", "")
+            r'error: .*ferry: ([^"\n]*)', str(error).replace("\\", "")
         ):
             held = ", ".join(f"'{name}' holds {array.dtype}" for name, array in arrays.items())
             reason = refusal[1].replace("ferry_impl_total", next(iter(arrays)))

@@ -132,9 +132,9 @@ static __global__ void share(int *wrong, int dynamic_count) {
 static void each_block_has_its_own_shared_memory(void **state) {
     (void)state;
     int wrong, *device = to_device(NULL, sizeof wrong);
-    // The last has too much shared memory only when both kinds are counted, as on NVIDIA.
+    // The last has too much shared memory only when both kinds are counted, as on an H100.
     const bool is_nvidia = strncmp(ferry_space_name(space), "nvidia", 6) == 0;
-    const int counts[] = {0, 8000, is_nvidia ? 9000 : 20000};
+    const int counts[] = {0, 8000, is_nvidia ? 55000 : 70000};
     for (int n = 0; n < 3; n++) {
         FERRY_CUDA_LAUNCH(share, 24, 100, counts[n] * sizeof(int), 0, device, counts[n]);
         if (n == 2) assert_last_error(cudaErrorInvalidValue, "bytes of dynamic shared memory");

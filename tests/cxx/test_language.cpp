@@ -82,6 +82,17 @@ void bodies_use_classes_and_lambdas(void **) {
     assert_true(total.x == 3 * count && total.y == 4 * count);
 }
 
+// Clang captures none of these, because they are constants.
+void static_constants_keep_their_values(void **) {
+    static constexpr double table[] = {1, 2}, least = 1.5;
+    static constexpr point corner = {3, 4};
+    double sum;
+    FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(i, 0, count), FERRY_SUM(sum)) {
+        sum += std::max(table[i % 2], least) + corner.length();
+    }
+    assert_true(sum == 6.75 * count);
+}
+
 namespace settings {
 double step = 1;
 double scaled(double x) { return step * x; }
@@ -161,6 +172,7 @@ void cuda_kernels_may_be_templates(void **) {
 
 SUITE_MAIN(cmocka_unit_test(templates_launch_for_each_type),
            cmocka_unit_test(bodies_use_classes_and_lambdas),
+           cmocka_unit_test(static_constants_keep_their_values),
            cmocka_unit_test(a_helper_sees_a_variable_of_a_namespace),
            cmocka_unit_test(views_have_one_layout_in_both_languages),
            cmocka_unit_test(options_and_locations_outlive_their_statements),

@@ -103,7 +103,7 @@ static void empty_faces_need_no_exchange(void **state) {
     check_exchange((layout){2, {2, 2, 1}, {1, 1, 0}, {4, 4, 0}, 1});
 }
 
-// Any MPI can reach an emulated device's memory.
+// Ferry lets any MPI reach an emulated device's memory.
 static void device_pointers_can_go_to_mpi(void **state) {
     (void)state;
     ferry_space_info info;

@@ -124,7 +124,7 @@ static void the_cache_is_bounded_and_removes_only_its_own(void **state) {
     (void)state;
     ferry_impl_cache cache;
     assert_ok(ferry_impl_cache_open(&cache));
-    cache.capacity = 30; // Two entries and their checksums.
+    cache.capacity = 50; // Two entries and their checksums.
     close(openat(cache.folder, "notes.txt", O_WRONLY | O_CREAT, 0600));
     assert_ok(ferry_impl_cache_store(&cache, "a", (ferry_impl_bytes){"code", 4}));
     assert_ok(ferry_impl_cache_store(&cache, "b", (ferry_impl_bytes){"code", 4}));

@@ -7,9 +7,9 @@ static volatile bool has_started;
 
 __attribute__((constructor)) static void start(void) { has_started = true; }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): it takes the place of libomptarget's.
-__attribute__((visibility("default"))) void __tgt_register_lib(const void *descriptor) {
-    (void)descriptor;
+// Registering kernels begins with a search of the loaded libraries.
+__attribute__((visibility("default"))) int dl_iterate_phdr(void *visit, void *context) {
+    (void)visit, (void)context;
     fputs(has_started ? "the tool came first\n" : "the kernels came first\n", stderr);
     _Exit(EXIT_SUCCESS);
 }

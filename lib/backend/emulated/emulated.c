@@ -60,6 +60,7 @@ const ferry_impl_backend ferry_impl_emulated_backend = {
 #ifdef FERRY_IMPL_HAVE_EMULATED
     .owner_of = emulated_owner_of,
     .allocate = allocate_emulated,
+    .address_for_libraries = ferry_impl_emulated_alias,
     .release = release_emulated,
 #endif
     .copy = ferry_impl_emulated_copy,

@@ -37,11 +37,11 @@ FERRY_IMPL_FLOATING_TYPES(FERRY_IMPL_DEFINE_FLOATING_RELATIONS, ~)
     FERRY_IMPL_FUNCTION_FOR(*(__typeof__((view).data))0, FERRY_IMPL_REAL_TYPES, stem)
 
 #define FERRY_IMPL_RELATION(function) ((ferry_impl_relation *)(void (*)(void))(function))
-#define FERRY_IMPL_REQUIRE_RELATION(function, view)                                               \
-    FERRY_IMPL_REQUIRE(                                                                           \
-        FERRY_IMPL_HAS_TYPE(                                                                      \
-            &(function), bool (*)(const FERRY_IMPL_ITEM(view) *, const FERRY_IMPL_ITEM(view) *)), \
-        "the comparison must be a function bool(const T *a, const T *b), where T is the "         \
+#define FERRY_IMPL_REQUIRE_RELATION(function, view)                                                \
+    FERRY_IMPL_REQUIRE(                                                                            \
+        FERRY_IMPL_HAS_TYPE(                                                                       \
+            &*(function), bool (*)(const FERRY_IMPL_ITEM(view) *, const FERRY_IMPL_ITEM(view) *)), \
+        "the comparison must be a function bool(const T *a, const T *b), where T is the "          \
         "type of the elements of '" #view "'")
 
 #endif
