@@ -112,6 +112,8 @@ class symbol_finder {
             if (const FunctionDecl *callee = ferry::callee_of(call)) {
                 called.insert(callee->getCanonicalDecl());
                 for (const Expr *argument : call->arguments()) search(argument);
+                if (const auto *method = dyn_cast<CXXMemberCallExpr>(call))
+                    search(method->getImplicitObjectArgument());
                 return;
             }
             uses_function_pointers = true;
