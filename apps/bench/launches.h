@@ -25,10 +25,11 @@ typedef struct {
 } chain_of_steps;
 
 // Kernel k of a step. No two have the same code, and each reads what the last one wrote.
-#define EACH_STEP_KERNEL(X)                                                                      \
-    X(0)                                                                                         \
-    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) \
-        X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29)
+// clang-format off
+#define EACH_STEP_KERNEL(X)                                                                     \
+    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) \
+    X(17) X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29)
+// clang-format on
 
 LAUNCHES_INLINE double step_rule(int k, double own, double beside, double fixed, double scalar) {
     return (0.3 + 0.01 * k) * own + (k % 3 ? 0.2 * beside : 0.1) + scalar * (k % 2 ? fixed : 1);

@@ -147,7 +147,7 @@ static bool refuse_unknown(reader *in, const char *key, const setting *known) {
     const setting *nearest = known;
     for (const setting *entry = known; entry->key; entry++)
         if (edit_distance(key, entry->key) < edit_distance(key, nearest->key)) nearest = entry;
-    if (edit_distance(key, nearest->key) <= 2)
+    if (nearest->key && edit_distance(key, nearest->key) <= 2)
         return app_lines_fail(in->lines, "there is no key '%.40s'; did you mean %s?", key,
                               nearest->key);
     return app_lines_fail(in->lines,

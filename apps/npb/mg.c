@@ -175,6 +175,7 @@ static grid create_grid(ferry_space space, const char *label, int level) {
 npb_result npb_mg(ferry_space space, npb_class size) {
     int top = classes[size].top;
     int cycles = classes[size].cycles;
+    if (top < 1) __builtin_unreachable();
     hierarchy mg = {.top = top, .v = create_grid(space, "charges", top)};
     for (int l = 1; l <= top; l++) {
         mg.r[l] = create_grid(space, "residual", l);

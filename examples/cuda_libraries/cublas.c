@@ -23,8 +23,8 @@ int main(void) {
             FERRY_AT(a, i, j) = (double)i;
             FERRY_AT(b, i, j) = (double)j;
         }
-        EXPECT(cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, a.data, N, b.data, N, &zero,
-                           c.data, N) == CUBLAS_STATUS_SUCCESS);
+        EXPECT(cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, a.data, N, b.data, N,
+                           &zero, c.data, N) == CUBLAS_STATUS_SUCCESS);
         FERRY_PARALLEL_REDUCE(space, FERRY_RANGE(j, 0, N), FERRY_RANGE(i, 0, N), FERRY_SUM(wrong)) {
             wrong += FERRY_AT(c, i, j) != (double)(N * i * j);
         }

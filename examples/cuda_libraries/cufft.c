@@ -1,4 +1,5 @@
-// A spectral derivative, as docs/async.md describes: cuFFT transforms, and Ferry's loops do the rest.
+// A spectral derivative, as docs/async.md describes: cuFFT transforms, and Ferry's loops do the
+// rest.
 #include <complex.h>
 #include <cufft.h>
 #include <math.h>

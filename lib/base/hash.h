@@ -25,6 +25,7 @@ static inline ferry_impl_hash ferry_impl_hash_step(ferry_impl_hash hash, size_t 
 static inline void ferry_impl_hash_more(ferry_impl_hash *hash, const void *data, size_t size) {
     ferry_impl_hash sum = *hash;
     for (size_t b = 0; b < size; b++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a set integer has set bytes.
         sum = ferry_impl_hash_step(sum, ((const unsigned char *)data)[b]);
     *hash = sum;
 }

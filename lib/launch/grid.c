@@ -70,7 +70,7 @@ static int64_t block_limit(const ferry_impl_launch *launch, ferry_impl_body body
     if (body.cost >= HEAVY_COST)
         return ferry_impl_greatest(
             usual, ferry_impl_least(blocks_for_threads(launch, HEAVY_REDUCING_THREADS),
-                                    PARTIALS_BUDGET / bytes));
+                                    PARTIALS_BUDGET / ferry_impl_greatest(bytes, 1)));
     return body.resident_threads > 0 && launch->site.rank == 1
                ? blocks_for_threads(launch, body.resident_threads)
                : usual;

@@ -29,7 +29,7 @@ typedef struct ferry_impl_workspace {
 
 // The caller has the workspace to itself, for work on the thread's stream, until it returns it.
 // That work may still be running then.
-ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **workspace);
+ferry_status ferry_impl_workspace_borrow(ferry_space space, ferry_impl_workspace **borrowed);
 void ferry_impl_workspace_return(ferry_impl_workspace *workspace);
 
 // Until the second call, this thread's launches on `space` get one workspace that has all of its

@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 static bool has_prefix(const char *text, const char *prefix) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no word of a list is NULL.
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 

@@ -71,7 +71,7 @@ static inline void ferry_impl_lock_queues(void) { pthread_mutex_lock(&ferry_impl
 static inline void ferry_impl_unlock_queues(void) { pthread_mutex_unlock(&ferry_impl_queues.lock); }
 
 // Takes the lock, unless it fails.
-ferry_status ferry_impl_lock_live_queue(ferry_queue queue);
+ferry_status ferry_impl_lock_live_queue(ferry_queue wanted);
 
 // The rest need the lock, and those that wait let go of it meanwhile.
 

@@ -42,9 +42,7 @@ def _run(call: str, outputs: int, rank: int = 1, **given: object) -> Any:
         results = _program(call, tuple(slots.items())).call(space, tuple(arguments.values()))
     except Error as error:
         # The macros check their views' types as they compile.
-        if refusal := re.search(
-            r'error: .*ferry: ([^"\n]*)', str(error).replace("\\", "")
-        ):
+        if refusal := re.search(r'error: .*ferry: ([^"\n]*)', str(error).replace("\\", "")):
             held = ", ".join(f"'{name}' holds {array.dtype}" for name, array in arrays.items())
             reason = refusal[1].replace("ferry_impl_total", next(iter(arrays)))
             raise TypeError(f"{reason}, but {held}") from None

@@ -20,7 +20,7 @@ Node = dict[str, Any]
 def run_clang(flags: list[str]) -> str:
     """What Clang prints for a file that includes every public header."""
     source = "".join(f"#include <{header.relative_to(INCLUDE)}>\n" for header in PUBLIC)
-    # A GPU pass asks for the plug-in by this attribute's name. Reading the headers needs no plug-in.
+    # A GPU pass asks for the plug-in by this attribute's name. Reading headers needs none.
     flags = [*flags, "-Dferry_impl_plugin=unused"]
     command = ["clang-19", "-std=c11", f"-I{INCLUDE}", f"-I{HERE}/no_mpi", *flags, "-x", "c", "-"]
     return subprocess.check_output(command, input=source, text=True)

@@ -3,6 +3,9 @@
 
 #include "support/support.h"
 
+#ifndef BODIES
+#define BODIES "bodies_1.h"
+#endif
 #include BODIES
 
 FERRY_DEFINE_VIEW(row);

@@ -21,9 +21,9 @@ ferry_status number_elements(ferry_space space, const ferry_array *array) {
 
 // The second element of an array of any type, or -1 if no view takes it.
 double second_element(const ferry_array *array) {
-#define TRY_TYPE(T)                                                                    \
-    do {                                                                               \
-        FERRY_VIEW(const T, 1) x;                                                      \
+#define TRY_TYPE(T)                                                                       \
+    do {                                                                                  \
+        FERRY_VIEW(const T, 1) x;                                                         \
         if (FERRY_VIEW_FROM_FORTRAN(&x, array) == FERRY_OK) return creal(FERRY_AT(x, 2)); \
     } while (0)
     TRY_TYPE(bool);

@@ -150,6 +150,7 @@ static void forced_views_count_from_zero(void **state) {
         FERRY_TEAM_FORCE(ferry_thread_team(), room, FERRY_PULL_GENERATE(i, 6, (int)i),
                          FERRY_PULL_SPLIT(3), FERRY_PULL_TRANSPOSE);
     assert_true(FERRY_EXTENT(kept, 0) == 3 && FERRY_EXTENT(kept, 1) == 2);
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the team has set them.
     assert_true(FERRY_AT(kept, 0, 1) == 3 && FERRY_AT(kept, 2, 0) == 2);
 }
 

@@ -61,6 +61,7 @@ static void host_code_cannot_touch_a_device(void **state) {
                  ways[n]);
         FILE *output = popen(command, "r"); // NOLINT(cert-env33-c)
         assert_non_null(output);
+        // NOLINTNEXTLINE(clang-analyzer-unix.Stream): a failed assertion does not return.
         assert_true(fread(said, 1, sizeof said - 1, output) > 0);
         const int status = pclose(output);
         assert_true(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_FAILURE);

@@ -8,11 +8,12 @@
 
 // A step of Lagrangian hydrodynamics: the forces on the edges of each cell, then the velocities,
 // then the positions.
-#define hydro_FIELDS(X)                                                                            \
-    SQUARE(X, double, pressure)                                                                    \
-    SQUARE(X, double, viscosity) SQUARE(X, double, mass) SQUARE(X, double, r) SQUARE(X, double, z) \
-        SQUARE(X, double, side) SQUARE(X, double, top) SQUARE(X, double, u) SQUARE(X, double, v)   \
-            SQUARE(X, double, new_r) SQUARE(X, double, new_z)
+// clang-format off
+#define hydro_FIELDS(X)                                                                      \
+    SQUARE(X, double, pressure) SQUARE(X, double, viscosity) SQUARE(X, double, mass)         \
+    SQUARE(X, double, r) SQUARE(X, double, z) SQUARE(X, double, side) SQUARE(X, double, top) \
+    SQUARE(X, double, u) SQUARE(X, double, v) SQUARE(X, double, new_r) SQUARE(X, double, new_z)
+// clang-format on
 FIELDS(hydro)
 
 BODY double hydro_stress(hydro_fields f, loop_index i, loop_index j) {
@@ -72,10 +73,11 @@ EACH_2D(fdtd, fdtd_hz, 0, f.n - 1)
 CASE(fdtd, (each_fdtd_ey(f), each_fdtd_ex(f), each_fdtd_hz(f), 0))
 
 // Diffusion in floats, with a source and a conductivity for each direction.
-#define hotspot_FIELDS(X)                                                   \
-    SQUARE(X, float, next)                                                  \
-    SQUARE(X, float, now) SQUARE(X, float, source) SQUARE(X, float, across) \
-        SQUARE(X, float, along)
+// clang-format off
+#define hotspot_FIELDS(X)                                                 \
+    SQUARE(X, float, next) SQUARE(X, float, now) SQUARE(X, float, source) \
+    SQUARE(X, float, across) SQUARE(X, float, along)
+// clang-format on
 FIELDS(hotspot)
 
 BODY void hotspot_step(hotspot_fields f, loop_index i, loop_index j) {
@@ -117,9 +119,11 @@ EACH_2D(boltzmann, boltzmann_step, 1, f.n - 1)
 CASE(boltzmann, (each_boltzmann_step(f), 0))
 
 // The pressure and the speed of sound of an ideal gas.
-#define gas_FIELDS(X)           \
-    SQUARE(X, double, pressure) \
-    SQUARE(X, double, sound) SQUARE(X, double, density) SQUARE(X, double, energy)
+// clang-format off
+#define gas_FIELDS(X)                                                               \
+    SQUARE(X, double, pressure) SQUARE(X, double, sound) SQUARE(X, double, density) \
+    SQUARE(X, double, energy)
+// clang-format on
 FIELDS(gas)
 
 BODY void gas_state(gas_fields f, loop_index i, loop_index j) {
@@ -133,10 +137,11 @@ EACH_2D(gas, gas_state, 2, f.n - 2)
 CASE(gas, (each_gas_state(f), 0))
 
 // The longest stable time step on a staggered grid.
-#define time_step_FIELDS(X)                                                      \
-    SQUARE(X, double, sound)                                                     \
-    SQUARE(X, double, viscosity) SQUARE(X, double, density) SQUARE(X, double, u) \
-        SQUARE(X, double, v) X(double, width, POSITIVE, n)
+// clang-format off
+#define time_step_FIELDS(X)                                                          \
+    SQUARE(X, double, sound) SQUARE(X, double, viscosity) SQUARE(X, double, density) \
+    SQUARE(X, double, u) SQUARE(X, double, v) X(double, width, POSITIVE, n)
+// clang-format on
 FIELDS(time_step)
 
 BODY double time_step_limit(time_step_fields f, loop_index i, loop_index j) {
@@ -159,8 +164,10 @@ MIN_2D(time_step, time_step_limit, 0, f.n - 1)
 CASE(time_step, each_time_step_limit(f))
 
 // The flux through each face, from upwind, with a limited slope.
+// clang-format off
 #define advection_FIELDS(X) \
     SQUARE(X, double, flux) X(double, flow, CENTRED, n, n) SQUARE(X, double, density)
+// clang-format on
 FIELDS(advection)
 
 BODY void advection_flux(advection_fields f, loop_index i, loop_index j) {

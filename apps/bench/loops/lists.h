@@ -8,10 +8,11 @@
 
 // Lennard-Jones forces from lists of neighbours, with the energy.
 enum { NEIGHBOURS = 64 };
-#define pairs_FIELDS(X)                                                          \
-    LIST(X, double, fx)                                                           \
-    LIST(X, double, fy) LIST(X, double, fz) LIST(X, double, x) LIST(X, double, y) \
-        LIST(X, double, z) X(int32_t, neighbour, NEAR_INDEX, NEIGHBOURS, n)
+// clang-format off
+#define pairs_FIELDS(X)                                                            \
+    LIST(X, double, fx) LIST(X, double, fy) LIST(X, double, fz) LIST(X, double, x) \
+    LIST(X, double, y) LIST(X, double, z) X(int32_t, neighbour, NEAR_INDEX, NEIGHBOURS, n)
+// clang-format on
 FIELDS(pairs)
 
 BODY double pairs_force(pairs_fields f, loop_index i) {
@@ -38,10 +39,11 @@ CASE(pairs, each_pairs_force(f))
 // Monte Carlo transport: a search for a random energy, and an interpolation in the table of each
 // nuclide of a random material.
 enum { ENERGIES = 11000, NUCLIDES = 32, REACTIONS = 5 };
-#define lookup_FIELDS(X)                     \
-    X(double, energy, RISING, ENERGIES)      \
-    X(double, abundance, POSITIVE, NUCLIDES) \
-        X(double, section, POSITIVE, NUCLIDES *ENERGIES, REACTIONS)
+// clang-format off
+#define lookup_FIELDS(X)                                                         \
+    X(double, energy, RISING, ENERGIES) X(double, abundance, POSITIVE, NUCLIDES) \
+    X(double, section, POSITIVE, NUCLIDES *ENERGIES, REACTIONS)
+// clang-format on
 FIELDS(lookup)
 
 BODY double lookup_one(lookup_fields f, loop_index i) {
@@ -75,9 +77,11 @@ SUM_1D(lookup, lookup_one)
 CASE(lookup, each_lookup_one(f))
 
 // The prices of European options, in floats.
-#define options_FIELDS(X) \
-    LIST(X, float, call)  \
-    LIST(X, float, put) LIST(X, float, price) LIST(X, float, strike) LIST(X, float, years)
+// clang-format off
+#define options_FIELDS(X)                                                                 \
+    LIST(X, float, call) LIST(X, float, put) LIST(X, float, price) LIST(X, float, strike) \
+    LIST(X, float, years)
+// clang-format on
 FIELDS(options)
 
 BODY void options_price(options_fields f, loop_index i) {
@@ -116,9 +120,11 @@ CASE(thomas, (each_thomas_solve(f), 0))
 
 // Particles, roughly sorted, share their charge between two nodes of a mesh.
 enum { PARTICLES_PER_CELL = 4 };
-#define deposit_FIELDS(X)                                    \
-    X(double, density, POSITIVE, n / PARTICLES_PER_CELL + 2) \
-    LIST(X, double, charge) LIST(X, double, offset) X(int32_t, place, NEAR_INDEX, n)
+// clang-format off
+#define deposit_FIELDS(X)                                                            \
+    X(double, density, POSITIVE, n / PARTICLES_PER_CELL + 2) LIST(X, double, charge) \
+    LIST(X, double, offset) X(int32_t, place, NEAR_INDEX, n)
+// clang-format on
 FIELDS(deposit)
 
 BODY void deposit_charge(deposit_fields f, loop_index i) {
@@ -133,9 +139,11 @@ CASE(deposit, (each_deposit_charge(f), 0))
 
 // The assignment step of k-means, in floats.
 enum { FEATURES = 8, CENTROIDS = 32 };
-#define centroid_FIELDS(X)          \
-    X(float, distance, POSITIVE, n) \
-    X(float, point, POSITIVE, FEATURES, n) X(float, centre, POSITIVE, CENTROIDS, FEATURES)
+// clang-format off
+#define centroid_FIELDS(X)                                                 \
+    X(float, distance, POSITIVE, n) X(float, point, POSITIVE, FEATURES, n) \
+    X(float, centre, POSITIVE, CENTROIDS, FEATURES)
+// clang-format on
 FIELDS(centroid)
 
 BODY void centroid_assign(centroid_fields f, loop_index i) {
@@ -156,10 +164,11 @@ CASE(centroid, (each_centroid_assign(f), 0))
 
 // A sparse product with the same number of entries in each row.
 enum { ROW_ENTRIES = 15 };
-#define ellpack_FIELDS(X)                                         \
-    LIST(X, double, y)                                            \
-    LIST(X, double, x) X(double, value, POSITIVE, ROW_ENTRIES, n) \
-        X(int32_t, column, NEAR_INDEX, ROW_ENTRIES, n)
+// clang-format off
+#define ellpack_FIELDS(X)                                                            \
+    LIST(X, double, y) LIST(X, double, x) X(double, value, POSITIVE, ROW_ENTRIES, n) \
+    X(int32_t, column, NEAR_INDEX, ROW_ENTRIES, n)
+// clang-format on
 FIELDS(ellpack)
 
 BODY void ellpack_row(ellpack_fields f, loop_index i) {
@@ -188,11 +197,13 @@ CASE(clip, (each_clip_one(f), 0))
 
 // The mass matrix of hexahedra, applied one direction at a time.
 enum { NODES = 4, POINTS = 5 };
-#define mass_FIELDS(X)                                         \
-    X(double, y, POSITIVE, n, NODES, NODES, NODES)             \
-    X(double, x, POSITIVE, n, NODES, NODES, NODES)             \
-        X(double, weight, POSITIVE, n, POINTS, POINTS, POINTS) \
-            X(double, basis, POSITIVE, POINTS, NODES)
+// clang-format off
+#define mass_FIELDS(X)                                     \
+    X(double, y, POSITIVE, n, NODES, NODES, NODES)         \
+    X(double, x, POSITIVE, n, NODES, NODES, NODES)         \
+    X(double, weight, POSITIVE, n, POINTS, POINTS, POINTS) \
+    X(double, basis, POSITIVE, POINTS, NODES)
+// clang-format on
 FIELDS(mass)
 
 // The indices of the negative elements.

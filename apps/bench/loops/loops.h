@@ -42,17 +42,18 @@ typedef enum {
 // X(code, name, n with --quick, n on the host, n on a GPU)
 //
 // The first list holds kinds that Ferry has a remedy for. The second tests how far those carry.
-#define KNOWN_LOOPS(X)                                   \
+// clang-format off
+#define KNOWN_LOOPS(X)                                  \
     X(pairs, "forces-and-energy", 500, 400000, 1620000) \
-    X(lookup, "table-lookup", 500, 2000000, 16000000)    \
-    X(hydro, "hydro-2d", 20, 2000, 4000)                 \
-    X(fdtd, "fdtd-2d", 20, 4000, 6000)                   \
-    X(hotspot, "float-stencil", 20, 401, 8000)           \
-    X(mass, "mass-operator", 5, 100000, 400000)          \
-    X(compact, "compaction", 5000, 1 << 26, 1 << 27)     \
-    X(six, "six-reducers", 5000, 1 << 25, 1 << 26)       \
-    X(bytes, "byte-sum", 4096, 1 << 29, 1 << 30)         \
-    X(interval, "own-join", 5000, 1 << 26, 1 << 27)      \
+    X(lookup, "table-lookup", 500, 2000000, 16000000)   \
+    X(hydro, "hydro-2d", 20, 2000, 4000)                \
+    X(fdtd, "fdtd-2d", 20, 4000, 6000)                  \
+    X(hotspot, "float-stencil", 20, 401, 8000)          \
+    X(mass, "mass-operator", 5, 100000, 400000)         \
+    X(compact, "compaction", 5000, 1 << 26, 1 << 27)    \
+    X(six, "six-reducers", 5000, 1 << 25, 1 << 26)      \
+    X(bytes, "byte-sum", 4096, 1 << 29, 1 << 30)        \
+    X(interval, "own-join", 5000, 1 << 26, 1 << 27)     \
     X(last_match, "own-join-in-order", 5000, 1 << 27, 1 << 28)
 #define OTHER_LOOPS(X)                                      \
     X(boltzmann, "lattice-boltzmann", 20, 2000, 3000)       \
@@ -67,6 +68,7 @@ typedef enum {
     X(ellpack, "ellpack-product", 500, 1 << 22, 1 << 23)    \
     X(clip, "conditional-update", 500, 1 << 26, 1 << 28)    \
     X(product, "matrix-product", 20, 500, 1536)
+// clang-format on
 
 #define DECLARE_LOOP_BASELINES(code, ...) \
     void cuda_##code(void *arrays), openmp_##code(void *arrays);

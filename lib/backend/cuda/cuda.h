@@ -39,11 +39,11 @@ bool ferry_impl_cu_shrink_stack(ferry_space space);
 ferry_status ferry_impl_cu_launch_kernel(const ferry_impl_device_stream *stream,
                                          ferry_impl_kernel_call *call);
 ferry_status ferry_impl_cu_build_graph(const ferry_impl_device_stream *stream,
-                                       ferry_impl_kernel_call *calls, int count, void **graph);
-ferry_status ferry_impl_cu_update_graph(const ferry_impl_device_stream *stream, void *graph,
+                                       ferry_impl_kernel_call *calls, int count, void **handle);
+ferry_status ferry_impl_cu_update_graph(const ferry_impl_device_stream *stream, void *handle,
                                         int position, ferry_impl_kernel_call *call);
-ferry_status ferry_impl_cu_launch_graph(const ferry_impl_device_stream *stream, void *graph);
-void ferry_impl_cu_destroy_graph(ferry_space space, void *graph);
+ferry_status ferry_impl_cu_launch_graph(const ferry_impl_device_stream *stream, void *handle);
+void ferry_impl_cu_destroy_graph(ferry_space space, void *handle);
 
 // stream.c
 ferry_status ferry_impl_cu_prepare_streams(ferry_space space);

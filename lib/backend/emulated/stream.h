@@ -16,22 +16,22 @@ ferry_status ferry_impl_emulated_launch(const ferry_impl_device_stream *stream,
 
 ferry_status ferry_impl_emulated_open_stream(ferry_impl_device_stream *stream,
                                              ferry_impl_stream_kind kind);
-void ferry_impl_emulated_close_stream(const ferry_impl_device_stream *stream);
-ferry_status ferry_impl_emulated_wait(const ferry_impl_device_stream *stream, bool takes_error);
+void ferry_impl_emulated_close_stream(const ferry_impl_device_stream *device);
+ferry_status ferry_impl_emulated_wait(const ferry_impl_device_stream *device, bool takes_error);
 ferry_status ferry_impl_emulated_record_event(const ferry_impl_device_stream *stream, bool is_timed,
-                                              void **event);
-ferry_status ferry_impl_emulated_ask_event(ferry_space space, void *event,
+                                              void **handle);
+ferry_status ferry_impl_emulated_ask_event(ferry_space space, void *handle,
                                            ferry_impl_patience patience, bool *is_reached);
-ferry_status ferry_impl_emulated_follow_event(const ferry_impl_device_stream *stream, void *event);
+ferry_status ferry_impl_emulated_follow_event(const ferry_impl_device_stream *stream, void *handle);
 int64_t ferry_impl_emulated_nanoseconds_between(ferry_space space, void *earlier, void *later);
-void ferry_impl_emulated_destroy_event(ferry_space space, void *event);
+void ferry_impl_emulated_destroy_event(ferry_space space, void *handle);
 
 ferry_status ferry_impl_emulated_build_graph(const ferry_impl_device_stream *stream,
                                              ferry_impl_kernel_call *calls, int count,
-                                             void **graph);
+                                             void **handle);
 ferry_status ferry_impl_emulated_update_graph(const ferry_impl_device_stream *stream, void *graph,
                                               int position, ferry_impl_kernel_call *call);
-ferry_status ferry_impl_emulated_launch_graph(const ferry_impl_device_stream *stream, void *graph);
+ferry_status ferry_impl_emulated_launch_graph(const ferry_impl_device_stream *stream, void *handle);
 void ferry_impl_emulated_destroy_graph(ferry_space space, void *graph);
 
 #endif

@@ -152,19 +152,19 @@ FERRY_IMPL_INLINE void ferry_impl_finish_scan(ferry_impl_stretch stretch,
 
 // Elements past the end are zeros. They come after all that is stored, so they change nothing.
 #define FERRY_IMPL_SCAN_ELEMENTS(inclusive)                                                        \
-    const int ferry_impl_run_length_ =                                                                  \
+    const int ferry_impl_run_length_ =                                                             \
         ferry_impl_chunk_length(sizeof(ferry_impl_in_), sizeof(ferry_impl_out_));                  \
     ferry_impl_in_ ferry_impl_given_[FERRY_IMPL_SCANNED_BATCH];                                    \
     ferry_impl_out_ ferry_impl_held_[FERRY_IMPL_SCANNED_BATCH];                                    \
     FERRY_IMPL_EACH_BATCH {                                                                        \
         __builtin_memset(ferry_impl_given_, 0, sizeof ferry_impl_given_);                          \
-        ferry_impl_move_held(ferry_impl_batch_, ferry_impl_run_length_,                                 \
+        ferry_impl_move_held(ferry_impl_batch_, ferry_impl_run_length_,                            \
                              FERRY_IMPL_FORM(ferry_impl_in_), ferry_impl_given_, ferry_impl_from_, \
                              false);                                                               \
         FERRY_IMPL_EACH_HELD ferry_impl_held_[ferry_impl_item_] =                                  \
             ferry_impl_given_[ferry_impl_item_];                                                   \
         ferry_impl_scan_batch(ferry_impl_batch_, FERRY_IMPL_REDUCER_OF(ferry_impl_total),          \
-                              ferry_impl_held_, ferry_impl_run_length_, inclusive);                     \
+                              ferry_impl_held_, ferry_impl_run_length_, inclusive);                \
     }                                                                                              \
     ferry_impl_finish_scan(ferry_impl_stretch_, &ferry_impl_work_,                                 \
                            FERRY_IMPL_REDUCER_OF(ferry_impl_total), ferry_impl_held_,              \
