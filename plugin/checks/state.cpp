@@ -63,6 +63,7 @@ std::optional<int64_t> value_when_unset(const term *value, const std::optional<d
     return std::nullopt;
 }
 
+// NOLINTBEGIN(bugprone-unchecked-optional-access): it cannot follow the elements of an array.
 void add_flags(definition &to, const std::optional<definition> (&known)[2],
                const std::vector<merged_value> &values) {
     for (const merged_value &value : values) {
@@ -113,6 +114,7 @@ definition join_definitions(const range &bits, const state &first, const state &
     add_flags(joined, known, values);
     return joined;
 }
+// NOLINTEND(bugprone-unchecked-optional-access)
 
 // A path on which a launch did not lose a write has a good value there.
 void share_lost_writes(const state &from, state &to) {

@@ -43,7 +43,7 @@ void ferry::align_captures(Function &kernel) {
     const bool has_wide_loads = Triple(kernel.getParent()->getTargetTriple()).isX86();
     for (Argument &argument : kernel.args()) {
         if (!is_overaligned(argument) || argument.use_empty()) continue;
-        const Align alignment = *argument.getParamAlign();
+        const Align alignment = argument.getParamAlign().valueOrOne();
         argument.removeAttr(Attribute::Alignment);
         argument.addAttr(Attribute::getWithAlignment(kernel.getContext(), given_alignment));
         if (has_wide_loads || PointerMayBeCaptured(&argument, true, true))

@@ -38,7 +38,7 @@ void restore_c_names(llvm::Module &module);
 void declare_alignments(llvm::Module &module, const unit_record &unit);
 void declare_views(llvm::Module &module, const unit_record &unit);
 void follow_host_order(llvm::Module &module, const unit_record &unit);
-bool separate_kernels(llvm::Module &module, const unit_record &unit);
+bool separate_kernels(llvm::Module &module, const unit_record &record);
 void link_device_library(llvm::Module &module, const unit_record &unit);
 void repair_before_optimising(llvm::Module &module);
 void pass_awkward_structs_plainly(llvm::Module &module);

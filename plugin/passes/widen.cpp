@@ -68,7 +68,7 @@ class widener {
             const auto *step = address ? dyn_cast_or_null<ConstantInt>(
                                              steps.lookup(const_cast<Value *>(address->index)))
                                        : nullptr;
-            if (step && step->isOne()) addresses.emplace(stream, *address);
+            if (address && step && step->isOne()) addresses.emplace(stream, *address);
         }
         Value *later_trips = expand(body.evolution.getBackedgeTakenCount(&loop));
         Value *trips = builder.CreateAdd(

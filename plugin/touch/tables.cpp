@@ -25,7 +25,7 @@ bool is_only_read(AllocaInst &copy, const unit_record &unit) {
     if (search.writers.size() > 1) return false;
     const auto bytes = copy.getAllocationSize(copy.getModule()->getDataLayout());
     return !search.has_escaped ||
-           (*bytes > largest_private_table && !unit.lines("identity").empty());
+           (bytes && *bytes > largest_private_table && !unit.lines("identity").empty());
 }
 
 void share(MemCpyInst &fill, AllocaInst &copy, Value &table) {
