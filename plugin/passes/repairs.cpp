@@ -230,6 +230,36 @@ void keep_sign_of_zero(SelectInst &choice) {
     arm.set(IRBuilder<>(&choice).CreateArithmeticFence(arm.get(), choice.getType()));
 }
 
+// In `__shared__ int *p` the address space goes to the int, and `p` would be one for all blocks.
+void place_shared_variables(Module &module) {
+    constexpr unsigned shared_memory = 3;
+    for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
+        if (variable.getSection() != "ferry_impl_shared") continue;
+        variable.setSection("");
+        if (variable.getAddressSpace() == shared_memory) continue;
+        Type *type = variable.getValueType(), *generic = PointerType::get(module.getContext(), 0);
+        auto *moved = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
+                                         UndefValue::get(type), "", &variable,
+                                         GlobalValue::NotThreadLocal, shared_memory);
+        moved->setAlignment(variable.getAlign());
+        moved->takeName(&variable);
+        ConstantExpr::getPointerBitCastOrAddrSpaceCast(&variable, generic)
+            ->replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(moved, generic));
+        variable.removeDeadConstantUsers();
+        if (variable.use_empty()) variable.eraseFromParent();
+    }
+}
+
+// PTX allows no dot in a name, and LLVM would leave one in the debug information.
+void rename_statics(Module &module) {
+    for (GlobalVariable &variable : module.globals()) {
+        std::string name = variable.getName().str();
+        std::replace(name.begin(), name.end(), '.', '$');
+        if (variable.hasLocalLinkage() && variable.hasMetadata(LLVMContext::MD_dbg))
+            variable.setName(name);
+    }
+}
+
 // A GPU has no exceptions, so Clang should not have prepared the emulated one for them.
 void remove_exception_handling(Module &module) {
     for (InvokeInst *call : find_all<InvokeInst>(module)) changeToCall(call);
@@ -248,6 +278,7 @@ void remove_exception_handling(Module &module) {
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
     if (triple.isNVPTX()) round_square_roots(module), pass_awkward_structs_plainly(module);
+    place_shared_variables(module);
     if (triple.isX86()) remove_exception_handling(module);
     if (triple.isAMDGCN()) copy_struct_arguments(module);
 }
@@ -259,6 +290,7 @@ void ferry::repair_after_optimising(Module &module) {
     if (triple.isNVPTX() || triple.isAMDGCN())
         for (SelectInst *choice : find_all<SelectInst>(module)) keep_sign_of_zero(*choice);
     if (!triple.isNVPTX()) return;
+    rename_statics(module);
     for (Instruction *instruction : find_all<Instruction>(module)) {
         if (instruction->isAtomic())
             keep_memory_order(*instruction);

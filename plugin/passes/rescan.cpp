@@ -79,6 +79,8 @@ ferry::wide_loop ferry::reuse_first_pass(const loop_body &body, ArrayRef<Instruc
         if (instruction.mayWriteToMemory()) break;
         const auto *load = dyn_cast<LoadInst>(&instruction);
         const bool is_input = load && !reads_capture(*load);
+        // Local and shared memory, which hold the scan's own state, change between the passes.
+        if (is_input && !ferry::comes_from_host(*load->getPointerOperand())) return {};
         if (instruction.isTerminator() ||
             (!is_input && none_of(instruction.operands(), is_matched)))
             continue;

@@ -129,9 +129,21 @@ static __global__ void share(int *wrong, int dynamic_count) {
         atomicAdd(wrong, 1);
 }
 
+static __global__ void point_into_tile(int *wrong) {
+    __shared__ int tile[64], *chosen;
+    tile[threadIdx.x] = (int)threadIdx.x;
+    for (unsigned round = 0; round < 50; round++) {
+        if (threadIdx.x == 0) chosen = &tile[(blockIdx.x + round) % 64];
+        __syncthreads();
+        if (*chosen != (int)((blockIdx.x + round) % 64)) atomicAdd(wrong, 1);
+        __syncthreads();
+    }
+}
+
 static void each_block_has_its_own_shared_memory(void **state) {
     (void)state;
     int wrong, *device = to_device(NULL, sizeof wrong);
+    FERRY_CUDA_LAUNCH(point_into_tile, 256, 64, 0, 0, device);
     // The last has too much shared memory only when both kinds are counted, as on an H100.
     const bool is_nvidia = strncmp(ferry_space_name(space), "nvidia", 6) == 0;
     const int counts[] = {0, 8000, is_nvidia ? 55000 : 70000};

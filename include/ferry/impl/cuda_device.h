@@ -10,8 +10,9 @@
 // neighbouring loads only if it knows their alignment. On the CPU a block keeps to one thread from
 // start to end, and no other block runs there meanwhile.
 #if FERRY_IMPL_REAL_GPU_PASS
-#define FERRY_IMPL_CUDA_SHARED \
-    static __attribute__((address_space(3), aligned(16), loader_uninitialized, nodebug))
+#define FERRY_IMPL_CUDA_SHARED                                                          \
+    static __attribute__((address_space(3), aligned(16), loader_uninitialized, nodebug, \
+                          section("ferry_impl_shared")))
 #define FERRY_IMPL_CUDA_KERNEL __attribute__((always_inline))
 #else
 #define FERRY_IMPL_CUDA_SHARED static __thread
