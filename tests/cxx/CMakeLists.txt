@@ -3,6 +3,11 @@ add_library(cxx_library OBJECT library.c)
 target_link_libraries(cxx_library PRIVATE Ferry::ferry)
 ferry_add_test(test_language.cpp AS_CXX LIBRARIES cxx_library)
 
+option(FERRY_TEST_CORE_AS_CXX "Compile the core's tests a second time, as C++" ON)
+mark_as_advanced(FERRY_TEST_CORE_AS_CXX)
+if(NOT FERRY_TEST_CORE_AS_CXX)
+    return()
+endif()
 ferry_add_test(../parallel/test_for.c AS_CXX SOURCES ../parallel/elsewhere.c)
 foreach(name parallel/test_reduce parallel/test_scan teams/test_teams view/test_lifetime
              view/test_pairs view/test_subviews async/test_blocks pipeline/test_stages
