@@ -13,6 +13,8 @@ from ._settings import DEFAULTS, settings
 
 Reducers = str | tuple[str, ...]
 _FOR, _SUM = Form("for"), Form("reduce", "sum")
+_LIMIT = 2**63
+_current_settings, _fusion_state, _try_shortcut = settings.get, _fusion.state, _native.try_shortcut
 
 
 def _submit(request: Request) -> Any:
@@ -35,7 +37,8 @@ def _launch(
     """Takes the shortcut that an earlier launch like this one has left, or else leaves one."""
     bounds, outcome = read_ranges(ranges), None
     if type(kernel) is Kernel and settings.get() is DEFAULTS and _fusion.state.group is None:
-        context = form, len(bounds), space
+        is_plain = form is _FOR and len(bounds) == 2 and space is None
+        context = None if is_plain else (form, len(bounds), space)
         outcome = _native.try_shortcut(kernel._shortcuts, context, bounds + team_size, given)
         if isinstance(outcome, list):
             return outcome[0] if outcome else None
@@ -50,7 +53,17 @@ def parallel_for(
     ranges: Ranges, kernel: Kernel, /, *arguments: object, space: str | None = None
 ) -> None:
     """Calls `kernel(*indices, *arguments)` for each index, in no set order."""
-    _launch(_FOR, ranges, kernel, arguments, space)
+    # The commonest launch tries its shortcut here, because each call in Python costs a tenth of it.
+    if not (
+        type(ranges) is int
+        and space is None
+        and type(kernel) is Kernel
+        and 0 <= ranges < _LIMIT
+        and _current_settings() is DEFAULTS
+        and _fusion_state.group is None
+        and type(_try_shortcut(kernel._shortcuts, None, (0, ranges), arguments)) is list
+    ):
+        _launch(_FOR, ranges, kernel, arguments, space)
 
 
 def parallel_reduce(

@@ -38,13 +38,21 @@ static int read_axes(PyObject *array, PyObject *name, int64_t numbers[MAX_RANK])
 
 // Elements that DLPack does not know keep their 0 lanes, which no type of Ferry's has.
 static void read_type(PyObject *array, PyObject *types, dlpack_tensor *tensor) {
+    static struct {
+        PyObject *dtype; // A reference, so that no other object gets its address.
+        uint8_t code, bits;
+    } last;
     PyObject *dtype = PyObject_GetAttr(array, names.dtype);
-    PyObject *type = dtype ? PyDict_GetItemWithError(types, dtype) : NULL;
+    PyObject *type = dtype && dtype != last.dtype ? PyDict_GetItemWithError(types, dtype) : NULL;
+    if (type) {
+        Py_XDECREF(last.dtype);
+        last.dtype = Py_NewRef(dtype);
+        last.code = (uint8_t)PyLong_AsLong(PyTuple_GetItem(type, 0));
+        last.bits = (uint8_t)PyLong_AsLong(PyTuple_GetItem(type, 1));
+    }
+    if (dtype && dtype == last.dtype)
+        tensor->type_code = last.code, tensor->type_bits = last.bits, tensor->type_lanes = 1;
     Py_XDECREF(dtype);
-    if (!type) return;
-    tensor->type_code = (uint8_t)PyLong_AsLong(PyTuple_GetItem(type, 0));
-    tensor->type_bits = (uint8_t)PyLong_AsLong(PyTuple_GetItem(type, 1));
-    tensor->type_lanes = 1;
 }
 
 static bool find_stream(PyObject *cupy, int device, known_stream *known) {

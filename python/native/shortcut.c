@@ -91,7 +91,8 @@ static PyObject *follow_or_name(PyObject *shortcuts, PyObject *context,
                                 const launch_arguments *launch) {
     PyObject *kinds = PyBytes_FromStringAndSize((const char *)launch->kinds,
                                                 launch->count * (Py_ssize_t)sizeof *launch->kinds);
-    PyObject *key = kinds ? PyTuple_Pack(2, context, kinds) : NULL;
+    PyObject *key =
+        !kinds || context == Py_None ? Py_XNewRef(kinds) : PyTuple_Pack(2, context, kinds);
     Py_XDECREF(kinds);
     // Another thread may replace the shortcut while this one runs it.
     PyObject *shortcut = key ? Py_XNewRef(PyDict_GetItemWithError(shortcuts, key)) : NULL;
@@ -114,7 +115,7 @@ static PyObject *try_shortcut(PyObject *Py_UNUSED(module), PyObject *const *give
     launch.cupy.owner = NULL;
     clear_words(&launch.words);
     bool is_suited = append_words(&launch.words, leading);
-    for (Py_ssize_t n = 0; is_suited && n < PyTuple_Size(arguments); n++)
+    for (Py_ssize_t n = 0, size = PyTuple_Size(arguments); is_suited && n < size; n++)
         is_suited = add_argument(&launch, PyTuple_GetItem(arguments, n));
     PyObject *outcome = is_suited ? follow_or_name(shortcuts, context, &launch) : NULL;
     while (launch.capsule_count > 0) release_capsule(launch.capsules[--launch.capsule_count]);

@@ -30,7 +30,17 @@ bool prepare_to_take(void) {
 }
 
 bool find_handling(PyObject *argument, handling *result) {
+    enum { RECENT = 7 };
+    static struct {
+        PyObject *class; // The dictionary keeps it.
+        handling how;
+    } recent[RECENT];
     PyObject *class = (PyObject *)Py_TYPE(argument);
+    const size_t slot = (uintptr_t)class % RECENT;
+    if (recent[slot].class == class) {
+        *result = recent[slot].how;
+        return true;
+    }
     PyObject *found = PyDict_GetItem(kept.handling, class);
     if (!found) {
         PyObject *arrays = PyImport_ImportModule("ferry._arrays");
@@ -44,6 +54,8 @@ bool find_handling(PyObject *argument, handling *result) {
     }
     *result = (handling){PyLong_AsLong(PyTuple_GetItem(found, 0)), PyTuple_GetItem(found, 1),
                          PyTuple_GetItem(found, 2) == Py_True};
+    recent[slot].class = class;
+    recent[slot].how = *result;
     return true;
 }
 
