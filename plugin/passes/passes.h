@@ -54,6 +54,7 @@ void repair_after_optimising(llvm::Module &module);
 void avoid_assembler_faults(llvm::Function &function);
 void bypass_parallel_regions(llvm::Function &function);
 void initialise_constants(llvm::Module &module, const unit_record &unit);
+bool keep_loops_scalar(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 bool inline_joins(llvm::Function &kernel);
 void limit_registers(llvm::Function &kernel);
 bool drop_atomic_results(llvm::Function &function);

@@ -2,6 +2,7 @@
 //
 // Portable IR and -foffload-lto are optimised again without the plug-in, so each repair leaves a
 // form that LLVM does not turn back. tests/codegen/test_repairs.c has the C that needs each one.
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +12,7 @@
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes.h"
 
@@ -274,6 +276,16 @@ void remove_exception_handling(Module &module) {
             function->eraseFromParent();
 }
 } // namespace
+
+// A GPU's lanes are its vectors already. LLVM 19's AMD back end stops at the vectors of pointers to
+// shared memory that the vectoriser makes, here or in the linker.
+bool ferry::keep_loops_scalar(Function &function, FunctionAnalysisManager &analyses) {
+    if (!Triple(function.getParent()->getTargetTriple()).isAMDGCN()) return false;
+    const LoopInfo &nest = analyses.getResult<LoopAnalysis>(function);
+    for (Loop *loop : nest.getLoopsInPreorder())
+        addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    return !nest.empty();
+}
 
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
