@@ -14,6 +14,9 @@ if(FERRY_SANITIZE OR FERRY_SANITIZE_THREADS)
     set(FERRY_TEST_TOOLCHAIN OFF)
 endif()
 
+option(FERRY_TEST_VARIANTS "Compile some tests a second time: as C++, or without optimisation" ON)
+mark_as_advanced(FERRY_TEST_VARIANTS)
+
 set(FERRY_TEST_SPACES host serial)
 if(FERRY_EMULATED)
     list(APPEND FERRY_TEST_SPACES emulated32 emulated64)
