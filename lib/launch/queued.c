@@ -71,7 +71,7 @@ static ferry_status run_queued_launch(void *data) {
 
 ferry_status ferry_impl_queue_launch(ferry_impl_device_launch *job) {
     ferry_queue queue = job->launch->on_queue;
-    const ferry_impl_piece piece = {
+    const ferry_impl_queued_work piece = {
         run_queued_launch, .deferred_on = ferry_impl_needs_host(job) ? NULL : job->launch->space};
     bool is_taken = false;
     void *data = NULL;

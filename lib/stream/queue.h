@@ -12,21 +12,21 @@ typedef struct {
     // The device on whose stream it can be left to run; NULL if the host has a part in it.
     ferry_space deferred_on;
     bool copies_pinned;
-} ferry_impl_piece;
+} ferry_impl_queued_work;
 
 // Runs the piece in this call, if that keeps the queue's order without making the caller wait. The
 // queue keeps any error. Unless `*is_taken`, the caller must go on to the next two functions.
-ferry_status ferry_impl_queue_offer(ferry_queue queue, ferry_impl_piece piece, void *data,
+ferry_status ferry_impl_queue_offer(ferry_queue queue, ferry_impl_queued_work piece, void *data,
                                     bool *is_taken);
 
 // Gives `bytes` of memory, aligned for any type, to fill and pass to ferry_impl_queue_submit(). The
 // queue's thread then runs the piece. Finished jobs are recycled, so a warm queue allocates
 // nothing.
 ferry_status ferry_impl_queue_prepare(ferry_queue queue, size_t bytes, void **data);
-void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_piece piece, void *data);
+void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_queued_work piece, void *data);
 
 // Both of the above, for data that a plain copy of its bytes keeps whole.
-ferry_status ferry_impl_queue_give(ferry_queue queue, ferry_impl_piece piece, void *data,
+ferry_status ferry_impl_queue_give(ferry_queue queue, ferry_impl_queued_work piece, void *data,
                                    size_t bytes);
 
 // Keeps `status` and this thread's message for the queue's next wait. Returns false if the queue

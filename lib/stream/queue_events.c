@@ -154,8 +154,8 @@ ferry_status ferry_queue_after(ferry_queue queue, ferry_event event) {
     FERRY_TRY(ferry_impl_lock_live_queue(queue));
     const bool is_past = !queue_that_holds_up(event);
     const ferry_impl_marker *marker = marker_of_event(event);
-    const ferry_impl_piece piece = {follow_queued_event,
-                                    .deferred_on = marker ? marker->space : NULL};
+    const ferry_impl_queued_work piece = {follow_queued_event,
+                                          .deferred_on = marker ? marker->space : NULL};
     ferry_impl_unlock_queues();
     return is_past ? FERRY_OK : ferry_impl_queue_give(queue, piece, &event, sizeof event);
 }

@@ -5,26 +5,27 @@
 #include "base/error.h"
 #include "stream/queue_state.h"
 
-static ferry_impl_stream *stream_for_piece(ferry_queue queue, ferry_impl_piece piece) {
+static ferry_impl_stream *stream_for_piece(ferry_queue queue, ferry_impl_queued_work piece) {
     return piece.deferred_on ? queue->context.stream[piece.deferred_on->index] : NULL;
 }
 
-static ferry_impl_piece as_queue_can_take_it(ferry_queue queue, ferry_impl_piece piece) {
+static ferry_impl_queued_work as_queue_can_take_it(ferry_queue queue,
+                                                   ferry_impl_queued_work piece) {
     if (piece.deferred_on &&
         (!ferry_impl_can_defer(piece.deferred_on) ||
          (queue->is_exposed && queue->stream != stream_for_piece(queue, piece))))
-        piece = (ferry_impl_piece){.run = piece.run};
+        piece = (ferry_impl_queued_work){.run = piece.run};
     return piece;
 }
 
 // Whether the piece's stream alone keeps it after all that has been issued.
-static bool follows_on_stream(ferry_queue queue, ferry_impl_piece piece) {
+static bool follows_on_stream(ferry_queue queue, ferry_impl_queued_work piece) {
     return piece.deferred_on &&
            (queue->reached == queue->issued || queue->stream == stream_for_piece(queue, piece));
 }
 
-static ferry_status run_in_queue_context(ferry_queue queue, ferry_impl_piece piece, void *data,
-                                         bool is_in_call) {
+static ferry_status run_in_queue_context(ferry_queue queue, ferry_impl_queued_work piece,
+                                         void *data, bool is_in_call) {
     queue->context.defers = piece.deferred_on != NULL;
     queue->context.copies_pinned = piece.copies_pinned;
     ferry_impl_queue_context *earlier = ferry_impl_swap_queue_context(&queue->context);
@@ -36,7 +37,8 @@ static ferry_status run_in_queue_context(ferry_queue queue, ferry_impl_piece pie
 }
 
 // The caller has the queue's turn, and the lock.
-static void issue_piece(ferry_queue queue, ferry_impl_piece piece, void *data, bool is_in_call) {
+static void issue_piece(ferry_queue queue, ferry_impl_queued_work piece, void *data,
+                        bool is_in_call) {
     if (!follows_on_stream(queue, piece))
         ferry_impl_queue_reach(queue, queue->issued, FERRY_IMPL_BLOCK_UNTIL_DONE);
     const bool is_skipped = queue->status != FERRY_OK;
@@ -53,7 +55,7 @@ static void issue_piece(ferry_queue queue, ferry_impl_piece piece, void *data, b
     }
 }
 
-static void issue_in_call(ferry_queue queue, ferry_impl_piece piece, void *data) {
+static void issue_in_call(ferry_queue queue, ferry_impl_queued_work piece, void *data) {
     ferry_impl_count_foreign_work(queue);
     queue->given++;
     queue->is_busy = true;
@@ -63,7 +65,7 @@ static void issue_in_call(ferry_queue queue, ferry_impl_piece piece, void *data)
     ferry_impl_wake_queues();
 }
 
-ferry_status ferry_impl_queue_offer(ferry_queue queue, ferry_impl_piece piece, void *data,
+ferry_status ferry_impl_queue_offer(ferry_queue queue, ferry_impl_queued_work piece, void *data,
                                     bool *is_taken) {
     FERRY_TRY(ferry_impl_lock_live_queue(queue));
     while (queue->is_exposed && queue->issued < queue->given) ferry_impl_await_queues();
@@ -157,7 +159,7 @@ ferry_status ferry_impl_queue_prepare(ferry_queue queue, size_t bytes, void **da
     return FERRY_OK;
 }
 
-void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_piece piece, void *data) {
+void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_queued_work piece, void *data) {
     ferry_impl_job *job = (void *)((char *)data - offsetof(ferry_impl_job, data));
     job->piece = piece;
     job->wants_marker = false;
@@ -171,7 +173,7 @@ void ferry_impl_queue_submit(ferry_queue queue, ferry_impl_piece piece, void *da
     ferry_impl_unlock_queues();
 }
 
-ferry_status ferry_impl_queue_give(ferry_queue queue, ferry_impl_piece piece, void *data,
+ferry_status ferry_impl_queue_give(ferry_queue queue, ferry_impl_queued_work piece, void *data,
                                    size_t bytes) {
     bool is_taken = false;
     void *kept = NULL;
@@ -195,7 +197,7 @@ static ferry_status report_queued_failure(void *data) {
 }
 
 bool ferry_impl_queue_fail(ferry_queue queue, ferry_status status) {
-    const ferry_impl_piece piece = {.run = report_queued_failure};
+    const ferry_impl_queued_work piece = {.run = report_queued_failure};
     queued_failure failure = {.status = status};
     ferry_impl_copy_error(failure.message, sizeof failure.message);
     if (ferry_impl_queue_give(queue, piece, &failure, sizeof failure) == FERRY_OK) return true;

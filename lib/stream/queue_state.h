@@ -17,7 +17,7 @@ enum { FERRY_IMPL_QUEUE_MESSAGE_CAPACITY = 1024, FERRY_IMPL_LONGEST_QUEUE = 1024
 
 typedef struct ferry_impl_job {
     struct ferry_impl_job *next;
-    ferry_impl_piece piece;
+    ferry_impl_queued_work piece;
     bool wants_marker;
     size_t capacity;
     max_align_t data[];

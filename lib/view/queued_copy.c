@@ -18,8 +18,8 @@ static ferry_status run_queued_copy(void *data) {
     return ferry_impl_view_copy(&copy->to, copy->to_type, &copy->from, copy->from_type);
 }
 
-static ferry_impl_piece piece_of_copy(const queued_copy *copy) {
-    ferry_impl_piece piece = {.run = run_queued_copy};
+static ferry_impl_queued_work piece_of_copy(const queued_copy *copy) {
+    ferry_impl_queued_work piece = {.run = run_queued_copy};
     const ferry_impl_any_view *to = &copy->to, *from = &copy->from;
     if (!to->space || !from->space || ferry_impl_count_elements(to->axes, copy->to_type.rank) == 0)
         return piece;

@@ -19,7 +19,8 @@ def read_images(program: Path) -> Iterator[tuple[str, bytes]]:
     rest = program.read_bytes()
     while (start := rest.find(CONTAINER_MAGIC + CONTAINER_VERSION)) >= 0:
         size, entry = struct.unpack_from("<QQ", rest, start + 8)
-        if entry != 32:  # The bytes are a constant of some code that reads such files.
+        # The bytes may be a constant of some code that reads such files.
+        if entry != 32 or not entry < size <= len(rest) - start:
             rest = rest[start + 1 :]
             continue
         container, rest = rest[start : start + size], rest[start + size :]
