@@ -59,10 +59,13 @@ static void explain_placement(const ferry_impl_session *session, int gpu_count,
 }
 
 // Places the process among the usable GPUs of a back end, or of any for NULL.
-// Only the GPU that is chosen runs the probe, so ranks leave each other's alone.
+// Only the GPU that is chosen runs the probe, so ranks leave each other's alone. If a GPU was
+// passed over only for lack of memory, and no other serves, the choice's reason says so.
 static bool place_on_gpu(const ferry_impl_session *session, const ferry_impl_backend *backend,
                          ferry_impl_choice *choice) {
     const ferry_impl_device_list list = ferry_impl_survey_devices();
+    uint64_t tried = 0; // Lack of memory rules no GPU out, since it may pass.
+    choice->reason[0] = '\0';
     while (ferry_impl_vet_binaries() == FERRY_OK) {
         ferry_impl_device *usable[FERRY_IMPL_MAX_GPUS];
         ferry_impl_gpu_choices gpus = {0};
@@ -70,13 +73,18 @@ static bool place_on_gpu(const ferry_impl_session *session, const ferry_impl_bac
              device++) {
             if (!ferry_impl_is_gpu(device) || device->problem) continue;
             if (backend && backend != device->space.backend) continue;
+            if (tried >> device->space.index & 1) continue;
             usable[gpus.count] = device;
             gpus.cpus[gpus.count++] = &device->cpus;
         }
         if (gpus.count == 0) return false;
         const ferry_impl_placement placement =
             ferry_impl_place(ferry_impl_this_machine(), &gpus, &session->process);
-        if (ferry_impl_open_device(session, usable[placement.gpu]) != FERRY_OK) continue;
+        tried |= UINT64_C(1) << usable[placement.gpu]->space.index;
+        const ferry_status status = ferry_impl_open_device(session, usable[placement.gpu]);
+        if (status == FERRY_ERR_NOMEM)
+            snprintf(choice->reason, sizeof choice->reason, "%s", ferry_last_error());
+        if (status != FERRY_OK) continue;
         choice->space = &usable[placement.gpu]->space;
         choice->cpus = placement.cpus;
         explain_placement(session, gpus.count, choice);
@@ -139,7 +147,10 @@ static void choose_automatically(const ferry_impl_session *session, ferry_impl_c
         ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
         return; // The next session may fare better.
     } else {
-        if (!sees_gpu || !place_on_gpu(session, NULL, choice))
+        const bool is_placed = sees_gpu && place_on_gpu(session, NULL, choice);
+        if (sees_gpu && !is_placed && choice->reason[0])
+            ferry_impl_warn("running on host, not on a GPU: %s", choice->reason);
+        else if (!is_placed)
             snprintf(choice->reason, sizeof choice->reason, "%s%s",
                      sees_gpu ? "no GPU can be used: " : "no GPU was found",
                      sees_gpu && list.devices[0].problem ? list.devices[0].problem : "");
@@ -175,6 +186,7 @@ static ferry_status choose_device(const ferry_impl_session *session,
                                   ferry_impl_choice *choice) {
     FERRY_TRY(ferry_impl_vet_binaries());
     if (ordinal < 0 && backend->is_gpu && place_on_gpu(session, backend, choice)) return FERRY_OK;
+    choice->reason[0] = '\0';
     const ferry_impl_device_list list = ferry_impl_survey_devices();
     int visible = 0;
     for (ferry_impl_device *device = list.devices; device < list.devices + list.count; device++) {
