@@ -3,6 +3,7 @@
 //
 //   FAKE_CUDA_GPUS         "90@18,80@3b": each GPU's architecture and PCI bus, in CUDA's order
 //   FAKE_CUDA_INIT_ERROR   what cuInit returns
+//   FAKE_CUDA_FULL         makes every allocation fail
 //   FAKE_CUDA_TRACE        prints the calls that tests look for
 #include <elf.h>
 #include <stdbool.h>
@@ -96,6 +97,8 @@ static void *allocate_for(int owner, size_t bytes) {
 }
 
 int cuMemAlloc_v2(void **memory, size_t bytes) {
+    enum { OUT_OF_MEMORY = 2 };
+    if (getenv("FAKE_CUDA_FULL")) return OUT_OF_MEMORY;
     return !(*memory = allocate_for((int)(current - gpus), bytes));
 }
 int cuMemAllocHost_v2(void **memory, size_t bytes) { return cuMemAlloc_v2(memory, bytes); }

@@ -117,6 +117,18 @@ static void a_failing_driver_is_reported(void **state) {
     assert_gpus_are_unusable("error 803", "nvidia-smi");
 }
 
+static void gpus_without_free_memory_are_reported(void **state) {
+    (void)state;
+    install_gpus(built_sm());
+    set_variables("FAKE_CUDA_FULL=1");
+    const program_result *result = run_program(CLIENT);
+    assert_succeeded(result);
+    assert_contains(result->out, "space host");
+    assert_contains(result->err, "running on host, not on a GPU");
+    assert_contains(result->err, "memory");
+    assert_refused(run_program("ferry-info --space nvidia"), "memory");
+}
+
 static void hidden_gpus_are_reported(void **state) {
     (void)state;
     install_gpus(built_sm());
@@ -296,8 +308,8 @@ static void amd_gpus_are_described_by_their_driver(void **state) {
 }
 
 SUITE_MAIN(scene_test(a_missing_driver_is_reported), scene_test(a_failing_driver_is_reported),
-           scene_test(hidden_gpus_are_reported), scene_test(disabled_offload_is_reported),
-           scene_test(a_gpu_without_an_image_is_reported),
+           scene_test(gpus_without_free_memory_are_reported), scene_test(hidden_gpus_are_reported),
+           scene_test(disabled_offload_is_reported), scene_test(a_gpu_without_an_image_is_reported),
            scene_test(a_missing_link_to_the_driver_is_reported),
            scene_test(a_program_without_offload_stays_on_the_host),
            scene_test(visible_gpus_are_matched_by_pci_id),
