@@ -17,7 +17,8 @@ static bool covers_offset(const ferry_impl_use *use, int64_t offset) {
 static int access_by_callee(const ferry_impl_uses *callee, int parameter, int64_t offset,
                             int depth) {
     int access = 0;
-    for (const ferry_impl_use *use = callee->list; use < callee->list + callee->count; use++) {
+    for (int64_t n = 0; n < callee->count; n++) {
+        const ferry_impl_use *use = &callee->list[n];
         if (use->variable || use->root != parameter) continue;
         const bool is_passed = use->access == FERRY_IMPL_PASSES;
         if (use->kind != FERRY_IMPL_USE_ROOT) {

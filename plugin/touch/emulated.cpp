@@ -46,6 +46,8 @@ std::string spell(const Value *address, int depth) {
 
 // The operands through which `instruction` touches memory, or that lead to the code that it calls.
 SmallVector<Use *, 2> followed_operands(Instruction &instruction) {
+    if (isa<LoadInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_nosanitize))
+        return {};
     if (isa<StoreInst>(instruction)) return {&instruction.getOperandUse(1)};
     if (isa<LoadInst>(instruction) || isa<AtomicRMWInst>(instruction) ||
         isa<AtomicCmpXchgInst>(instruction))

@@ -327,7 +327,8 @@ void flow::visit(Instruction &instruction, frame *within) {
 
 void flow::visit_load(LoadInst &load, frame *within) {
     const places from = places_of(load.getPointerOperand(), within);
-    if (from.empty()) return;
+    // UBSan reads the bytes before a function that is called through a pointer.
+    if (from.empty() || load.hasMetadata(LLVMContext::MD_nosanitize)) return;
     note(event::kinds::read, load, within, load.getPointerOperand(),
          context.layout.size_of(load.getType()));
     auto *record = dyn_cast<StructType>(load.getType());

@@ -13,11 +13,17 @@ from pathlib import Path
 from stand_in import run
 
 
+def is_built(path: Path) -> bool:
+    """CMake writes the scripts that start MPI's programs even if those are never built."""
+    if not path.is_file() or not os.access(path, os.X_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(2) != b"#!" or (path.parent / "launched" / path.name).exists()
+
+
 def main() -> None:
     build, arch = Path(sys.argv[1]), sys.argv[2]
-    programs = sorted(
-        path for path in build.glob("test/*") if path.is_file() and os.access(path, os.X_OK)
-    )
+    programs = sorted(filter(is_built, build.glob("test/*")))
     faults = [] if programs else ["the build has no test programs"]
     images = dispatches = 0
     for program in programs:
