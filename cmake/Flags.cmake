@@ -14,6 +14,9 @@ set(FERRY_GCC_FLAGS -fopenmp -foffload=disable)
 # Clang warns about every `omp simd` loop that it leaves scalar.
 # The plug-in takes the names in its messages from the compiler's intermediate code.
 set(FERRY_CLANG_FLAGS -fopenmp -Wno-pass-failed -fno-discard-value-names)
+if(FERRY_CLANG GREATER 19) # With -Wpedantic, it warns about each __COUNTER__ in Ferry's macros.
+    list(APPEND FERRY_CLANG_FLAGS -Wno-c2y-extensions)
+endif()
 
 set(triples "")
 set(offload_flags "")

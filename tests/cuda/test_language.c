@@ -135,6 +135,7 @@ static __global__ void point_into_tile(int *wrong) {
     for (unsigned round = 0; round < 50; round++) {
         if (threadIdx.x == 0) chosen = &tile[(blockIdx.x + round) % 64];
         __syncthreads();
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): another thread has set it.
         if (*chosen != (int)((blockIdx.x + round) % 64)) atomicAdd(wrong, 1);
         __syncthreads();
     }

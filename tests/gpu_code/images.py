@@ -35,5 +35,6 @@ def amd_kernels(llvm_bin: Path, image: Path) -> list[dict[str, str]]:
     """The fields of each kernel's metadata."""
     notes = subprocess.check_output([llvm_bin / "llvm-readelf", "--notes", image], text=True)
     kernels = re.split(r"^  - \.", notes, flags=re.MULTILINE)[1:]
-    described = [dict(re.findall(r"^    \.(\w+): +(\S+)$", text, re.M)) for text in kernels]
+    field = r"^    \.(\w+): +'?(\S+?)'?$"  # YAML quotes the names of C++'s lambdas.
+    described = [dict(re.findall(field, text, re.M)) for text in kernels]
     return [fields for fields in described if "name" in fields]

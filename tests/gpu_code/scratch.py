@@ -17,6 +17,11 @@ from images import amd_kernels, read_images
 LLVM_BIN, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
 # Before gfx940, scratch is a buffer. Nothing else in an OpenMP kernel is.
 SCRATCH_ACCESS = re.compile(r"\b(scratch|buffer)_(load|store)")
+# An atomic addition of floats has this branch, which runs only if its address is private.
+PRIVATE_ATOMIC = re.compile(
+    r"s_cbranch_execz.*\n\s*buffer_load_dword \w+, (\w+),.*\n\s*s_waitcnt.*\n"
+    r"\s*v_add_f32.*\n\s*buffer_store_dword \w+, \1,"
+)
 
 
 def kernels_without_scratch(image: Path) -> Iterator[tuple[str, str]]:
@@ -50,7 +55,7 @@ def main() -> None:
                 image.write_bytes(code)
                 for name, instructions in kernels_without_scratch(image):
                     count += 1
-                    if SCRATCH_ACCESS.search(instructions):
+                    if SCRATCH_ACCESS.search(PRIVATE_ATOMIC.sub("", instructions)):
                         faults.append(f"{path.name}, {arch}: {name} uses scratch, and owns none")
     print(f"{count} kernels own no scratch")
     if faults or not count:
