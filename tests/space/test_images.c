@@ -21,8 +21,8 @@ typedef struct {
 } wrapped_image;
 
 static const ferry_impl_offload_entry kernels[] = {
-    {(void *)kernels, "__omp_offloading_1_a_step_l5", 0, 0, 0},
-    {(void *)kernels, "__omp_offloading_1_b_solve_l9", 0, 0, 0},
+    {.address = (void *)kernels, .name = "__omp_offloading_1_a_step_l5"},
+    {.address = (void *)kernels, .name = "__omp_offloading_1_b_solve_l9"},
 };
 
 enum { PORTABLE = 0, CUDA12 = 7, CUDA13 = 8 };
