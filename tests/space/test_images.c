@@ -74,7 +74,10 @@ static void images_suit_the_right_gpus(void **state) {
     assert_fails(judge("sm_86", CUDA12, 1, "sm_80"), FERRY_ERR_SPACE, "no image");
     assert_fails(judge("sm_90", PORTABLE, 1, "sm_80"), FERRY_ERR_SPACE, "no image");
     assert_fails(judge("gfx90a", PORTABLE, 1, "gfx942"), FERRY_ERR_SPACE, "no image for gfx942");
-    assert_fails(judge("sm_90", CUDA13, 1, "sm_90"), FERRY_ERR_SPACE, "CUDA 13 image");
+    if (FERRY_IMPL_CLANG == 19)
+        assert_fails(judge("sm_90", CUDA13, 1, "sm_90"), FERRY_ERR_SPACE, "CUDA 13 image");
+    else
+        assert_ok(judge("sm_90", CUDA13, 1, "sm_90"));
     assert_fails(judge("sm_90", CUDA12, 2, "sm_90"), FERRY_ERR_SPACE, "solve_l9");
 }
 

@@ -119,7 +119,7 @@ static void a_failing_driver_is_reported(void **state) {
 
 static void gpus_without_free_memory_are_reported(void **state) {
     (void)state;
-    install_gpus(built_sm());
+    install_usable_gpus();
     set_variables("FAKE_CUDA_FULL=1");
     const program_result *result = run_program(CLIENT);
     assert_succeeded(result);

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 
 #include "abi/offload.h"
+#include "backend/cuda/driver.h"
 #include "backend/emulated/memory.h"
 
 enum { MOST_BLOCKS = 1 << 14, MOST_FILES = 256 };
@@ -20,7 +21,10 @@ enum { MOST_BLOCKS = 1 << 14, MOST_FILES = 256 };
 static atomic_bool is_armed, fails_for_good, has_failed;
 static _Atomic int64_t allocations_left, mappings_left = INT64_MAX;
 
+static void intercept_cuda_driver(void);
+
 void fail_allocations(int64_t granted, bool stays_full) {
+    intercept_cuda_driver();
     allocations_left = granted;
     fails_for_good = stays_full;
     has_failed = false;
@@ -70,6 +74,37 @@ int64_t resources_held(void) {
     pthread_mutex_unlock(&blocks_lock);
     for (int file = 0; file < MOST_FILES; file++) count += fcntl(file, F_GETFD) >= 0;
     return count;
+}
+
+enum { CUDA_HAS_NO_MEMORY = 2 };
+static ferry_impl_cuda_api real_cuda;
+
+static int allocate_by_cuda(int (*allocate)(void **, size_t), void **block, size_t size) {
+    const int error = must_fail() ? CUDA_HAS_NO_MEMORY : allocate(block, size);
+    if (!error) remember(*block);
+    return error;
+}
+
+static int allocate_on_gpu(void **block, size_t size) {
+    return allocate_by_cuda(real_cuda.allocate, block, size);
+}
+
+static int allocate_pinned_for_gpu(void **block, size_t size) {
+    return allocate_by_cuda(real_cuda.allocate_host, block, size);
+}
+
+static int release_on_gpu(void *block) { return real_cuda.release(forget(block)); }
+
+static int release_pinned_for_gpu(void *block) { return real_cuda.release_host(forget(block)); }
+
+// Does nothing until the library has loaded the driver.
+static void intercept_cuda_driver(void) {
+    if (real_cuda.allocate || !ferry_impl_cu.allocate) return;
+    real_cuda = ferry_impl_cu;
+    ferry_impl_cu.allocate = allocate_on_gpu;
+    ferry_impl_cu.allocate_host = allocate_pinned_for_gpu;
+    ferry_impl_cu.release = release_on_gpu;
+    ferry_impl_cu.release_host = release_pinned_for_gpu;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
