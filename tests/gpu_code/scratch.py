@@ -17,11 +17,18 @@ from images import amd_kernels, read_images
 LLVM_BIN, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
 # Before gfx940, scratch is a buffer. Nothing else in an OpenMP kernel is.
 SCRATCH_ACCESS = re.compile(r"\b(scratch|buffer)_(load|store)")
-# An atomic addition of floats has this branch, which runs only if its address is private.
+# Some atomics ask whether their address is private, and have a branch for that: it loads a number
+# and stores it back at once.
 PRIVATE_ATOMIC = re.compile(
-    r"s_cbranch_execz.*\n\s*buffer_load_dword \w+, (\w+),.*\n\s*s_waitcnt.*\n"
-    r"\s*v_add_f32.*\n\s*buffer_store_dword \w+, \1,"
+    r"buffer_load_\w+ \S+, (\w+),(?:.*\n){1,8}?\s*buffer_store_\w+ \S+, \1,"
+    r"|scratch_load_\w+ \S+, (\w+), (\w+)\b(?:.*\n){1,8}?\s*scratch_store_\w+ \2, \S+, \3\b"
 )
+
+
+def uses_scratch(instructions: str) -> bool:
+    if "src_private_base" in instructions and "_atomic_" in instructions:
+        instructions = PRIVATE_ATOMIC.sub("", instructions)
+    return bool(SCRATCH_ACCESS.search(instructions))
 
 
 def kernels_without_scratch(image: Path) -> Iterator[tuple[str, str]]:
@@ -55,7 +62,7 @@ def main() -> None:
                 image.write_bytes(code)
                 for name, instructions in kernels_without_scratch(image):
                     count += 1
-                    if SCRATCH_ACCESS.search(PRIVATE_ATOMIC.sub("", instructions)):
+                    if uses_scratch(instructions):
                         faults.append(f"{path.name}, {arch}: {name} uses scratch, and owns none")
     print(f"{count} kernels own no scratch")
     if faults or not count:
