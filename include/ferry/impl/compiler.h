@@ -75,6 +75,16 @@
 #define FERRY_IMPL_HIGHEST_DOUBLE __builtin_inf()
 #endif
 
+// The clauses of a target region of one thread. A bare kernel needs no device runtime, which Clang
+// 22 may lack, and gets the grid that the host's pass names.
+#if FERRY_IMPL_REAL_GPU_PASS
+#define FERRY_IMPL_ONE_THREAD teams ompx_bare num_teams(1) thread_limit(1)
+#elif FERRY_IMPL_GPU_PASS
+#define FERRY_IMPL_ONE_THREAD
+#else
+#define FERRY_IMPL_ONE_THREAD teams num_teams(1) thread_limit(1)
+#endif
+
 #define FERRY_IMPL_UNUSED __attribute__((unused))
 #define FERRY_IMPL_PRAGMA(...) _Pragma(#__VA_ARGS__)
 

@@ -42,22 +42,12 @@ FERRY_IMPL_INLINE void ferry_impl_set_mailbox(FERRY_IMPL_UNUSED uintptr_t mailbo
 #endif
 }
 
-// Clang 22 may have no device runtime, and only a bare kernel needs none. It gets the grid that the
-// host's pass names.
-#if __clang_major__ == 19 || defined(FERRY_IMPL_EMULATED_PASS)
-#define FERRY_IMPL_CONNECTOR_GRID
-#elif FERRY_IMPL_GPU_PASS
-#define FERRY_IMPL_CONNECTOR_GRID teams ompx_bare num_teams(1) thread_limit(1)
-#else
-#define FERRY_IMPL_CONNECTOR_GRID teams num_teams(1) thread_limit(1)
-#endif
-
 // Clang names a kernel after its file, and the loader would merge those of two libraries.
 #ifndef FERRY_IMPL_SINGLE_HEADER
 #line 1 __BASE_FILE__
 #endif
 static inline void ferry_impl_connect(FERRY_IMPL_UNUSED int device, uintptr_t mailbox) {
-#pragma omp target FERRY_IMPL_CONNECTOR_GRID device(device)
+#pragma omp target FERRY_IMPL_ONE_THREAD device(device)
     ferry_impl_set_mailbox(mailbox);
 }
 #else
