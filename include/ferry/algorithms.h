@@ -7,8 +7,8 @@
  *    They must share one space, where the work runs. Each is evaluated once.
  *  - An output may overlap an input. Two outputs must not overlap.
  *  - Scratch is kept for later calls, until ferry_pool_trim() or the last ferry_finalize().
- *  - A macro that takes a reducer, a condition or a comparison, or that searches or finds runs, is
- *    a launch: its kernel is compiled where it is written, for the types that it is given.
+ *  - A macro that takes a reducer, a condition or a comparison, or that searches or finds runs,
+ *    expands to a kernel at the call site, so its file needs the flags that loops need.
  *
  *  A `reducer` is a reducer's name, such as `FERRY_SUM`, or `FERRY_REDUCER, join, identity`.
  *  Numbers are ordered by `<`, and every NaN comes after infinity and is equal to other NaNs. */
@@ -31,8 +31,8 @@
  *  Every sort is stable, and needs scratch for one copy of what it sorts.
  *  @{ */
 
-/** Sorts integers, floats or doubles, least first. -0 comes before 0. NaNs come last, in an order
- *  that depends only on their bits. */
+/** Sorts integers, floats or doubles in ascending order. -0 comes before 0. NaNs come last, in an
+ *  order that depends only on their bits. */
 #define FERRY_SORT(keys) (FERRY_IMPL_REQUIRE_KEYS(keys), ferry_impl_sort(FERRY_IMPL_OUTPUT(keys)))
 
 /** FERRY_SORT, with each of @p values, of any type, following its key. */
@@ -56,7 +56,7 @@
 
 /** @}
  *  @name Scans and runs
- *  A run is a stretch of equal adjacent keys. Keys are integers, floats or doubles.
+ *  A run is a sequence of equal adjacent keys. Keys are integers, floats or doubles.
  *  @{ */
 
 /** `FERRY_INCLUSIVE_SCAN(out, in, reducer)` sets `out[i]` to the result over `in[0]` to `in[i]`,
@@ -68,8 +68,8 @@
 #define FERRY_EXCLUSIVE_SCAN(out, in, ...) \
     FERRY_IMPL_ARRAY_SCAN("FERRY_EXCLUSIVE_SCAN", false, out, in, __VA_ARGS__)
 
-/** `FERRY_INCLUSIVE_SCAN_BY_KEY(out, keys, values, reducer)` is a segmented scan: it starts afresh
- *  with each run of @p keys. */
+/** `FERRY_INCLUSIVE_SCAN_BY_KEY(out, keys, values, reducer)` is a segmented scan: it restarts at
+ *  each run of @p keys. */
 #define FERRY_INCLUSIVE_SCAN_BY_KEY(out, keys, values, ...)                                      \
     FERRY_IMPL_SCAN_BY_KEY("FERRY_INCLUSIVE_SCAN_BY_KEY", FERRY_IMPL_THROUGH_ELEMENT, out, keys, \
                            values, __VA_ARGS__)
@@ -81,7 +81,7 @@
 
 /** `FERRY_REDUCE_BY_KEY(run_keys, results, &count, keys, values, reducer)` stores each run's first
  *  key and the result over its values, and sets the int64_t `*count` to the number of runs.
- *  @retval FERRY_ERR_LIMIT An output is shorter than that. */
+ *  @retval FERRY_ERR_LIMIT An output has fewer elements than there are runs. */
 #define FERRY_REDUCE_BY_KEY(run_keys, results, count, keys, values, ...) \
     FERRY_IMPL_REDUCE_BY_KEY(run_keys, results, count, keys, values, __VA_ARGS__)
 
@@ -127,8 +127,8 @@
 
 /** Divides the interval from @p lower up to but excluding @p upper into one equal bin for each
  *  element of @p counts, and sets that element to the number of @p samples in the bin. Samples
- *  outside the interval, and NaNs, are left out. Integers between whole bounds are binned exactly.
- */
+ *  outside the interval, and NaNs, are left out. Integer samples are binned exactly if the bounds
+ *  are whole numbers. */
 #define FERRY_HISTOGRAM(counts, samples, lower, upper)                    \
     (FERRY_IMPL_REQUIRE_COUNTS(counts), FERRY_IMPL_REQUIRE_KEYS(samples), \
      ferry_impl_histogram(FERRY_IMPL_OUTPUT(counts), FERRY_IMPL_INPUT(samples), lower, upper))
@@ -142,11 +142,11 @@
 #define FERRY_UPPER_BOUND(positions, sorted, values) \
     FERRY_IMPL_SEARCH_NUMBERS("FERRY_UPPER_BOUND", true, positions, sorted, values)
 
-/** FERRY_LOWER_BOUND in the order of FERRY_SORT_WITH. */
+/** FERRY_LOWER_BOUND for a view that is sorted by @p less, as in FERRY_SORT_WITH. */
 #define FERRY_LOWER_BOUND_WITH(positions, sorted, values, less) \
     FERRY_IMPL_SEARCH("FERRY_LOWER_BOUND_WITH", false, positions, sorted, values, less)
 
-/** FERRY_UPPER_BOUND in the order of FERRY_SORT_WITH. */
+/** FERRY_UPPER_BOUND for a view that is sorted by @p less, as in FERRY_SORT_WITH. */
 #define FERRY_UPPER_BOUND_WITH(positions, sorted, values, less) \
     FERRY_IMPL_SEARCH("FERRY_UPPER_BOUND_WITH", true, positions, sorted, values, less)
 
@@ -161,8 +161,8 @@
     (FERRY_IMPL_REQUIRE_ALIKE(out, in), FERRY_IMPL_REQUIRE_INTEGERS(indices), \
      ferry_impl_gather(FERRY_IMPL_OUTPUT(out), FERRY_IMPL_INPUT(in), FERRY_IMPL_INPUT(indices)))
 
-/** Sets `out[indices[i]]` to `in[i]`. An element that several indices name gets one of their
- *  values, or if it is a struct or complex, possibly parts of several.
+/** Sets `out[indices[i]]` to `in[i]`. If an index repeats, its element gets one of the values. A
+ *  struct or a complex number may then get parts of several.
  *  @retval FERRY_ERR_SHAPE An index lies outside @p out. */
 #define FERRY_SCATTER(out, in, indices)                                       \
     (FERRY_IMPL_REQUIRE_ALIKE(out, in), FERRY_IMPL_REQUIRE_INTEGERS(indices), \

@@ -1,9 +1,9 @@
 /** @file
  *  Atomic operations on 32-bit and 64-bit integers, float and double.
  *
- *  They are atomic among the threads of one space, on that space's own memory or on scratch. They
- *  order no other access: see ferry_memory_fence(). Each evaluates its arguments once, and all but
- *  FERRY_ATOMIC_STORE return the value that was there before. */
+ *  They are atomic among the threads of one space, on that space's own memory or on scratch. Their
+ *  memory order is relaxed; see ferry_memory_fence(). Each evaluates its arguments once, and all
+ *  but FERRY_ATOMIC_STORE return the value that was there before. */
 #ifndef FERRY_IMPL_PUBLIC_ATOMIC_H
 #define FERRY_IMPL_PUBLIC_ATOMIC_H
 
@@ -21,12 +21,12 @@
 #define FERRY_ATOMIC_SUB(pointer, value) \
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_subtract, pointer, #pointer)(pointer, value)
 
-/** Keeps the lesser of the two. A NaN @p value is ignored, -0 is less than 0, and `*pointer` must
- *  not be NaN. */
+/** Stores the minimum of `*pointer` and @p value. A NaN @p value is ignored, -0 is less than 0, and
+ *  `*pointer` must not be NaN. */
 #define FERRY_ATOMIC_MIN(pointer, value) \
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_least, pointer, #pointer)(pointer, value)
 
-/** Keeps the greater of the two, by the rules of FERRY_ATOMIC_MIN. */
+/** Stores the maximum of `*pointer` and @p value, by the rules of FERRY_ATOMIC_MIN. */
 #define FERRY_ATOMIC_MAX(pointer, value) \
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_greatest, pointer, #pointer)(pointer, value)
 
@@ -46,7 +46,8 @@
 #define FERRY_ATOMIC_EXCHANGE(pointer, value) \
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_exchange, pointer, #pointer)(pointer, value)
 
-/** Stores @p desired if `*pointer` has the bits of @p expected. It did so if it returns those. */
+/** Stores @p desired if `*pointer` is bitwise equal to @p expected. The exchange happened if the
+ *  value that is returned is bitwise equal to @p expected. */
 #define FERRY_ATOMIC_COMPARE_EXCHANGE(pointer, expected, desired)         \
     FERRY_IMPL_NUMBER_ATOMIC(ferry_impl_atomic_compare_exchange, pointer, \
                              #pointer)(pointer, expected, desired)

@@ -1,5 +1,6 @@
 /** @file
- *  Copying and filling views. These are host calls; they have finished when they return. */
+ *  Copying and filling views. These are host calls. They have finished when they return, except
+ *  that inside FERRY_ASYNC or FERRY_BATCH a fill or a copy within the space is only queued. */
 #ifndef FERRY_IMPL_PUBLIC_COPY_H
 #define FERRY_IMPL_PUBLIC_COPY_H
 
@@ -16,10 +17,10 @@
  *  The extents must agree. The spaces, strides and lower bounds need not, and the views may
  *  overlap. Memory between the destination's elements is left alone.
  *
- *  Arithmetic types convert, except complex to real, with one result on every space:
+ *  Arithmetic types convert, except complex to real, with the same result on every space:
  *  - to an integer, a value is truncated towards zero and then clamped; NaN gives 0;
  *  - to a floating type, it is rounded to nearest; one that is too large gives infinity;
- *  - to `bool`, all but zero give true.
+ *  - to `bool`, any value but zero gives true.
  *  @retval FERRY_ERR_SHAPE The extents differ; nothing is written. */
 #define FERRY_COPY(destination, ...) \
     FERRY_IMPL_CAT(FERRY_IMPL_COPY_, FERRY_IMPL_COUNT(__VA_ARGS__))(destination, __VA_ARGS__)

@@ -1,8 +1,9 @@
 /** @file
  *  Printing and asserting, in kernels on every space and in host code.
  *
- *  Compiling a file with -DFERRY_CHECKED turns on its FERRY_ASSERTs, has each FERRY_AT check its
- *  view and indices, and has its host launches look for races. Faults go to the error handler. */
+ *  Compiling a file with -DFERRY_CHECKED turns on the checked mode for it: FERRY_ASSERT is
+ *  evaluated, FERRY_AT checks its view and indices, and launches on the host are checked for races.
+ *  Faults go to the error handler. */
 #ifndef FERRY_IMPL_PUBLIC_DEBUG_H
 #define FERRY_IMPL_PUBLIC_DEBUG_H
 
@@ -17,8 +18,8 @@
 #define FERRY_PRINTF(...) FERRY_IMPL_PRINTF(__VA_ARGS__)
 
 /** `FERRY_ASSERT(condition)`, or `FERRY_ASSERT(condition, format, ...)`, reports FERRY_ERR_CHECK if
- *  the condition is false. A kernel carries on, and the handler is called when it ends. Without
- *  -DFERRY_CHECKED nothing is evaluated. */
+ *  the condition is false. A kernel keeps running, and the error handler is called when it ends.
+ *  Without -DFERRY_CHECKED nothing is evaluated. */
 #define FERRY_ASSERT(...) FERRY_IMPL_ASSERT(#__VA_ARGS__, __VA_ARGS__)
 
 #endif

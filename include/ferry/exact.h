@@ -21,8 +21,8 @@ typedef struct ferry_exact_sum ferry_exact_sum;
 FERRY_DEFINE_VIEW(ferry_exact_sum);
 /** @endcond */
 
-/** A reducer for a double, or for a ferry_exact_sum. It goes wherever FERRY_SUM does, except in a
- *  scan or a FERRY_ARRAY. The body can use the variable only in FERRY_EXACT_ADD. */
+/** A reducer for a double, or for a ferry_exact_sum. It can be used wherever FERRY_SUM can, except
+ *  in a scan or a FERRY_ARRAY. The body can use the variable only in FERRY_EXACT_ADD. */
 #define FERRY_EXACT_SUM(variable) \
     (ferry_reducer, FERRY_IMPL_EXACT, variable, (FERRY_IMPL_EXACT_ELEMENT, ~), ~)
 

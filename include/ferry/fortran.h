@@ -10,8 +10,8 @@
 
 #include <ferry/view.h>
 
-/** What Fortran's `ferry_array(x)` gives: the address, type, bounds and strides of `x`. A C
- *  function takes a pointer to it. */
+/** The descriptor that Fortran's `ferry_array(x)` returns: the address, type, bounds and strides of
+ *  `x`. A C function takes a pointer to it. */
 typedef struct ferry_impl_fortran_array ferry_array;
 
 /** Makes @p view, which is given by address, a view of the Fortran array that @p array describes.

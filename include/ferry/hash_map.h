@@ -12,10 +12,10 @@
 
 #include <ferry/impl/hash_map.h>
 
-/** Copied by value, like a view. Its members are private. */
+/** A hash map's handle, which is copied by value, like a view. Its members are private. */
 typedef struct ferry_hash_map ferry_hash_map;
 
-/** In place of a slot: the key is absent, or the map is full. */
+/** Returned in place of a slot when the key is absent, or the map is full. */
 #define FERRY_NO_SLOT INT64_C(-1)
 
 /** @name On the host
@@ -23,7 +23,7 @@ typedef struct ferry_hash_map ferry_hash_map;
 
 /** Makes an empty map for exactly @p capacity keys. Release it with ferry_hash_map_destroy().
  *  @retval FERRY_ERR_ARGUMENT The capacity is negative.
- *  @retval FERRY_ERR_LIMIT No memory is large enough.
+ *  @retval FERRY_ERR_LIMIT The capacity is too large for any memory.
  *  @retval FERRY_ERR_NOMEM The space is full. */
 FERRY_IMPL_API ferry_status ferry_hash_map_create(ferry_hash_map *map, ferry_space space,
                                                   const char *label, int64_t capacity);
@@ -31,7 +31,7 @@ FERRY_IMPL_API ferry_status ferry_hash_map_create(ferry_hash_map *map, ferry_spa
 /** Frees a map, by the rules of FERRY_VIEW_DESTROY. */
 FERRY_IMPL_API ferry_status ferry_hash_map_destroy(ferry_hash_map *map);
 
-/** Removes every key, and forgets any that were refused. */
+/** Removes every key, and resets the failure that ferry_hash_map_check() reports. */
 FERRY_IMPL_API ferry_status ferry_hash_map_clear(ferry_hash_map map);
 
 /** Sets @p size to the number of keys. */
@@ -45,14 +45,15 @@ FERRY_IMPL_API ferry_status ferry_hash_map_check(ferry_hash_map map);
  *  @name In the map's space
  *  @{ */
 
-/** The number of slots: more than the capacity, and at most three times it plus two. This one can
- *  be called anywhere. */
+/** The number of slots: more than the capacity, and at most three times it plus two. This function
+ *  can also be called on the host. */
 FERRY_IMPL_INLINE int64_t ferry_hash_map_slots(ferry_hash_map map) {
     return (int64_t)map.ferry_impl_mask + FERRY_IMPL_MAP_ZERO_KEY + 1;
 }
 
-/** The slot of @p key, which is added if it is absent; FERRY_NO_SLOT if the map is full of others.
- *  @p is_new may be NULL. Of all the calls for one key, just one sets it to true. */
+/** Inserts @p key if it is absent, and returns its slot, or FERRY_NO_SLOT if it is absent and the
+ *  map is full. Of all the calls for one key, exactly one sets `*is_new` to true. @p is_new may be
+ *  NULL. */
 FERRY_IMPL_INLINE int64_t ferry_hash_map_insert(ferry_hash_map map, uint64_t key, bool *is_new) {
     uint64_t slot = ferry_impl_map_home(map, key);
     const ferry_impl_map_outcome outcome =
@@ -68,7 +69,8 @@ FERRY_IMPL_INLINE int64_t ferry_hash_map_find(ferry_hash_map map, uint64_t key) 
                                                                       : FERRY_NO_SLOT;
 }
 
-/** Whether a key has @p slot. If so, sets @p key. Loop over the slots to visit every key. */
+/** Returns whether @p slot is occupied, and if so stores its key in `*key`. Loop over the slots to
+ *  visit every key. */
 FERRY_IMPL_INLINE bool ferry_hash_map_key(ferry_hash_map map, int64_t slot, uint64_t *key) {
     if (slot < 0 || slot >= ferry_hash_map_slots(map)) return false;
     const uint64_t word = FERRY_ATOMIC_LOAD(map.ferry_impl_words.data + slot);

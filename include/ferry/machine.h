@@ -1,5 +1,5 @@
 /** @file
- *  What each space is like, and how the processes of a job are placed on a machine. */
+ *  The properties of each space, and how the processes of a job are placed on a machine. */
 #ifndef FERRY_IMPL_PUBLIC_MACHINE_H
 #define FERRY_IMPL_PUBLIC_MACHINE_H
 
@@ -9,8 +9,8 @@
 
 #include <ferry/space.h>
 
-/** Facts about a space. A number that is unknown is 0, and a text "". The texts last until the last
- *  ferry_finalize(). */
+/** Facts about a space. An unknown number is 0, and an unknown string is "". The strings are valid
+ *  until the last ferry_finalize(). */
 typedef struct {
     bool is_gpu; /**< False for the host, serial and emulated spaces. */
     const char *vendor; /**< "nvidia", "amd", "host" or "emulated". */
@@ -36,7 +36,7 @@ FERRY_IMPL_API ferry_status ferry_space_query(ferry_space space, ferry_space_inf
  *  At most @p capacity are stored, and @p count receives how many there are. */
 FERRY_IMPL_API ferry_status ferry_space_list(ferry_space *spaces, int capacity, int *count);
 
-/** Why ferry_default_space() is what it is, or "" when Ferry is not running. */
+/** The reason why ferry_init() chose the default space, or "" when Ferry is not running. */
 FERRY_IMPL_API const char *ferry_default_space_reason(void);
 
 /** A GPU in a machine, whether or not this program can use it. */
@@ -50,7 +50,7 @@ typedef struct {
     const char *problem; /**< Why it cannot be used, with the remedy; else NULL. */
 } ferry_gpu;
 
-/** What one local rank gets. */
+/** The GPU and CPUs that are assigned to one local rank. */
 typedef struct {
     const ferry_gpu *gpu; /**< NULL when there is none to use. */
     const char *cpus; /**< Such as "0-11,48-59". */
@@ -60,20 +60,20 @@ typedef struct {
 typedef struct {
     const char *model; /**< The processor's name, or "". */
     const char *cpus; /**< The hardware threads that the cpuset allows. */
-    int packages; /**< Of those hardware threads, as are the next three. */
+    int packages; /**< Sockets. This and the next three count only what `cpus` covers. */
     int numa_nodes; /**< Nodes without CPUs are not counted. */
     int cores; /**< A core has one or more hardware threads. */
     int core_kinds; /**< More than 1 on a hybrid processor. */
     size_t total_memory; /**< In bytes. */
     int gpu_count; /**< The length of `gpus`. */
-    const ferry_gpu *gpus; /**< By PCI id. */
+    const ferry_gpu *gpus; /**< Sorted by PCI id. */
     int rank_count; /**< The length of `ranks`. */
-    const ferry_placement *ranks; /**< What ferry_init() gives ranks that nothing has bound. */
+    const ferry_placement *ranks; /**< What ferry_init() assigns to ranks that are not bound. */
 } ferry_machine;
 
-/** Describes a machine, and plans for @p ranks local ranks on it, which may be 0.
- *  @p topology names a file written by `lstopo FILE.xml`. NULL stands for this machine, whose GPUs
- *  are then tried, so Ferry must be running. Release the result with ferry_machine_destroy().
+/** Describes a machine, and plans for @p ranks local ranks on it, which may be 0. @p topology names
+ *  a file written by `lstopo FILE.xml`. NULL stands for this machine, whose GPUs are then probed,
+ *  so Ferry must be running. Release the result with ferry_machine_destroy().
  *  @retval FERRY_ERR_IO The file cannot be read.
  *  @retval FERRY_ERR_FORMAT It is not a topology. */
 FERRY_IMPL_API ferry_status ferry_machine_create(const ferry_machine **machine,

@@ -10,8 +10,9 @@
 #include <ferry/view.h>
 
 /** Writes @p view, from any space, to @p path as `numpy.save` would, and returns a ferry_status.
- *  Lower bounds are not stored, and a user's type is stored as raw bytes. The new file replaces the
- *  old in one step, once it is complete on disk, so no failure or kill damages the old one.
+ *  Lower bounds are not stored, and a user-defined type is stored as raw bytes. The new file
+ *  replaces the old one atomically, once it is complete on disk, so a failure or a killed process
+ *  never damages the old one.
  *  @retval FERRY_ERR_IO The file could not be written. */
 #define FERRY_NPY_SAVE(path, view) ferry_impl_npy_save(path, FERRY_IMPL_PASS(view))
 

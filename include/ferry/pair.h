@@ -1,9 +1,10 @@
 /** @file
  *  Pairs: a host view and a device view of the same data, copied only when one has changed.
  *
- *  Sync a side before using it, and say when you have changed it. Copies of a pair share that
- *  record. On a host space the two views are one allocation and nothing is ever copied, but the
- *  rules and the errors are the same. All but FERRY_PAIR_IS_STALE return a ferry_status. */
+ *  Sync a side before using it, and mark it as changed after you write to it. Copies of a pair
+ *  share the record of which side has changed. On a host space the two views are one allocation and
+ *  nothing is ever copied, but the rules and the errors are the same. All but FERRY_PAIR_IS_STALE
+ *  return a ferry_status. */
 #ifndef FERRY_IMPL_PUBLIC_PAIR_H
 #define FERRY_IMPL_PUBLIC_PAIR_H
 
@@ -24,14 +25,14 @@ typedef enum {
 #define FERRY_PAIR(T, rank) FERRY_IMPL_PAIR_TYPE(T, rank)
 
 /** As FERRY_VIEW_CREATE, with `device` in @p space. Both sides get the same layout; FERRY_PINNED
- *  pins the host's. Release the pair with FERRY_PAIR_DESTROY, not view by view. */
+ *  pins the host side. Release the pair with FERRY_PAIR_DESTROY, not view by view. */
 #define FERRY_PAIR_CREATE(pair, space, label, ...)                               \
     ferry_impl_pair_create(pair, FERRY_IMPL_TYPE_OF((pair)->host), space, label, \
                            FERRY_IMPL_SHAPE(&(pair)->host, __VA_ARGS__))
 
 /** As FERRY_VIEW_WRAP: makes a pair whose host side is the caller's memory at @p pointer, with
- *  `device` in @p space. The host side starts as the changed one. FERRY_PAIR_DESTROY syncs
- *  that memory and leaves it to the caller, so free it afterwards. The pair cannot be resized. */
+ *  `device` in @p space. The host side starts as the changed one. FERRY_PAIR_DESTROY syncs that
+ *  memory but does not free it, so it must outlive the pair. The pair cannot be resized. */
 #define FERRY_PAIR_WRAP(pair, space, pointer, ...)                                \
     ferry_impl_pair_wrap(pair, FERRY_IMPL_TYPE_OF((pair)->host), space, #pointer, \
                          FERRY_IMPL_ELEMENTS((pair)->host, pointer),              \
@@ -46,15 +47,15 @@ typedef enum {
 #define FERRY_PAIR_DESTROY(pair) ferry_impl_pair_destroy(pair, FERRY_IMPL_TYPE_OF((pair)->host))
 
 /** Records that @p side has changed.
- *  @retval FERRY_ERR_STATE So has the other. Both are remembered, so that neither is overwritten:
- *  syncs fail until FERRY_PAIR_KEEP chooses one. */
+ *  @retval FERRY_ERR_STATE The other side has changed too. Neither is overwritten, and syncs fail
+ *          until FERRY_PAIR_KEEP chooses one. */
 #define FERRY_PAIR_CHANGED(pair, side) ferry_impl_pair_changed((pair).host.ferry_impl_id, side)
 
 /** Brings @p side up to date, copying only if the other side has changed.
  *  @retval FERRY_ERR_STATE Both sides have changed; nothing is copied. */
 #define FERRY_PAIR_SYNC(pair, side) ferry_impl_pair_sync(FERRY_IMPL_PASS_PAIR(pair), side)
 
-/** Records that @p side has changed, and gives up any change to the other. Use it before
+/** Records that @p side has changed, and discards any change to the other side. Use it before
  *  overwriting every element, which needs no sync first. */
 #define FERRY_PAIR_KEEP(pair, side) ferry_impl_pair_keep((pair).host.ferry_impl_id, side)
 

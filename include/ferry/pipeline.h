@@ -1,13 +1,14 @@
 /** @file
- *  Composable arrays: pipelines that the preprocessor turns into one loop, with no storage.
+ *  Composable arrays: pipelines that the preprocessor turns into one loop, with no intermediate
+ *  arrays.
  *
- *  A pull array is a length and a rule for each element; it has rank 1 or 2, and its indices start
- *  at 0. A view is one. A push array, of rank 1, brings its own loops, which write each value to
- *  its index. A pipeline is an array followed by up to twelve stages, which apply from left to
- *  right.
+ *  A pull array is a length and a rule, which is an expression that computes each element. It has
+ *  rank 1 or 2, and its indices start at 0. Every view is a pull array. A push array has rank 1,
+ *  and runs loops of its own that write each value to its index. A pipeline is an array followed by
+ *  up to twelve stages, which apply from left to right.
  *
- *  Arrays are syntax, not values: name one with a macro. Views, lengths and bounds are evaluated
- *  once; a rule is evaluated for each element that is read. */
+ *  Arrays exist only in the preprocessor, so name one with a macro, not a variable. Views, lengths
+ *  and bounds are evaluated once; a rule is evaluated for each element that is read. */
 #ifndef FERRY_IMPL_PUBLIC_PIPELINE_H
 #define FERRY_IMPL_PUBLIC_PIPELINE_H
 
@@ -40,7 +41,7 @@
 #define FERRY_PULL_ZIP(other, x, y, ...) \
     (FERRY_IMPL_PIPE_ZIP, FERRY_IMPL_PIPE_OPERAND(other), x, y, (__VA_ARGS__))
 
-/** The last element first. */
+/** The elements in reverse order. */
 #define FERRY_PULL_REVERSE (FERRY_IMPL_PIPE_REVERSE, ~)
 
 /** The elements from @p begin up to, but not including, @p end. */
@@ -79,13 +80,14 @@
 
 /** @}
  *  @name Running a pipeline
- *  A launch reports shapes that do not fit to the error handler. Inside a team, such shapes stop
- *  the program.
+ *  If shapes do not match, a launch calls the error handler. Inside a team, a mismatch stops the
+ *  program.
  *  @{ */
 
 /** `FERRY_PARALLEL_STORE(space, destination, pipeline...);` is one launch. @p destination has the
- *  pipeline's shape. It is a view or, for a pull array, a FERRY_PIPE that only picks from one. The
- *  pipeline may read the destination: it sees the old elements, at the cost of a temporary view. */
+ *  pipeline's shape. It is a view or, for a pull array, a FERRY_PIPE that only selects or
+ *  rearranges a view's elements. The pipeline may read the destination: it sees the old elements,
+ *  at the cost of a temporary view. */
 #define FERRY_PARALLEL_STORE(space, destination, ...)                                        \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_LAUNCH, space, FERRY_IMPL_PIPE_OPERAND(destination), \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
@@ -96,8 +98,8 @@
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_FOLD, space, x, FERRY_IMPL_PIPE_OPERAND(array), __VA_ARGS__)
 
 /** `FERRY_TEAM_STORE(team, destination, pipeline...);` is FERRY_PARALLEL_STORE within a team. No
- *  barrier follows it. Its elements are written in no set order, so like the indices of a loop,
- *  none may overwrite what another reads. */
+ *  barrier follows it. Its elements are written in any order, so none may overwrite what another
+ *  reads. */
 #define FERRY_TEAM_STORE(team, destination, ...)                                                \
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_TEAM_STORE, team, FERRY_IMPL_PIPE_OPERAND(destination), \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
@@ -109,8 +111,9 @@
     FERRY_IMPL_PIPE_RUN(FERRY_IMPL_PIPE_FORCE, team, storage, \
                         FERRY_IMPL_PIPE_OPERAND(FERRY_PIPE(__VA_ARGS__)))
 
-/** `FERRY_THREAD_SCRATCH(T, name, extents...);` declares `name`, an uninitialised row-major view of
- *  the thread's own. The extents are constants. If its indices are too, it lives in registers. */
+/** `FERRY_THREAD_SCRATCH(T, name, extents...);` declares `name`, an uninitialised row-major view
+ *  that is private to the thread. The extents must be constants. If it is indexed only by
+ *  constants, it is kept in registers. */
 #define FERRY_THREAD_SCRATCH(T, name, ...)                                                        \
     T ferry_impl_elements_of_##name[1 FERRY_IMPL_EACH(FERRY_IMPL_PIPE_TIMES, ~, __VA_ARGS__)];    \
     FERRY_VIEW(T, FERRY_IMPL_COUNT(__VA_ARGS__)) name = {.data = ferry_impl_elements_of_##name,   \

@@ -11,7 +11,7 @@
 
 #include <ferry/view.h>
 
-/** Choices for FERRY_VIEW_PRINT_WITH. Zero every field that you do not set. */
+/** Options for FERRY_VIEW_PRINT_WITH. Zero every field that you do not set. */
 typedef struct {
     /** A view of more elements than this shows three indices at each end of each axis. 0 means
      *  1000; INT64_MAX shows everything. */

@@ -13,7 +13,8 @@
 
 #include <ferry/impl/random.h>
 
-/** A place in a stream. Copying it copies the stream. Its members are private. */
+/** A generator: a position in a stream. A copy repeats the same numbers. Its members are
+ *  private. */
 typedef struct {
     /** @cond */
     uint64_t ferry_impl_seed, ferry_impl_stream, ferry_impl_position;
@@ -21,13 +22,13 @@ typedef struct {
     /** @endcond */
 } ferry_random;
 
-/** The start of one stream of @p seed. */
+/** A generator at the start of stream number @p stream of @p seed. */
 FERRY_IMPL_INLINE ferry_random ferry_random_stream(uint64_t seed, uint64_t stream) {
     return (ferry_random){seed, stream, 0, 0};
 }
 
-/** One draw. Draws 2n and 2n + 1 are Philox's output, low words first, for the key `seed` and the
- *  counter `n + 2^64 stream`. */
+/** 64 random bits, which are one draw. Draws 2n and 2n + 1 are Philox's output, low words first,
+ *  for the key `seed` and the counter `n + 2^64 stream`. */
 FERRY_IMPL_INLINE uint64_t ferry_random_bits(ferry_random *generator) {
     const uint64_t position = generator->ferry_impl_position++;
     if (position % 2 == 1) return generator->ferry_impl_spare;
@@ -38,7 +39,7 @@ FERRY_IMPL_INLINE uint64_t ferry_random_bits(ferry_random *generator) {
     return block.low;
 }
 
-/** Passes over @p draws in constant time. */
+/** Skips ahead by @p draws draws, in constant time. */
 FERRY_IMPL_INLINE void ferry_random_skip(ferry_random *generator, uint64_t draws) {
     generator->ferry_impl_position += draws;
     if (generator->ferry_impl_position % 2 == 0) return;

@@ -12,9 +12,9 @@
 #include <ferry/view.h>
 
 /** `FERRY_SCATTERING(space, views...)` is followed by a block, whose launches on @p space may use
- *  FERRY_SCATTER_ADD on the views. Name each by its identifier. Their elements are 32-bit or 64-bit
- *  integers, floats or doubles, and have a launch's sums once it has finished. The block's launches
- *  come from the host thread that opened it. */
+ *  FERRY_SCATTER_ADD on the views. Each view must be a plain variable. Its elements are 32-bit or
+ *  64-bit integers, floats or doubles, and hold a launch's sums once that launch has finished. The
+ *  block's launches must come from the host thread that opened it. */
 #define FERRY_SCATTERING(space, ...)                           \
     FERRY_IMPL_BEGIN_LAYERS FERRY_IMPL_SCOPE FERRY_IMPL_LET(   \
         const ferry_space ferry_impl_scatter_space_ = (space)) \

@@ -1,8 +1,9 @@
 /** @file
  *  Errors.
  *
- *  A function that returns ferry_status changes nothing when it fails, and leaves a message for
- *  ferry_last_error(). A launch has no return value, so its errors go to a handler. */
+ *  Unless it says otherwise, a function that returns ferry_status changes nothing when it fails. It
+ *  leaves a message for ferry_last_error(). A launch has no return value, so its errors go to a
+ *  handler. */
 #ifndef FERRY_IMPL_PUBLIC_STATUS_H
 #define FERRY_IMPL_PUBLIC_STATUS_H
 
@@ -17,7 +18,7 @@ typedef enum {
     FERRY_OK = 0, /**< Success. */
     FERRY_ERR_ARGUMENT, /**< An argument is invalid. */
     FERRY_ERR_STATE, /**< The call is not allowed now, for example before ferry_init(). */
-    FERRY_ERR_SPACE, /**< The space does not exist, or cannot run this program's code. */
+    FERRY_ERR_SPACE, /**< A space cannot be used, or cannot access the memory that it was given. */
     FERRY_ERR_SHAPE, /**< Extents disagree, or an index lies outside them. */
     FERRY_ERR_NOMEM, /**< The space is out of memory. */
     FERRY_ERR_LIMIT, /**< The request exceeds a limit of the space or of a container. */

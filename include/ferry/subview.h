@@ -11,9 +11,9 @@
 #include <ferry/view.h>
 
 /** Makes `*part` a view of some of @p whole, given one selector for each of its axes, and returns a
- *  ferry_status. The part's rank is the number of axes kept; its elements may add const. It owns
- *  nothing, and is valid for as long as @p whole is. This works in kernels too, where a failure on
- *  a device leaves no message.
+ *  ferry_status. The part's rank is the number of axes kept; its element type may add `const`. It
+ *  owns nothing, and is valid for as long as @p whole is. This works in kernels too, where a
+ *  failure on a device leaves no message.
  *  @retval FERRY_ERR_SHAPE A selector reaches outside @p whole; `*part` is unchanged. */
 #define FERRY_SUBVIEW(part, whole, ...)                                                     \
     (FERRY_IMPL_CHECK_SUBVIEW(part, whole, __VA_ARGS__),                                    \

@@ -4,7 +4,7 @@
 #define FERRY_IMPL_PUBLIC_VERSION_H
 
 #define FERRY_VERSION_MAJOR 2 /**< Rises when a program may need changes. */
-#define FERRY_VERSION_MINOR 0 /**< Rises when something is added. Compile programs again. */
-#define FERRY_VERSION_PATCH 0 /**< Rises when faults are mended. */
+#define FERRY_VERSION_MINOR 0 /**< Rises when something is added. Recompile your programs. */
+#define FERRY_VERSION_PATCH 0 /**< Rises when bugs are fixed. */
 
 #endif

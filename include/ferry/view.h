@@ -1,9 +1,9 @@
 /** @file
  *  Views: arrays of rank 1 to 8 in a space.
  *
- *  A view is a small struct that is copied by value, like a pointer: copies name the same elements,
- *  and nothing is counted. Its one public member, `data`, is the address in the view's space of the
- *  element whose indices are all the first. A view set to `{0}` is empty. */
+ *  A view is a small struct that is copied by value, like a pointer: copies refer to the same
+ *  elements, and there is no reference count. Its one public member, `data`, is the address of its
+ *  first element, in the memory of the view's space. A view set to `{0}` is empty. */
 #ifndef FERRY_IMPL_PUBLIC_VIEW_H
 #define FERRY_IMPL_PUBLIC_VIEW_H
 
@@ -21,8 +21,9 @@
  *  type wherever it is written, so views can be parameters, results and members. */
 #define FERRY_VIEW(T, rank) FERRY_IMPL_VIEW_TYPE(T, rank)
 
-/** At file scope, once, lets FERRY_VIEW take the typedef or `struct tag` @p T. The arithmetic types
- *  and those of <stdint.h> need no definition. A typedef of one gives that type's views. */
+/** Defines the view types of @p T, which is a typedef or a `struct tag`. Write it once, at file
+ *  scope. The arithmetic types and those of <stdint.h> need no definition. A view of a typedef of
+ *  one of them has the same type as a view of the underlying type. */
 #define FERRY_DEFINE_VIEW(T) FERRY_IMPL_DEFINE_VIEW_NAMED(FERRY_IMPL_BARE_NAME(T), T)
 
 /** The same view with const elements. */
@@ -34,8 +35,8 @@
  *  @{ */
 
 /** The element at the given integer indices, one for each axis, as an lvalue. Each index is
- *  evaluated once. Use it only where the view's memory is: in its space's kernels, or in host code
- *  if it lives on the host. Compile with -DFERRY_CHECKED to have all this checked. */
+ *  evaluated once. Use it only where the view's memory is accessible: in its space's kernels, or in
+ *  host code if it lives on the host. Compile with -DFERRY_CHECKED to have all this checked. */
 #if FERRY_IMPL_IS_CHECKED
 #define FERRY_AT(view, ...) FERRY_IMPL_CHECKED_AT(view, __VA_ARGS__)
 #else
@@ -90,8 +91,8 @@
         FERRY_IMPL_LIKE(view, __VA_ARGS__, FERRY_IMPL_OPTION(NOTHING, 0, 0)))
 
 /** Gives a created view new extents or bounds. Elements whose indices remain keep their values, and
- *  the others are zero. The label, space, layout, padding and pinning stay, unless options follow.
- *  The memory moves, so earlier copies and subviews become invalid. */
+ *  the others are zero. The label, space, layout, padding and pinning stay the same, unless you
+ *  pass new options. The memory moves, so earlier copies and subviews become invalid. */
 #define FERRY_VIEW_RESIZE(view, ...) \
     ferry_impl_view_resize(view, FERRY_IMPL_TYPE_OF(*(view)), FERRY_IMPL_SHAPE(view, __VA_ARGS__))
 
@@ -134,11 +135,12 @@ typedef struct ferry_impl_view_option ferry_view_option;
     FERRY_IMPL_OPTION(STRIDES, FERRY_IMPL_COUNT(__VA_ARGS__), \
                       FERRY_IMPL_EACH(FERRY_IMPL_INTEGER_ITEM, ~, __VA_ARGS__))
 
-/** Rounds the room for the contiguous axis up to a multiple of @p elements. */
+/** Pads the contiguous axis to a multiple of @p elements. */
 #define FERRY_PADDED(elements) FERRY_IMPL_OPTION(PADDED, FERRY_IMPL_INTEGER(elements), 0)
 
-/** Page-locked host memory, which copies faster and which a GPU's kernels can also use. It is
- *  locked for the device given as the space, or else for the one in use; the view is the host's. */
+/** Page-locked host memory, which copies faster and which a GPU's kernels can also use. The view
+ *  belongs to the host. Its memory is pinned for the GPU that is given as the space, or else for
+ *  the GPU in use. */
 #define FERRY_PINNED FERRY_IMPL_OPTION(PINNED, 0, 0)
 
 /** Skips the zeroing. */
