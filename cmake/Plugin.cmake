@@ -37,7 +37,7 @@ function(ferry_compile_for_plugin output source)
     # The checks follow every path of a body, and run ten times faster when they are optimised.
     # Optimising the passes would take longer than they ever run.
     set(level -O0)
-    if(source MATCHES "/plugin/checks/[^/]*$")
+    if(source MATCHES "/plugin/(checks|cuda)/[^/]*$")
         set(level -O1)
     endif()
     set(flags ${level} -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -DNDEBUG -Wall -Wextra
@@ -68,7 +68,10 @@ function(ferry_build_plugin)
     set(objects "${to}/device/library.o")
     ferry_build_device_library(${objects})
     foreach(source IN LISTS sources)
-        string(REGEX MATCH "^checks/" folder "${source}")
+        set(folder "")
+        if(source MATCHES "^(checks|cuda)/") # The front end.
+            set(folder checks/)
+        endif()
         ferry_compile_for_plugin("${to}/${source}.o" "${from}/${source}"
                                  PRECOMPILED "${to}/${folder}precompiled.pch")
         list(APPEND objects "${to}/${source}.o")
@@ -82,7 +85,7 @@ function(ferry_build_plugin)
 
     file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${from}" "${from}/*.cpp" "${from}/*.h"
          "${from}/*.c" "${from}/*.inc")
-    list(FILTER files EXCLUDE REGEX "^checks/")
+    list(FILTER files EXCLUDE REGEX "^(checks|cuda)/")
     set(digests "")
     foreach(name IN LISTS files)
         file(SHA1 "${from}/${name}" digest)

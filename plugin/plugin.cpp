@@ -21,7 +21,9 @@ bool is_for_device(const Module &module) { return module.getModuleFlag("openmp-d
 struct preparation_pass : PassInfoMixin<preparation_pass> {
     static PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
         const ferry::unit_record unit = ferry::unit_record::take_from(module);
+        ferry::link_cpu_kernels(module, unit);
         ferry::restore_c_names(module);
+        ferry::prepare_cuda_code(module, unit);
         if (!is_for_device(module)) {
             ferry::separate_kernels(module, unit);
             ferry::record_touches(

@@ -34,14 +34,16 @@ inline void add_variable_entry(llvm::GlobalVariable &variable, llvm::StringRef n
     llvm::offloading::emitOffloadingEntry(*variable.getParent(), &variable, name, size, 0, 0,
                                           entry_section);
 }
-inline void limit_nvidia_registers(llvm::Function &kernel, unsigned most) {
+// `what` is maxnreg, maxntid or minctasm.
+inline void limit_nvidia_kernel(llvm::Function &kernel, llvm::StringRef what, unsigned most) {
     llvm::LLVMContext &context = kernel.getContext();
     llvm::Constant *limit = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), most);
     kernel.getParent()
         ->getOrInsertNamedMetadata("nvvm.annotations")
-        ->addOperand(llvm::MDNode::get(context, {llvm::ValueAsMetadata::get(&kernel),
-                                                 llvm::MDString::get(context, "maxnreg"),
-                                                 llvm::ValueAsMetadata::get(limit)}));
+        ->addOperand(llvm::MDNode::get(
+            context, {llvm::ValueAsMetadata::get(&kernel),
+                      llvm::MDString::get(context, what == "maxntid" ? "maxntidx" : what),
+                      llvm::ValueAsMetadata::get(limit)}));
 }
 #define FERRY_EXPANDER_ARGUMENTS(evolution, name) evolution, (evolution).getDataLayout(), name
 #define FERRY_DIAGNOSTIC_OPTIONS(engine) &(engine).getDiagnosticOptions()
@@ -53,8 +55,8 @@ inline void add_variable_entry(llvm::GlobalVariable &variable, llvm::StringRef n
     llvm::offloading::emitOffloadingEntry(*variable.getParent(), llvm::object::OFK_OpenMP,
                                           &variable, name, size, 0, 0);
 }
-inline void limit_nvidia_registers(llvm::Function &kernel, unsigned most) {
-    kernel.addFnAttr("nvvm.maxnreg", std::to_string(most));
+inline void limit_nvidia_kernel(llvm::Function &kernel, llvm::StringRef what, unsigned most) {
+    kernel.addFnAttr("nvvm." + what.str(), std::to_string(most));
 }
 #define FERRY_EXPANDER_ARGUMENTS(evolution, name) evolution, name
 #define FERRY_DIAGNOSTIC_OPTIONS(engine) (engine).getDiagnosticOptions()

@@ -2,10 +2,10 @@
  *  CUDA and HIP kernels, written in C, on any of Ferry's spaces. ferry.h does not include this.
  *
  *  Names from CUDA and HIP mean what they mean there; docs/cuda.md lists the differences.
- *  Everything runs on ferry_default_space(), and the first call starts Ferry.
+ *  Device 0 is ferry_default_space(), and the first call starts Ferry.
  *
- *  Under nvcc or hipcc this header includes the vendor's runtime instead, and defines the three
- *  FERRY_CUDA macros in its terms, so one source serves all compilers. */
+ *  Under nvcc, hipcc or ferry-nvcc this header includes that compiler's runtime instead, and
+ * defines the three FERRY_CUDA macros in its terms, so one source serves all compilers. */
 #ifndef FERRY_IMPL_PUBLIC_CUDA_H
 #define FERRY_IMPL_PUBLIC_CUDA_H
 
@@ -31,7 +31,8 @@
 #else
 
 #include <ferry/impl/cuda_device.h>
-#include <ferry/impl/cuda_runtime.h>
+#include <ferry/impl/cuda_names.h>
+#include <ferry/impl/cuda_vectors.h>
 #include <ferry/impl/hip_names.h>
 
 // nvcc includes these in every file.
@@ -42,10 +43,10 @@
 /** `FERRY_CUDA_LAUNCH(kernel, grid, block, shared_bytes, stream, arguments...);` stands for
  *  `kernel<<<grid, block, shared_bytes, stream>>>(arguments...);`.
  *
- *  `grid` and `block` are integers or dim3, and `stream` is 0. There may be up to 24 arguments;
- *  each is evaluated once and converted as in a call. The kernel has finished when the statement
- *  ends, except inside FERRY_ASYNC. A failure is left for cudaGetLastError(), and never goes to
- * Ferry's error handler. */
+ *  `grid` and `block` are integers or dim3. There may be up to 24 arguments; each is evaluated once
+ *  and converted as in a call. With the stream 0, the kernel has finished when the statement ends,
+ *  except inside FERRY_ASYNC. A failure is left for cudaGetLastError(), and never goes to Ferry's
+ *  error handler. */
 #define FERRY_CUDA_LAUNCH(kernel, grid, block, shared_bytes, ...) \
     FERRY_IMPL_CUDA_LAUNCH(kernel, grid, block, shared_bytes, __VA_ARGS__)
 
@@ -63,6 +64,7 @@
 #define __global__ FERRY_IMPL_CUDA_KERNEL
 #define __device__
 #define __host__
+#define __constant__
 #define __shared__ FERRY_IMPL_CUDA_SHARED
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __launch_bounds__(...)
@@ -177,86 +179,23 @@ FERRY_IMPL_CUDA_DEFINE_EXTREME(max, ferry_impl_cuda_greatest)
 #define __longlong_as_double(x) FERRY_IMPL_CUDA_BITS(long long, double, x)
 /** @} */
 
-/** @name Errors
- *  A call that fails also leaves its cause in ferry_last_error(), and in the calling thread's
- *  cudaGetErrorString() for that code. The codes have CUDA's numbers.
+/** @name Variables
+ *  Kernels see what the host last wrote to a file-scope variable, so these copy to and from the
+ *  host's. An offset and a cudaMemcpyKind may follow the byte count, and the Async forms need both
+ *  and a stream.
  *  @{ */
-typedef ferry_impl_cuda_error cudaError_t;
-#define cudaSuccess FERRY_IMPL_CUDA_SUCCESS
-#define cudaErrorInvalidValue FERRY_IMPL_CUDA_BAD_VALUE
-#define cudaErrorMemoryAllocation FERRY_IMPL_CUDA_NO_MEMORY
-#define cudaErrorInvalidConfiguration FERRY_IMPL_CUDA_BAD_SHAPE
-#define cudaErrorInvalidMemcpyDirection FERRY_IMPL_CUDA_BAD_DIRECTION
-#define cudaErrorNoDevice FERRY_IMPL_CUDA_NO_DEVICE
-#define cudaErrorInvalidDevice FERRY_IMPL_CUDA_BAD_DEVICE
-#define cudaErrorNoKernelImageForDevice FERRY_IMPL_CUDA_NO_IMAGE
-#define cudaErrorInvalidResourceHandle FERRY_IMPL_CUDA_BAD_HANDLE
-#define cudaErrorNotReady FERRY_IMPL_CUDA_NOT_READY
-#define cudaErrorLaunchOutOfResources FERRY_IMPL_CUDA_NO_RESOURCES
-#define cudaErrorLaunchFailure FERRY_IMPL_CUDA_FAILURE
-
-#define cudaGetLastError() ferry_impl_cuda_last_error(true)
-#define cudaPeekAtLastError() ferry_impl_cuda_last_error(false)
-#define cudaGetErrorName(error) ferry_impl_cuda_error_name(error)
-#define cudaGetErrorString(error) ferry_impl_cuda_error_text(error)
-/** @} */
-
-/** @name The device
- *  There is one, with ordinal 0, and it has only the null stream.
- *  @{ */
-typedef struct ferry_impl_cuda_stream *cudaStream_t;
-
-/** It has `name`, `totalGlobalMem`, `sharedMemPerBlock`, `warpSize`, `multiProcessorCount`,
- *  `maxThreadsPerBlock`, `maxThreadsDim` and `maxGridSize`. */
-typedef struct cudaDeviceProp cudaDeviceProp;
-
-#define cudaGetDeviceProperties(properties, device) ferry_impl_cuda_describe(properties, device)
-#define cudaGetDeviceCount(count) ferry_impl_cuda_tell(count, 1)
-#define cudaGetDevice(device) ferry_impl_cuda_tell(device, 0)
-#define cudaSetDevice(device) ferry_impl_cuda_select(device)
-#define cudaDeviceSynchronize() ferry_impl_cuda_synchronize(NULL)
-#define cudaStreamSynchronize(stream) ferry_impl_cuda_synchronize(stream)
-
-/** Frees all memory and events of these calls, and undoes their ferry_init(). */
-#define cudaDeviceReset() ferry_impl_cuda_reset()
-/** @} */
-
-/** @name Memory
- *  Outside FERRY_ASYNC every call, the Async ones too, has finished when it returns.
- *  @{ */
-typedef enum {
-    cudaMemcpyHostToHost = 0,
-    cudaMemcpyHostToDevice = FERRY_IMPL_CUDA_TO_DEVICE,
-    cudaMemcpyDeviceToHost = FERRY_IMPL_CUDA_FROM_DEVICE,
-    cudaMemcpyDeviceToDevice = FERRY_IMPL_CUDA_TO_DEVICE | FERRY_IMPL_CUDA_FROM_DEVICE,
-    cudaMemcpyDefault = FERRY_IMPL_CUDA_INFERRED, /**< Only cudaMalloc's memory is the device's. */
-} cudaMemcpyKind;
-enum { cudaHostAllocDefault = 0 };
-
-#define cudaMalloc(pointer, bytes) FERRY_IMPL_CUDA_ALLOCATE(pointer, bytes, false)
-#define cudaMallocHost(pointer, bytes) FERRY_IMPL_CUDA_ALLOCATE(pointer, bytes, true)
-#define cudaHostAlloc(pointer, bytes, flags) ((void)(flags), cudaMallocHost(pointer, bytes))
-#define cudaFree(memory) ferry_impl_cuda_free(memory, false)
-#define cudaFreeHost(memory) ferry_impl_cuda_free(memory, true)
-#define cudaMemcpy(to, from, bytes, kind) ferry_impl_cuda_copy(to, from, bytes, kind, NULL)
-#define cudaMemset(memory, value, bytes) ferry_impl_cuda_fill(memory, value, bytes, NULL)
-#define cudaMemcpyAsync(to, from, bytes, ...) \
-    ferry_impl_cuda_copy(to, from, bytes, FERRY_IMPL_CUDA_AND_STREAM(__VA_ARGS__))
-#define cudaMemsetAsync(memory, value, ...) \
-    ferry_impl_cuda_fill(memory, value, FERRY_IMPL_CUDA_AND_STREAM(__VA_ARGS__))
-/** @} */
-
-/** @name Events
- *  They read the host's clock, so a time includes the cost of each launch.
- *  @{ */
-typedef ferry_impl_cuda_event *cudaEvent_t;
-#define cudaEventCreate(event) ferry_impl_cuda_event_create(event)
-#define cudaEventDestroy(event) ferry_impl_cuda_event_destroy(event)
-#define cudaEventRecord(...) ferry_impl_cuda_event_record(FERRY_IMPL_CUDA_AND_STREAM(__VA_ARGS__))
-#define cudaEventSynchronize(event) ferry_impl_cuda_event_check(event)
-#define cudaEventQuery(event) ferry_impl_cuda_event_check(event)
-#define cudaEventElapsedTime(milliseconds, start, stop) \
-    ferry_impl_cuda_event_elapsed(milliseconds, start, stop)
+#define cudaMemcpyToSymbol(symbol, from, ...) \
+    FERRY_IMPL_CUDA_SYMBOL(to, symbol, from, __VA_ARGS__, 0, 0, NULL, ~)
+#define cudaMemcpyFromSymbol(to, symbol, ...) \
+    FERRY_IMPL_CUDA_SYMBOL(from, symbol, to, __VA_ARGS__, 0, 0, NULL, ~)
+#define cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, stream) \
+    FERRY_IMPL_CUDA_SYMBOL(to, symbol, from, bytes, offset, kind, stream, ~)
+#define cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, stream) \
+    FERRY_IMPL_CUDA_SYMBOL(from, symbol, to, bytes, offset, kind, stream, ~)
+#define FERRY_IMPL_CUDA_SYMBOL(way, symbol, other, bytes, offset, kind, stream, ...)        \
+    ferry_impl_cuda_copy_##way##_symbol(                                                    \
+        ferry_impl_cuda_symbol_of((void *)&(symbol), sizeof(symbol), offset, bytes), other, \
+        (int)(kind), stream)
 /** @} */
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FERRY_LIB_ABI_LAUNCH_H
 #define FERRY_LIB_ABI_LAUNCH_H
 
-#include <ferry/impl/offload.h>
+#include <ferry/impl/launch.h>
 
 #include "abi/metadata.h"
 
@@ -28,6 +28,7 @@ ferry_status ferry_impl_read_captures(const struct ferry_impl_kernel_args *argum
 
 typedef struct {
     uint32_t blocks, block_size, shared_bytes;
+    ferry_impl_grid_shape shape;
 } ferry_impl_grid;
 
 // Has libomptarget run a kernel, and waits for it. Returns false if libomptarget declines.

@@ -138,6 +138,7 @@ typedef struct ferry_impl_backend {
 
     // Limits.
     int64_t most_grid_threads;
+    bool has_shaped_grids; // A grid and a block may have three dimensions.
     size_t default_pool_bytes;
 
     // Devices. An ordinal counts the GPUs that the environment leaves visible, in the driver's
@@ -148,6 +149,7 @@ typedef struct ferry_impl_backend {
     void (*restore_thread_state)(void *state);
     ferry_status (*start)(int *gpu_count);
     void (*describe)(int ordinal, ferry_impl_gpu_facts *facts);
+    int (*cuda_attribute)(int ordinal, int number); // Optional: by the number of a cudaDeviceAttr.
     ferry_status (*confirm)(ferry_space space); // Fails unless it really runs Ferry's code.
     ferry_impl_owner (*owner_of)(ferry_space space, const void *memory);
     bool (*is_on_hidden_gpu)(const void *memory); // One that libomptarget has nevertheless.

@@ -1,20 +1,22 @@
 // cudaMalloc and its kin. Allocations are recorded, so that a wrong pointer or size is an error.
+#include "cuda_api/allocations.h"
+
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <ferry/copy.h>
-
-#include "base/observer.h"
-#include "cuda_api/session.h"
 #include "memory/memory.h"
-#include "view/order.h"
+#include "stream/queue.h"
 
-typedef struct {
+enum { CUDA_PITCH_STEP = 512 };
+
+typedef struct cuda_allocation {
     char *start;
     size_t bytes;
     bool is_pinned;
+    ferry_space space;
+    struct cuda_allocation *next_to_free;
 } cuda_allocation;
 
 static pthread_mutex_t cuda_allocations_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,30 +40,43 @@ static ferry_impl_memory_kind cuda_memory_kind(bool is_pinned) {
     return is_pinned ? FERRY_IMPL_PINNED : FERRY_IMPL_RESIDENT;
 }
 
-static void release_cuda_allocation(void *record) {
-    cuda_allocation *allocation = record;
-    ferry_impl_release(ferry_default_space(), cuda_memory_kind(allocation->is_pinned),
+static void release_cuda_allocation(cuda_allocation *allocation) {
+    ferry_impl_queues_settle();
+    ferry_impl_release(allocation->space, cuda_memory_kind(allocation->is_pinned),
                        allocation->bytes, allocation->start);
     free(allocation);
 }
 
-void ferry_impl_cuda_free_all_memory(void) {
+// The list starts with an entry that only names the space.
+static void list_cuda_allocation(const void *node, VISIT visit, void *list) {
+    cuda_allocation *allocation = *(cuda_allocation *const *)node, *head = list;
+    if ((visit != postorder && visit != leaf) || allocation->space != head->space) return;
+    allocation->next_to_free = head->next_to_free;
+    head->next_to_free = allocation;
+}
+
+void ferry_impl_cuda_free_all_memory(ferry_space space) {
+    cuda_allocation head = {.space = space};
     pthread_mutex_lock(&cuda_allocations_lock);
-    tdestroy(cuda_allocations, release_cuda_allocation);
-    cuda_allocations = NULL;
+    twalk_r(cuda_allocations, list_cuda_allocation, &head);
+    for (cuda_allocation *allocation; (allocation = head.next_to_free);) {
+        head.next_to_free = allocation->next_to_free;
+        tdelete(allocation, &cuda_allocations, compare_cuda_allocations);
+        release_cuda_allocation(allocation);
+    }
     pthread_mutex_unlock(&cuda_allocations_lock);
 }
 
-static ferry_status create_cuda_allocation(size_t bytes, bool pinned, void **memory) {
+static ferry_status create_cuda_allocation(ferry_space space, size_t bytes, bool pinned,
+                                           void **memory) {
     if (bytes > PTRDIFF_MAX)
         return FERRY_FAIL(FERRY_ERR_NOMEM, "no memory holds %zu bytes; is the size negative?",
                           bytes);
     cuda_allocation *allocation = malloc(sizeof *allocation);
     if (!allocation) return FERRY_FAIL(FERRY_ERR_NOMEM, "the host is out of memory");
-    const ferry_status status =
-        ferry_impl_allocate(ferry_default_space(), cuda_memory_kind(pinned), bytes, memory);
+    const ferry_status status = ferry_impl_allocate(space, cuda_memory_kind(pinned), bytes, memory);
     if (status != FERRY_OK) return free(allocation), status;
-    *allocation = (cuda_allocation){*memory, bytes, pinned};
+    *allocation = (cuda_allocation){*memory, bytes, pinned, space, NULL};
 
     pthread_mutex_lock(&cuda_allocations_lock);
     const bool is_recorded = tsearch(allocation, &cuda_allocations, compare_cuda_allocations);
@@ -72,18 +87,19 @@ static ferry_status create_cuda_allocation(size_t bytes, bool pinned, void **mem
 }
 
 ferry_impl_cuda_error ferry_impl_cuda_allocate(void *pointer, size_t bytes, bool pinned) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(NULL));
+    ferry_space space = NULL;
+    FERRY_CUDA_TRY(ferry_impl_cuda_use_device(&space));
     if (!pointer) return FERRY_CUDA_FAIL(BAD_VALUE, "the address for the new pointer is NULL");
     void *memory = NULL;
     if (bytes > 0)
         FERRY_CUDA_TRY(
-            ferry_impl_cuda_record_status(create_cuda_allocation(bytes, pinned, &memory)));
+            ferry_impl_cuda_record_status(create_cuda_allocation(space, bytes, pinned, &memory)));
     memcpy(pointer, (const void *)&memory, sizeof memory);
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
 ferry_impl_cuda_error ferry_impl_cuda_free(void *memory, bool pinned) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(NULL));
+    FERRY_CUDA_TRY(ferry_impl_cuda_start());
     if (!memory) return FERRY_IMPL_CUDA_SUCCESS;
     pthread_mutex_lock(&cuda_allocations_lock);
     cuda_allocation *allocation = find_cuda_allocation(memory);
@@ -98,63 +114,33 @@ ferry_impl_cuda_error ferry_impl_cuda_free(void *memory, bool pinned) {
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
-// Finds the space of `bytes` at `address`. The caller's word counts only if the device does not
-// know the memory.
-static ferry_impl_cuda_error locate_cuda_memory(const char *role, const void *address, size_t bytes,
-                                                bool on_device, ferry_space *space) {
-    if (!address) return FERRY_CUDA_FAIL(BAD_VALUE, "the %s is NULL", role);
-    pthread_mutex_lock(&cuda_allocations_lock);
-    const cuda_allocation *allocation = find_cuda_allocation(address);
-    size_t room = PTRDIFF_MAX;
-    if (allocation) {
-        room = allocation->bytes - (size_t)((const char *)address - allocation->start);
-        on_device = !allocation->is_pinned;
-    }
-    pthread_mutex_unlock(&cuda_allocations_lock);
-    const ferry_space device = ferry_default_space();
-    if (!allocation && !on_device && ferry_impl_is_device(device))
-        on_device = device->backend->owner_of(device, address) == FERRY_IMPL_OWN_MEMORY;
-    if (bytes > room)
-        return FERRY_CUDA_FAIL(BAD_VALUE, "%zu bytes overrun the %s, which has room for %zu", bytes,
-                               role, room);
-    *space = on_device ? device : ferry_host_space();
+ferry_impl_cuda_error ferry_impl_cuda_allocate_rows(void *pointer, size_t *pitch, size_t bytes,
+                                                    size_t count) {
+    if (!pitch) return FERRY_CUDA_FAIL(BAD_VALUE, "the address for the pitch is NULL");
+    const size_t padded = bytes + -bytes % CUDA_PITCH_STEP;
+    size_t total = 0;
+    if (padded < bytes || __builtin_mul_overflow(padded, count, &total)) total = SIZE_MAX;
+    FERRY_CUDA_TRY(ferry_impl_cuda_allocate(pointer, total, false));
+    *pitch = padded;
     return FERRY_IMPL_CUDA_SUCCESS;
 }
 
-ferry_impl_cuda_error ferry_impl_cuda_copy(void *to, const void *from, size_t bytes, int kind,
-                                           const void *stream) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
-    if (kind < 0 || kind > FERRY_IMPL_CUDA_INFERRED)
-        return FERRY_CUDA_FAIL(BAD_DIRECTION, "%d is not a cudaMemcpyKind", kind);
-    if (bytes == 0) return FERRY_IMPL_CUDA_SUCCESS;
-    ferry_space to_space = NULL, from_space = NULL;
-    FERRY_CUDA_TRY(
-        locate_cuda_memory("destination", to, bytes, kind & FERRY_IMPL_CUDA_TO_DEVICE, &to_space));
-    FERRY_CUDA_TRY(
-        locate_cuda_memory("source", from, bytes, kind & FERRY_IMPL_CUDA_FROM_DEVICE, &from_space));
-    if (to == from) return FERRY_IMPL_CUDA_SUCCESS;
-    ferry_impl_follow_queues(0, from, false);
-    ferry_impl_follow_queues(0, to, true);
-    ferry_impl_interval interval =
-        ferry_impl_profile_copy((ferry_impl_storage){"cudaMemcpy", to_space, to},
-                                (ferry_impl_storage){"(pointer)", from_space, from}, bytes);
-    const ferry_status status = ferry_impl_transfer(to_space, to, from_space, from, bytes);
-    ferry_impl_interval_end(&interval);
-    return ferry_impl_cuda_record_status(status);
+ferry_impl_cuda_memory ferry_impl_cuda_find_memory(const void *address) {
+    ferry_impl_cuda_memory found = {.room = PTRDIFF_MAX};
+    pthread_mutex_lock(&cuda_allocations_lock);
+    const cuda_allocation *allocation = find_cuda_allocation(address);
+    if (allocation)
+        found = (ferry_impl_cuda_memory){
+            allocation->is_pinned ? ferry_host_space() : allocation->space, allocation->is_pinned,
+            allocation->bytes - (size_t)((const char *)address - allocation->start)};
+    pthread_mutex_unlock(&cuda_allocations_lock);
+    return found;
 }
 
-static ferry_status fill_cuda_bytes(ferry_space space, uint8_t *start, size_t count,
-                                    uint8_t value) {
-    FERRY_VIEW(uint8_t, 1) bytes;
-    FERRY_TRY(FERRY_VIEW_WRAP(&bytes, space, start, count));
-    return FERRY_FILL(bytes, value);
-}
-
-ferry_impl_cuda_error ferry_impl_cuda_fill(void *memory, int value, size_t bytes,
-                                           const void *stream) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
-    if (bytes == 0) return FERRY_IMPL_CUDA_SUCCESS;
-    ferry_space space = NULL;
-    FERRY_CUDA_TRY(locate_cuda_memory("memory to be set", memory, bytes, true, &space));
-    return ferry_impl_cuda_record_status(fill_cuda_bytes(space, memory, bytes, (uint8_t)value));
+ferry_impl_cuda_error ferry_impl_cuda_map_pinned(void *pointer, void *memory) {
+    if (!pointer) return FERRY_CUDA_FAIL(BAD_VALUE, "the address for the new pointer is NULL");
+    if (!ferry_impl_cuda_find_memory(memory).is_pinned)
+        return FERRY_CUDA_FAIL(BAD_VALUE, "%p did not come from cudaMallocHost", memory);
+    memcpy(pointer, (const void *)&memory, sizeof memory);
+    return FERRY_IMPL_CUDA_SUCCESS;
 }

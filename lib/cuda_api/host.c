@@ -14,8 +14,7 @@ static _Thread_local ferry_impl_launch *expected_launch;
 
 void ferry_impl_cuda_expect_task(ferry_impl_launch *launch) { expected_launch = launch; }
 
-static void run_expected_launch(void (*enter)(void *), void *context) {
-    ferry_impl_launch *launch = expected_launch;
+void ferry_impl_cuda_run_on_host(ferry_impl_launch *launch, void (*enter)(void *), void *context) {
     expected_launch = NULL;
     launch->dispatched = true;
     launch->status = ferry_impl_emulate((ferry_impl_emulated_grid){
@@ -48,7 +47,7 @@ void ferry_impl_cuda_take_gomp_task(void (*body)(void *), void *data, void (*cop
                                     long size, long alignment, bool may_defer, unsigned flags,
                                     void **dependences, int priority, void *event) {
     if (expected_launch) {
-        run_expected_launch(body, data);
+        ferry_impl_cuda_run_on_host(expected_launch, body, data);
         return;
     }
     need_task_functions();
@@ -68,7 +67,7 @@ static void enter_kmp_task(void *task) { ((kmp_task_head *)task)->body(0, task);
 // Afterwards the compiler's code runs the body itself, which does nothing outside a fiber, and has
 // libomp end the task. So libomp must see it begin.
 void ferry_impl_cuda_take_kmp_task(void *location, int32_t thread, void *task) {
-    if (expected_launch) run_expected_launch(enter_kmp_task, task);
+    if (expected_launch) ferry_impl_cuda_run_on_host(expected_launch, enter_kmp_task, task);
     need_task_functions();
     real_kmp_task(location, thread, task);
 }

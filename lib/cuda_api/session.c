@@ -4,12 +4,14 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include <ferry/async.h>
+#include "base/space.h"
+#include "cuda_api/devices.h"
 
 enum { CUDA_TEXT_CAPACITY = 768 };
 
 static pthread_mutex_t cuda_session_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool cuda_has_started, cuda_launch_is_ignored;
+static _Atomic uint64_t cuda_devices_in_use; // By the index of the space.
 static char cuda_ignored_text[CUDA_TEXT_CAPACITY];
 
 static _Thread_local struct {
@@ -47,6 +49,10 @@ ferry_impl_cuda_error ferry_impl_cuda_record(ferry_impl_cuda_error error) {
     return cuda_failure.pending = cuda_failure.described = error;
 }
 
+ferry_impl_cuda_error ferry_impl_cuda_refuse(ferry_impl_cuda_error error, const char *cause) {
+    return ferry_impl_cuda_record(FERRY_FAIL(error, "%s", cause));
+}
+
 ferry_impl_cuda_error ferry_impl_cuda_record_status(ferry_status status) {
     switch (status) {
     case FERRY_OK:
@@ -75,7 +81,7 @@ ferry_impl_cuda_error ferry_impl_cuda_last_error(bool clear) {
 
 __attribute__((destructor)) static void warn_of_ignored_launch(void) {
     if (cuda_launch_is_ignored)
-        ferry_impl_warn("a launch failed, and cudaGetLastError was never asked: %s",
+        ferry_impl_warn("a launch failed, and the program never called cudaGetLastError: %s",
                         cuda_ignored_text);
 }
 
@@ -87,9 +93,7 @@ void ferry_impl_cuda_warn_if_ignored(void) {
 }
 
 // These calls hold a count of their own, so that another user's ferry_finalize frees nothing.
-ferry_impl_cuda_error ferry_impl_cuda_start(const void *stream) {
-    if (stream)
-        return FERRY_CUDA_FAIL(BAD_HANDLE, "Ferry has only the null stream; pass 0 as the stream");
+ferry_impl_cuda_error ferry_impl_cuda_start(void) {
     if (cuda_has_started) return FERRY_IMPL_CUDA_SUCCESS;
     pthread_mutex_lock(&cuda_session_lock);
     const ferry_status status = cuda_has_started ? FERRY_OK : ferry_init(NULL);
@@ -100,36 +104,39 @@ ferry_impl_cuda_error ferry_impl_cuda_start(const void *stream) {
     return ferry_impl_cuda_record(FERRY_IMPL_CUDA_NO_DEVICE);
 }
 
-ferry_impl_cuda_error ferry_impl_cuda_reset(void) {
-    pthread_mutex_lock(&cuda_session_lock);
-    ferry_status status = FERRY_OK;
-    if (atomic_exchange(&cuda_has_started, false)) {
-        ferry_impl_cuda_free_all_memory();
-        ferry_impl_cuda_destroy_all_events();
-        status = ferry_finalize();
-    }
-    pthread_mutex_unlock(&cuda_session_lock);
-    return ferry_impl_cuda_record_status(status);
+ferry_impl_cuda_error ferry_impl_cuda_use_device(ferry_space *space) {
+    FERRY_CUDA_TRY(ferry_impl_cuda_start());
+    FERRY_CUDA_TRY(ferry_impl_cuda_space_of_thread(space));
+    const uint64_t bit = UINT64_C(1) << (*space)->index;
+    if (!(cuda_devices_in_use & bit)) cuda_devices_in_use |= bit;
+    return FERRY_IMPL_CUDA_SUCCESS;
 }
 
-ferry_impl_cuda_error ferry_impl_cuda_select(int device) {
-    if (device != 0)
-        return FERRY_CUDA_FAIL(BAD_DEVICE,
-                               "there is no device %d: device 0 is Ferry's default space; choose "
-                               "that with FERRY_SPACE, as in nvidia:1",
-                               device);
-    return ferry_impl_cuda_start(NULL);
+// Needs the lock.
+static ferry_status reset_cuda_device(ferry_space space) {
+    ferry_impl_cuda_destroy_all_streams(space);
+    ferry_impl_cuda_free_all_memory(space);
+    if ((cuda_devices_in_use &= ~(UINT64_C(1) << space->index)) != 0) return FERRY_OK;
+    ferry_impl_cuda_destroy_all_events();
+    ferry_impl_cuda_forget_devices();
+    cuda_has_started = false;
+    return ferry_finalize();
+}
+
+ferry_impl_cuda_error ferry_impl_cuda_reset(void) {
+    ferry_space space = NULL;
+    pthread_mutex_lock(&cuda_session_lock);
+    ferry_impl_cuda_error error =
+        cuda_has_started ? ferry_impl_cuda_space_of_thread(&space) : FERRY_IMPL_CUDA_SUCCESS;
+    if (space) error = ferry_impl_cuda_record_status(reset_cuda_device(space));
+    pthread_mutex_unlock(&cuda_session_lock);
+    return error;
 }
 
 ferry_impl_cuda_error ferry_impl_cuda_tell(int *answer, int value) {
     if (!answer) return FERRY_CUDA_FAIL(BAD_VALUE, "the address for the answer is NULL");
     *answer = 0;
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(NULL));
+    FERRY_CUDA_TRY(ferry_impl_cuda_start());
     *answer = value;
     return FERRY_IMPL_CUDA_SUCCESS;
-}
-
-ferry_impl_cuda_error ferry_impl_cuda_synchronize(const void *stream) {
-    FERRY_CUDA_TRY(ferry_impl_cuda_start(stream));
-    return ferry_impl_cuda_record_status(ferry_fence(ferry_default_space()));
 }

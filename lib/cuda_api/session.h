@@ -7,9 +7,11 @@
 
 #include "base/error.h"
 
-// Starts Ferry if these calls have not yet, and checks that `stream` is the null stream. The work
-// then runs on ferry_default_space().
-ferry_impl_cuda_error ferry_impl_cuda_start(const void *stream);
+// Starts Ferry if these calls have not yet.
+ferry_impl_cuda_error ferry_impl_cuda_start(void);
+
+// Also gives the calling thread's device, which then counts as in use until it is reset.
+ferry_impl_cuda_error ferry_impl_cuda_use_device(ferry_space *space);
 
 // Makes `error` the thread's last, with ferry_last_error() as its text, and returns it.
 ferry_impl_cuda_error ferry_impl_cuda_record(ferry_impl_cuda_error error);
@@ -20,7 +22,9 @@ ferry_impl_cuda_error ferry_impl_cuda_record_status(ferry_status status);
 // Has the thread's last error printed at exit, unless the program asks for an error before then.
 void ferry_impl_cuda_warn_if_ignored(void);
 
-void ferry_impl_cuda_free_all_memory(void);
+// The parts of cudaDeviceReset. Events last until the last device in use is reset.
+void ferry_impl_cuda_free_all_memory(ferry_space space);
+void ferry_impl_cuda_destroy_all_streams(ferry_space space);
 void ferry_impl_cuda_destroy_all_events(void);
 
 #define FERRY_CUDA_FAIL(error, ...) \

@@ -23,9 +23,11 @@ static ferry_status check_shared_memory(const ferry_impl_device_launch *job) {
     const ferry_impl_launch *launch = job->launch;
     const int64_t bytes = (int64_t)launch->shared_bytes + job->kernel->static_shared_bytes;
     if (bytes <= launch->space->shared_bytes) return FERRY_OK;
-    return FERRY_FAIL(
-        FERRY_ERR_LIMIT, "a block needs %lld bytes of shared memory, and '%s' has %lld; use less",
-        (long long)bytes, launch->space->name, (long long)launch->space->shared_bytes);
+    const bool is_cudas = launch->site.pattern == FERRY_IMPL_PATTERN_KERNEL; // It has its own code.
+    return FERRY_FAIL(is_cudas ? FERRY_ERR_ARGUMENT : FERRY_ERR_LIMIT,
+                      "a block needs %lld bytes of shared memory, and '%s' has %lld; use less",
+                      (long long)bytes, launch->space->name,
+                      (long long)launch->space->shared_bytes);
 }
 
 static ferry_status submit_kernel(const ferry_impl_device_launch *job,
@@ -52,7 +54,7 @@ static ferry_status run_with_workspace(const ferry_impl_device_launch *job) {
     uint64_t parameters[FERRY_IMPL_MOST_PARAMETERS + 1];
     ferry_impl_kernel_call call = {
         .kernel = job->kernel,
-        .grid = {launch->blocks, launch->block_size, launch->shared_bytes},
+        .grid = {launch->blocks, launch->block_size, launch->shared_bytes, launch->shape},
         .tag = ferry_impl_tag_launch(launch, job->kernel),
         .is_cooperative = launch->site.pattern == FERRY_IMPL_PATTERN_FUSED,
         .parameters = parameters};

@@ -43,7 +43,7 @@ static void spell_name(ferry_impl_site site, const char *label, char text[FULL_N
         [FERRY_IMPL_PATTERN_SCAN] = "FERRY_PARALLEL_SCAN",
         [FERRY_IMPL_PATTERN_TEAMS] = "FERRY_PARALLEL_TEAMS",
         [FERRY_IMPL_PATTERN_FUSED] = "FERRY_FUSED",
-        [FERRY_IMPL_PATTERN_KERNEL] = "FERRY_CUDA_LAUNCH",
+        [FERRY_IMPL_PATTERN_KERNEL] = "kernel",
     };
     const bool has_label = label && label[0];
     snprintf(text, FULL_NAME_CAPACITY, "%s:%d: %s%s%s%s", site.file, site.line,

@@ -36,6 +36,9 @@ bool ferry_impl_queue_fail(ferry_queue queue, ferry_status status);
 // Waits for the queue's work so far. Fails if that did, and leaves the error with the queue.
 ferry_status ferry_impl_queue_catch_up(ferry_queue queue);
 
+// Tells, without waiting, whether all that Ferry has given the queue has finished.
+bool ferry_impl_queue_is_idle(ferry_queue queue);
+
 // As ferry_queue_event(), but it costs the device nothing. ferry_event_wait() on it may then also
 // wait for some later work.
 ferry_event ferry_impl_queue_position(ferry_queue queue);

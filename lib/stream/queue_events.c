@@ -81,6 +81,10 @@ ferry_event ferry_impl_queue_position(ferry_queue queue) {
     return event;
 }
 
+bool ferry_impl_queue_is_idle(ferry_queue queue) {
+    return ferry_event_reached(ferry_impl_queue_position(queue));
+}
+
 ferry_event ferry_queue_event(ferry_queue queue) {
     if (!queue || ferry_impl_lock_live_queue(queue) != FERRY_OK) return (ferry_event){0, 0};
     if (queue->marker_count >= FERRY_IMPL_LONGEST_QUEUE)

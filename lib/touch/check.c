@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/code/kernels.h"
 #include "base/error.h"
 #include "base/integers.h"
 #include "runtime/session.h"

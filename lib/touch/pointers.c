@@ -74,14 +74,3 @@ ferry_impl_whereabouts ferry_impl_locate_pointer(ferry_space space, const void *
                               memory_order_relaxed);
     return found;
 }
-
-// libomptarget 19 maps a library's variables only when a construct next names the device.
-void *ferry_impl_mapped_pointer(int device, const void *pointer) {
-    const ferry_impl_offload_api *offload = ferry_impl_offload();
-    void *mapped = offload->mapped_pointer(pointer, device);
-    if (mapped) return mapped;
-    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
-    offload->move_data[FERRY_IMPL_DATA_UPDATE](NULL, device, 0, NULL, NULL, NULL, NULL, NULL, NULL);
-    ferry_impl_restore_thread_state(saved);
-    return offload->mapped_pointer(pointer, device);
-}

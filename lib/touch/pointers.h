@@ -19,7 +19,4 @@ bool ferry_impl_is_known_in_reach(ferry_space space, const void *pointer);
 ferry_impl_whereabouts ferry_impl_locate_pointer(ferry_space space, const void *pointer,
                                                  int64_t element_bytes, int64_t lead);
 
-// Where the user's own `omp target` clauses have put the host's `pointer` on a device, or NULL.
-void *ferry_impl_mapped_pointer(int device, const void *pointer);
-
 #endif

@@ -19,7 +19,7 @@ bool is_gpu_builtin(const FunctionDecl &function, const ASTContext &context) {
         name.consume_back("_chk");
         // These become instructions or constants.
         if (name.starts_with("is") || name.starts_with("signbit") || name.starts_with("powi") ||
-            name.starts_with("nan") || name.starts_with("va_") || name == "fpclassify")
+            name.starts_with("nan") || name.starts_with("va_") || name.starts_with("ffs") || name == "fpclassify")
             return true;
     } else if (name.starts_with("__") && !name.starts_with("__ctype") && !name.ends_with("_chk") &&
                !name.starts_with("__isoc") && name != "__errno_location") {
@@ -72,6 +72,7 @@ class device_check {
             (*marked)->getDevType() != OMPDeclareTargetDeclAttr::DT_Host &&
             function.isExternallyVisible() && !function.isInlineSpecified())
             enter(function, {});
+        if (has_cuda_mark(function, "ferry_impl_kernel_body")) enter(function, {});
         find_launches(function.getBody());
     }
 
@@ -103,7 +104,8 @@ class device_check {
              depth--)
             place = calls[depth - 1].place;
         errors.error(place, message);
-        if (depth > 0) errors.note(calls[0].place, "the body reaches it through this call");
+        if (depth > 0 && calls[0].place.isValid())
+            errors.note(calls[0].place, "the body reaches it through this call");
     }
 
     bool is_users(const FunctionDecl *function) const {
@@ -286,6 +288,7 @@ class device_check {
     }
 
     bool is_shared_memory(const VarDecl &variable) const {
+        if (has_cuda_mark(variable, "ferry_impl_shared")) return true;
         for (SourceLocation place = variable.getBeginLoc(); place.isMacroID();
              place = context.getSourceManager().getImmediateMacroCallerLoc(place))
             if (is_spelt_by_ferry(place, context)) return true;

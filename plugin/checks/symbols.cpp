@@ -70,7 +70,7 @@ class symbol_finder {
     void add(const VarDecl &variable) {
         const bool is_defined = variable.isThisDeclarationADefinition() != VarDecl::DeclarationOnly;
         if (is_private(variable) || variable.getTLSKind() != VarDecl::TLS_None ||
-            variable.hasAttr<OMPThreadPrivateDeclAttr>())
+            variable.hasAttr<OMPThreadPrivateDeclAttr>() || ferry::has_cuda_mark(variable))
             return;
         if (variable.isUsed() || (is_defined && is_marked(variable)))
             variables.insert(variable.getCanonicalDecl());
@@ -88,6 +88,7 @@ class symbol_finder {
                                          : (symbol_of(function) + "." + variable->getName()).str();
             if (variable->isConstexpr()) constants.push_back(name);
             if (!is_private(*variable) && variable->getTLSKind() == VarDecl::TLS_None &&
+                !ferry::has_cuda_mark(*variable) &&
                 !variable->getType().isConstant(function.getASTContext()) &&
                 llvm::count_if(statics_here, is_namesake) == 1)
                 statics.push_back(name);

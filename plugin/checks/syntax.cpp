@@ -196,3 +196,9 @@ bool ferry::is_spelt_by_ferry(SourceLocation place, const ASTContext &context) {
     while (sources.isMacroArgExpansion(place)) place = sources.getImmediateSpellingLoc(place);
     return place.isMacroID() && expanded_macro(place, context).starts_with("FERRY_IMPL_");
 }
+
+bool ferry::has_cuda_mark(const Decl &declaration, StringRef mark) {
+    return llvm::any_of(
+        declaration.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
+        [&](const AnnotateAttr *each) { return each->getAnnotation().starts_with(mark); });
+}

@@ -45,6 +45,9 @@ const clang::VarDecl *variable_in(const clang::Stmt *expression);
 llvm::StringRef macro_around(clang::SourceLocation place, const clang::ASTContext &context);
 // Whether the token at `place` was written in one of Ferry's private macros.
 bool is_spelt_by_ferry(clang::SourceLocation place, const clang::ASTContext &context);
+
+// Whether ferry-nvcc has annotated it, as a device variable or a kernel's body for example.
+bool has_cuda_mark(const clang::Decl &declaration, llvm::StringRef mark = "ferry_impl_");
 } // namespace ferry
 
 #endif

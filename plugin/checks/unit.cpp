@@ -142,7 +142,9 @@ class unit_recorder : public ASTConsumer {
         }
         if (!language.OpenMPIsTargetDevice)
             text += ferry::describe_host_symbols(context, !kernels.empty());
-        compiler.getCodeGenOpts().RecordCommandLine += ferry::unit_heading.str() + text;
+        std::string &record = compiler.getCodeGenOpts().RecordCommandLine;
+        if (!StringRef(record).contains(ferry::unit_heading)) record += ferry::unit_heading;
+        record += text;
     }
 
   private:

@@ -13,6 +13,9 @@ namespace ferry {
 constexpr llvm::StringRef kernel_prefix = "__omp_offloading_";
 constexpr llvm::StringRef dense_suffix = "_dense";
 
+// Of a CUDA-style kernel: its launch bounds, and whether ferry-nvcc compiled it.
+constexpr llvm::StringRef bounds_attribute = "ferry-bounds", cuda_source_attribute = "ferry-cuda";
+
 // Whether `function` is the kernel of a Ferry launch.
 bool is_marked_kernel(const llvm::Function &function);
 bool is_captured_struct(const llvm::Argument &argument);
@@ -34,7 +37,9 @@ llvm::Function &change_parameters(llvm::Function &function, llvm::ArrayRef<param
                                   llvm::Type *result = nullptr, bool keeps_address = false);
 
 // In the order in which they run. Those with a result return whether they changed anything.
+void link_cpu_kernels(llvm::Module &module, const unit_record &unit);
 void restore_c_names(llvm::Module &module);
+void prepare_cuda_code(llvm::Module &module, const unit_record &unit);
 void declare_alignments(llvm::Module &module, const unit_record &unit);
 void declare_views(llvm::Module &module, const unit_record &unit);
 void follow_host_order(llvm::Module &module, const unit_record &unit);
@@ -61,6 +66,9 @@ bool drop_atomic_results(llvm::Function &function);
 bool use_up_hints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 void record_traits(llvm::Module &module);
 void add_prologue(llvm::Function &kernel); // For NVIDIA alone.
+
+// The functions and variables that have this annotation of ferry-nvcc's.
+llvm::SmallVector<llvm::GlobalObject *> annotated(llvm::Module &module, llvm::StringRef mark);
 
 // Whether a marked kernel will get metadata, and the part of that which lib/abi/body.h describes.
 bool gets_metadata(const llvm::Function &kernel);

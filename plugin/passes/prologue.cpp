@@ -32,9 +32,15 @@ void wait_for_earlier_kernel(IRBuilder<> &builder, const Function &kernel) {
 }
 
 void store_tag(IRBuilder<> &builder, Function &kernel) {
-    Value *place = builder.CreateOr(
-        builder.CreateIntrinsic(builder.getInt32Ty(), Intrinsic::nvvm_read_ptx_sreg_tid_x, {}),
-        builder.CreateIntrinsic(builder.getInt32Ty(), Intrinsic::nvvm_read_ptx_sreg_ctaid_x, {}));
+    constexpr Intrinsic::ID positions[] = {
+        Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_x,
+        Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+        Intrinsic::nvvm_read_ptx_sreg_tid_z, Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+    const bool has_shape = kernel.hasFnAttribute(ferry::bounds_attribute);
+    Value *place = builder.getInt32(0);
+    for (const Intrinsic::ID position : ArrayRef(positions).take_front(has_shape ? 6 : 2))
+        place =
+            builder.CreateOr(builder.CreateIntrinsic(builder.getInt32Ty(), position, {}), place);
     Value *is_first = builder.CreateIsNull(place);
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_first, builder.GetInsertPoint(), false));
     Value *word = builder.CreatePtrToInt(kernel.getArg(0), builder.getInt64Ty());

@@ -1,4 +1,5 @@
-// Keeps the dense copy of a heavy kernel from just missing a step of NVIDIA's occupancy.
+// Passes on a kernel's launch bounds, and keeps the dense copy of a heavy kernel from just missing
+// a step of NVIDIA's occupancy.
 //
 // A multiprocessor holds 16 warps of 128 registers, but only 12 of a few more. The library runs the
 // original kernel if the limit makes the copy spill. The assembler also takes a limit as an
@@ -43,7 +44,11 @@ bool is_call(const Instruction &instruction) {
 } // namespace
 
 void ferry::limit_registers(Function &kernel) {
+    const uint64_t bounds = kernel.getFnAttributeAsParsedInteger(bounds_attribute);
+    if (bounds & UINT16_MAX) limit_nvidia_kernel(kernel, "maxntid", bounds & UINT16_MAX);
+    if (bounds >> 16) limit_nvidia_kernel(kernel, "minctasm", bounds >> 16);
+    if (bounds) kernel.addFnAttr(bounds_attribute, "0"); // The passes may run again.
     if (!assumptions_of(kernel).empty() && none_of(instructions(kernel), is_call) &&
         register_pressure(kernel) >= least_pressure)
-        limit_nvidia_registers(kernel, most_registers);
+        limit_nvidia_kernel(kernel, "maxnreg", most_registers);
 }

@@ -147,10 +147,11 @@ Value *add_by_exchange(const AtomicRMWInst &add, Instruction *place) {
 
 // A GPU's atomic addition of floats in main memory takes a subnormal operand or sum for 0. With an
 // addend of at least 2^-101 neither matters: a subnormal is then less than half a unit in the last
-// place, and a sum that cancels is 0 or normal.
+// place, and a sum that cancels is 0 or normal. CUDA defines its own atomicAdd as the GPU does it.
 void keep_subnormals(AtomicRMWInst &add) {
     if (add.getOperation() != AtomicRMWInst::FAdd || !add.getType()->isFloatTy() ||
-        add.getPointerAddressSpace() == shared_memory || allows_approximation(*add.getFunction()))
+        add.getPointerAddressSpace() == shared_memory || allows_approximation(*add.getFunction()) ||
+        add.getFunction()->hasFnAttribute(ferry::cuda_source_attribute))
         return;
     constexpr float least_safe_addend = 0x1p-101f;
     if (const auto *addend = dyn_cast<ConstantFP>(add.getValOperand());
@@ -232,26 +233,6 @@ void keep_sign_of_zero(SelectInst &choice) {
     arm.set(IRBuilder<>(&choice).CreateArithmeticFence(arm.get(), choice.getType()));
 }
 
-// In `__shared__ int *p` the address space goes to the int, and `p` would be one for all blocks.
-void place_shared_variables(Module &module) {
-    constexpr unsigned shared_memory = 3;
-    for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
-        if (variable.getSection() != "ferry_impl_shared") continue;
-        variable.setSection("");
-        if (variable.getAddressSpace() == shared_memory) continue;
-        Type *type = variable.getValueType(), *generic = PointerType::get(module.getContext(), 0);
-        auto *moved = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
-                                         UndefValue::get(type), "", &variable,
-                                         GlobalValue::NotThreadLocal, shared_memory);
-        moved->setAlignment(variable.getAlign());
-        moved->takeName(&variable);
-        ConstantExpr::getPointerBitCastOrAddrSpaceCast(&variable, generic)
-            ->replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(moved, generic));
-        variable.removeDeadConstantUsers();
-        if (variable.use_empty()) variable.eraseFromParent();
-    }
-}
-
 // PTX allows no dot in a name, and LLVM would leave one in the debug information.
 void rename_statics(Module &module) {
     for (GlobalVariable &variable : module.globals()) {
@@ -290,7 +271,6 @@ bool ferry::keep_loops_scalar(Function &function, FunctionAnalysisManager &analy
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
     if (triple.isNVPTX()) round_square_roots(module), pass_awkward_structs_plainly(module);
-    place_shared_variables(module);
     if (triple.isX86()) remove_exception_handling(module);
     if (triple.isAMDGCN()) copy_struct_arguments(module);
 }

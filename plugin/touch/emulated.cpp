@@ -113,12 +113,12 @@ class instrumenter {
 };
 } // namespace
 
-// The linker must find a hidden symbol in the image itself, and not in a shared library.
+// The linker must find a hidden or protected symbol in the image itself, and not in a shared library.
 void ferry::prepare_emulated_code(Module &module) {
     if (!is_emulated(module)) return;
     for (GlobalVariable &variable : module.globals())
         if (variable.isDeclaration() && is_program_variable(variable))
-            variable.setVisibility(GlobalValue::HiddenVisibility);
+            variable.setVisibility(GlobalValue::ProtectedVisibility);
     for (Function &function : module) {
         if (function.isDeclaration() && !is_in_gpu_runtime(function.getName()))
             function.setVisibility(GlobalValue::HiddenVisibility);

@@ -151,18 +151,25 @@ const Function *cuda_kernel_called_by(const Function &function) {
         const Function *callee = call ? call->getCalledFunction() : nullptr;
         if (callee && callee->getName().starts_with(kernel_prefix))
             return cuda_kernel_called_by(*callee);
-        if (callee && !is_reserved(callee->getName())) return callee;
+        if (callee && !callee->getName().contains("ferry_impl_cuda_") &&
+            !is_reserved(callee->getName()))
+            return callee;
     }
     return nullptr;
 }
 
 // FERRY_CUDA_LAUNCH captures copies of its arguments, which the user knows as the parameters.
+// ferry-nvcc's all have one name, and come in order.
 void name_kernel_arguments(Function &kernel) {
     constexpr StringRef prefix = "ferry_impl_argument";
+    auto in_pack = static_cast<unsigned>(count_if(kernel.args(), [](const Argument &captured) {
+        return captured.getName().starts_with("ferry_impl_arguments");
+    }));
     for (Argument &captured : kernel.args()) {
         StringRef name = captured.getName();
         unsigned from_end = 0;
-        if (!name.consume_front(prefix) || name.consumeInteger(10, from_end)) continue;
+        if (!name.consume_front(prefix)) continue;
+        if (name.consumeInteger(10, from_end)) from_end = in_pack--;
         const Function *callee = cuda_kernel_called_by(kernel);
         if (callee && from_end > 0 && from_end <= callee->arg_size() &&
             callee->getArg(callee->arg_size() - from_end)->hasName())

@@ -19,7 +19,7 @@ LAYERS = ["base", "abi", "backend", "stream", "memory", "launch", "copy", "view"
 EMULATOR_USERS = {"lib/cuda_api/host.c", "lib/runtime/host_faults.c"}
 BACK_END = re.compile(r'#include "backend/(?:tables\.h|(?:cuda|openmp|emulated|host)/)')
 
-VENDOR_HEADERS = {"compiler.h", "gpu.h", "nvidia.h", "amd.h"}
+VENDOR_HEADERS = {"compiler.h", "gpu.h", "nvidia.h", "amd.h", "kernels.h", "hip.h"}
 VENDOR_TEST = re.compile(
     r"__NVPTX__|__AMDGCN\w*|__AMDGPU__|__CUDA_ARCH__|ferry_impl_(?:cuda|amd|emulated)_backend"
     r'|cmp\([^;]*"(?:nvidia|amd|emulated)"'

@@ -51,6 +51,10 @@ FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
 #endif
 }
 
+FERRY_IMPL_INLINE uint64_t ferry_impl_active_lanes(void) {
+    return ferry_impl_ballot(~UINT64_C(0), true);
+}
+
 FERRY_IMPL_INLINE void ferry_impl_sync_lanes(uint64_t lanes) {
     (void)lanes;
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

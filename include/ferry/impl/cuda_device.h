@@ -6,20 +6,18 @@
 #include <ferry/atomic.h>
 #include <ferry/impl/cuda_launch.h>
 
-// ptxas rejects shared memory that has an initialiser or debug information, and joins
-// neighbouring loads only if it knows their alignment. On the CPU a block keeps to one thread from
-// start to end, and no other block runs there meanwhile.
+// The plug-in moves this section's variables to a GPU's shared memory. ptxas rejects those that
+// have debug information. On the CPU a block keeps to one thread from start to end, and no other
+// block runs there meanwhile.
 #if FERRY_IMPL_REAL_GPU_PASS
-#define FERRY_IMPL_CUDA_SHARED                                                          \
-    static __attribute__((address_space(3), aligned(16), loader_uninitialized, nodebug, \
-                          section("ferry_impl_shared")))
+#define FERRY_IMPL_CUDA_SHARED static __attribute__((nodebug, section("ferry_impl_shared")))
 #define FERRY_IMPL_CUDA_KERNEL __attribute__((always_inline))
 #else
 #define FERRY_IMPL_CUDA_SHARED static __thread
 #define FERRY_IMPL_CUDA_KERNEL
 #endif
 
-// The type of an expression's value: no qualifier, and no address space.
+// The type of an expression's value, without qualifiers.
 #define FERRY_IMPL_CUDA_TYPE(x) FERRY_IMPL_VALUE_TYPE(x)
 
 // The function <stem>_<name> for the type of `x`, which is not evaluated.
@@ -37,11 +35,11 @@ void ferry_impl_needs_an_integer_float_or_double(void); // Never defined: a call
         return FERRY_IMPL_CUDA_BY_TYPE(stem, a + b)(a, b);                                      \
     }
 
-// An address in static shared memory converts only by a cast.
+// Programs pass volatile pointers to atomics.
 #define FERRY_IMPL_CUDA_PLAIN(pointer) ((FERRY_IMPL_CUDA_TYPE(*(pointer)) *)(pointer))
 
 FERRY_IMPL_INLINE void ferry_impl_cuda_sync_block(void) {
-#if FERRY_IMPL_REAL_GPU_PASS
+#if FERRY_IMPL_REAL_GPU_PASS && !defined(FERRY_IMPL_GRID_REGISTER)
     // The compiler takes a barrier to change all shared memory, and would work out threadIdx anew.
     const ferry_impl_cuda_word before[] = {
         FERRY_IMPL_CUDA_SHAPE_MEMORY[0], FERRY_IMPL_CUDA_SHAPE_MEMORY[1],
@@ -58,13 +56,17 @@ FERRY_IMPL_INLINE void ferry_impl_cuda_sync_block(void) {
 
 // A barrier that returns how many of the threads that reach it vote true.
 FERRY_IMPL_INLINE int ferry_impl_cuda_count_votes(bool vote) {
+#if defined(FERRY_IMPL_COUNT_AT_BARRIER)
+    return FERRY_IMPL_COUNT_AT_BARRIER(vote);
+#else
     FERRY_IMPL_CUDA_SHARED int votes;
     ferry_impl_cuda_sync_block(); // Until here, a thread may be reading the last count.
-    FERRY_ATOMIC_STORE((int *)&votes, 0);
+    FERRY_ATOMIC_STORE(&votes, 0);
     ferry_impl_cuda_sync_block();
-    if (vote) FERRY_ATOMIC_ADD((int *)&votes, 1);
+    if (vote) FERRY_ATOMIC_ADD(&votes, 1);
     ferry_impl_cuda_sync_block();
     return votes;
+#endif
 }
 
 FERRY_IMPL_INLINE void ferry_impl_cuda_fence_block(void) {
@@ -200,25 +202,6 @@ FERRY_IMPL_ATOMIC_INTEGERS(FERRY_IMPL_CUDA_DEFINE_SWAP, ~)
         return a >= b || FERRY_IMPL_IS_NAN((double)b) ? a : b;               \
     }
 FERRY_IMPL_ATOMIC_NUMBERS(FERRY_IMPL_CUDA_DEFINE_EXTREMES, ~)
-
-// The alignments are CUDA's, and let a GPU load a whole vector at once.
-#define FERRY_IMPL_CUDA_DEFINE_EVEN_VECTORS(type, name)                                  \
-    typedef struct __attribute__((aligned(2 * sizeof(type)))) {                          \
-        type x, y;                                                                       \
-    } name##2;                                                                           \
-    typedef struct __attribute__((aligned(16))) {                                        \
-        type x, y, z, w;                                                                 \
-    } name##4;                                                                           \
-    FERRY_IMPL_INLINE name##2 make_##name##2(type x, type y) { return (name##2){x, y}; } \
-    FERRY_IMPL_INLINE name##4 make_##name##4(type x, type y, type z, type w) {           \
-        return (name##4){x, y, z, w};                                                    \
-    }
-#define FERRY_IMPL_CUDA_DEFINE_VECTORS(type, name)  \
-    FERRY_IMPL_CUDA_DEFINE_EVEN_VECTORS(type, name) \
-    typedef struct {                                \
-        type x, y, z;                               \
-    } name##3;                                      \
-    FERRY_IMPL_INLINE name##3 make_##name##3(type x, type y, type z) { return (name##3){x, y, z}; }
 
 FERRY_IMPL_INLINE int ferry_impl_cuda_leading_zeros(uint64_t bits, int width) {
     return bits ? __builtin_clzll(bits) - (64 - width) : width;

@@ -2,11 +2,12 @@
 //
 //     evaluate the arguments
 //     for each step that the library asks for
-//         on a device   omp target, in the version that the step names
+//         on a device   omp target
 //         on the host   omp task, whose body the library runs on fibers
 #ifndef FERRY_IMPL_CUDA_LAUNCH_H
 #define FERRY_IMPL_CUDA_LAUNCH_H
 
+#include <ferry/impl/cuda_runtime.h>
 #include <ferry/impl/gpu.h>
 #include <ferry/impl/launch.h>
 #include <ferry/impl/preprocessor.h>
@@ -28,8 +29,8 @@ enum {
     FERRY_IMPL_CUDA_THREAD_SHIFT = 20,
 };
 
-// libomptarget 19 launches grids of one dimension, so a thread divides its numbers by the user's
-// extents. It does so by multiplying and shifting.
+// Only NVIDIA's back end launches grids of three dimensions. Elsewhere a thread divides its numbers
+// by the user's extents, by multiplying and shifting.
 typedef struct {
     uint32_t grid_multiplier[2], block_multiplier[2]; // To divide by x, and by x * y.
     uint32_t grid_x;
@@ -39,37 +40,68 @@ typedef struct {
     uint16_t block_z;
 } ferry_impl_cuda_shape;
 
-// What never changes about one launch statement, and what the library has learnt about its kernel.
-typedef struct {
-    const char *file, *kernel;
-    int line;
-    uint32_t static_shared; // One more than the kernel's __shared__ bytes; 0 until it is measured.
-} ferry_impl_cuda_site;
-
-// A device has three versions of each launch, so that none pays for another's work.
 typedef enum {
     FERRY_IMPL_CUDA_NOT_BEGUN,
     FERRY_IMPL_CUDA_ON_HOST,
-    FERRY_IMPL_CUDA_MEASURE, // Reports the kernel's static shared memory, without running it.
-    FERRY_IMPL_CUDA_FLAT, // The grid and the block have one dimension.
-    FERRY_IMPL_CUDA_SHAPED,
+    FERRY_IMPL_CUDA_ON_DEVICE,
 } ferry_impl_cuda_step;
 
 typedef struct {
-    ferry_impl_cuda_site *site;
+    const char *file, *kernel;
+    int line;
+    uint32_t *static_shared; // One more than the kernel's __shared__ bytes; 0 until it is measured.
     ferry_impl_dim3 grid, block;
+    bool has_exact_extents; // Otherwise a z of 0 was left out of an initialiser.
     size_t shared_bytes;
-    const void *stream;
+    ferry_impl_cuda_stream *stream;
     // Set by the library.
     ferry_impl_cuda_step step;
+    bool is_left_running;
     uint64_t word[FERRY_IMPL_CUDA_SHAPE_WORDS]; // The shape. Scalars reach a kernel soonest.
-    uint32_t *measurement;
+    uint32_t *measurement; // In a step that only asks for the kernel's static shared memory.
 } ferry_impl_cuda_call;
 
 // Ends the last step, if any. Returns true if there is another.
 FERRY_IMPL_API bool ferry_impl_cuda_advance(ferry_impl_cuda_call *call, ferry_impl_launch *launch,
                                             ferry_impl_work *work);
 
+// For ferry-nvcc, whose kernels launch themselves. `<<<...>>>` leaves a call with the first, which
+// returns the one that was there, and the kernel takes it with the second. That is NULL after an
+// error. The third runs the step on the host, by calling `enter` on each fiber.
+FERRY_IMPL_API ferry_impl_cuda_call *ferry_impl_cuda_swap_call(ferry_impl_cuda_call *call);
+FERRY_IMPL_API ferry_impl_cuda_call *ferry_impl_cuda_take_call(const char *kernel,
+                                                               uint32_t *static_shared);
+FERRY_IMPL_API void ferry_impl_cuda_run_on_host(ferry_impl_launch *launch, void (*enter)(void *),
+                                                void *context);
+FERRY_IMPL_API void ferry_impl_cuda_refuse_callee(const ferry_impl_cuda_call *call);
+
+// Tells the plug-in that a kernel brings its own grid, and gives its launch bounds or 0: the
+// threads in the low 16 bits, and the blocks above them.
+#if FERRY_IMPL_REAL_GPU_PASS
+#define FERRY_IMPL_CUDA_MARK(bounds) (void)__builtin_annotation(bounds, "ferry_impl_bounds")
+#else
+#define FERRY_IMPL_CUDA_MARK(bounds) (void)0
+#endif
+
+#if defined(FERRY_IMPL_GRID_REGISTER)
+#define FERRY_IMPL_CUDA_DEFINE_POSITION(name, source)                   \
+    FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_##name(void) {    \
+        return FERRY_IMPL_DIM3(FERRY_IMPL_GRID_REGISTER(source, x),     \
+                               FERRY_IMPL_GRID_REGISTER(source, y),     \
+                               FERRY_IMPL_GRID_REGISTER(source, z), ~); \
+    }
+FERRY_IMPL_CUDA_DEFINE_POSITION(thread_index, tid)
+FERRY_IMPL_CUDA_DEFINE_POSITION(block_index, ctaid)
+FERRY_IMPL_CUDA_DEFINE_POSITION(block_extent, ntid)
+FERRY_IMPL_CUDA_DEFINE_POSITION(grid_extent, nctaid)
+
+FERRY_IMPL_INLINE bool ferry_impl_cuda_enter(uint64_t first, uint64_t second, uint64_t third,
+                                             uint64_t last) {
+    return (void)first, (void)second, (void)third, (void)last, true;
+}
+
+FERRY_IMPL_INLINE void *ferry_impl_cuda_dynamic_shared(void) { return ferry_impl_shared(); }
+#else
 // Any function may read threadIdx, so the shape lies at the start of the block's dynamic shared
 // memory. Every thread writes it, which needs no barrier and lets the compiler forward the values.
 #if FERRY_IMPL_REAL_GPU_PASS
@@ -93,25 +125,15 @@ FERRY_IMPL_INLINE ferry_impl_cuda_shape ferry_impl_cuda_read_shape(void) {
     return stored.shape;
 }
 
-// A flat launch stores only a first word of 0, which no multiplier is.
-FERRY_IMPL_INLINE bool ferry_impl_cuda_is_flat(void) {
-    return FERRY_IMPL_CUDA_SHAPE_MEMORY[0] == 0;
-}
-
 // Returns true if the thread should run the kernel. To measure, `first` is the address for the
-// answer and `last` is 0; the compiler cannot know that, and so keeps the kernel's variables.
-FERRY_IMPL_INLINE bool ferry_impl_cuda_enter(ferry_impl_cuda_step step, uint64_t first,
-                                             uint64_t second, uint64_t third, uint64_t last) {
-    if (step == FERRY_IMPL_CUDA_MEASURE && last == 0) {
+// answer and `last` is 0, which it is in no shape.
+FERRY_IMPL_INLINE bool ferry_impl_cuda_enter(uint64_t first, uint64_t second, uint64_t third,
+                                             uint64_t last) {
+    if (FERRY_IMPL_GPU_PASS && last == 0) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         *(uint32_t *)(uintptr_t)first = ferry_impl_static_shared_bytes();
         return false;
     }
-    if (step == FERRY_IMPL_CUDA_FLAT) {
-        FERRY_IMPL_CUDA_SHAPE_MEMORY[0] = 0;
-        return true;
-    }
-    if (first == 0) __builtin_unreachable();
     FERRY_IMPL_CUDA_SHAPE_MEMORY[0] = first;
     FERRY_IMPL_CUDA_SHAPE_MEMORY[1] = second;
     FERRY_IMPL_CUDA_SHAPE_MEMORY[2] = third;
@@ -125,7 +147,6 @@ FERRY_IMPL_INLINE void *ferry_impl_cuda_dynamic_shared(void) {
 
 FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_thread_index(void) {
     const unsigned thread = (unsigned)ferry_impl_thread();
-    if (ferry_impl_cuda_is_flat()) return (ferry_impl_dim3){thread, 0, 0};
     const ferry_impl_cuda_shape shape = ferry_impl_cuda_read_shape();
     const unsigned row = thread * shape.block_multiplier[0] >> FERRY_IMPL_CUDA_THREAD_SHIFT;
     const unsigned plane = thread * shape.block_multiplier[1] >> FERRY_IMPL_CUDA_THREAD_SHIFT;
@@ -134,16 +155,11 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_thread_index(void) {
 
 // n * multiplier >> (31 + shift), for n below 2^31.
 FERRY_IMPL_INLINE unsigned ferry_impl_cuda_divide(unsigned n, unsigned multiplier, unsigned shift) {
-#if defined(FERRY_IMPL_HIGH_PRODUCT)
-    return FERRY_IMPL_HIGH_PRODUCT(2 * n, multiplier) >> (shift & 31);
-#else
     return (unsigned)((uint64_t)n * multiplier >> 31) >> shift;
-#endif
 }
 
 FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_block_index(void) {
     const unsigned block = ferry_impl_block();
-    if (ferry_impl_cuda_is_flat()) return (ferry_impl_dim3){block, 0, 0};
     const ferry_impl_cuda_shape shape = ferry_impl_cuda_read_shape();
     const unsigned row =
         ferry_impl_cuda_divide(block, shape.grid_multiplier[0], shape.grid_shift[0]);
@@ -153,17 +169,15 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_block_index(void) {
 }
 
 FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_block_extent(void) {
-    if (ferry_impl_cuda_is_flat())
-        return (ferry_impl_dim3){(unsigned)ferry_impl_block_size(), 1, 1};
     const ferry_impl_cuda_shape shape = ferry_impl_cuda_read_shape();
     return (ferry_impl_dim3){shape.block_x, shape.block_y, shape.block_z};
 }
 
 FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_cuda_grid_extent(void) {
-    if (ferry_impl_cuda_is_flat()) return (ferry_impl_dim3){ferry_impl_blocks(), 1, 1};
     const ferry_impl_cuda_shape shape = ferry_impl_cuda_read_shape();
     return (ferry_impl_dim3){shape.grid_x, shape.grid_y, shape.grid_z};
 }
+#endif
 
 // A fiber needs a function to start in, and C cannot define one inside a statement. The compiler
 // makes one of a task's body, and passes it to these, which take that call for the file. They hand
@@ -229,65 +243,41 @@ FERRY_IMPL_INLINE ferry_impl_dim3 ferry_impl_dim3_of_count(int64_t count) {
 #define FERRY_IMPL_CUDA_LAST_1 ~, FERRY_IMPL_NOTHING
 #define FERRY_IMPL_CUDA_COMMA() ,
 
-// Clang inlines a kernel before it optimises anything, when each threadIdx is still a load and a
-// branch, and then finds few loops small enough to unroll. This loop hides the kernel until it has
-// been optimised by itself, so that it gets a second round once the shape is known.
-#if FERRY_IMPL_REAL_GPU_PASS && defined(__OPTIMIZE__)
-typedef void ferry_impl_cuda_function(void);
-FERRY_IMPL_INLINE ferry_impl_cuda_function *
-ferry_impl_cuda_later(ferry_impl_cuda_function *kernel) {
-    uintptr_t address = 0;
-    for (int trip = 0; trip < 2; trip++) address = (uintptr_t)kernel;
-    return (ferry_impl_cuda_function *)address; // NOLINT(performance-no-int-to-ptr)
-}
-#define FERRY_IMPL_CUDA_CALLEE(kernel) \
-    ((__typeof__(&(kernel)))ferry_impl_cuda_later((ferry_impl_cuda_function *)(kernel)))
-#else
-#define FERRY_IMPL_CUDA_CALLEE(kernel) (kernel)
-#endif
-
-#define FERRY_IMPL_CUDA_WORDS \
-    ferry_impl_word0_, ferry_impl_word1_, ferry_impl_word2_, ferry_impl_word3_
-#define FERRY_IMPL_CUDA_THREAD(step, kernel, ...)           \
-    if (ferry_impl_cuda_enter(step, FERRY_IMPL_CUDA_WORDS)) \
-        FERRY_IMPL_CUDA_CALLEE(kernel)(FERRY_IMPL_EACH(FERRY_IMPL_CUDA_PASS, __VA_ARGS__));
-
-// All passes must capture the same variables in the same order.
-#if FERRY_IMPL_GPU_PASS
-#define FERRY_IMPL_CUDA_DEVICE_THREAD FERRY_IMPL_CUDA_THREAD
-#define FERRY_IMPL_CUDA_HOST_GRID(kernel, ...)
-#else
-// The host's version never runs, but the plug-in learns from it what the kernel touches.
-static inline bool ferry_impl_never(void) { return false; }
-#define FERRY_IMPL_CUDA_DEVICE_THREAD(step, kernel, ...)  \
-    if (ferry_impl_never()) {                             \
-        FERRY_IMPL_CUDA_THREAD(step, kernel, __VA_ARGS__) \
-    }
-#define FERRY_IMPL_CUDA_HOST_GRID(kernel, ...)                               \
-    FERRY_IMPL_PRAGMA(omp task if(0) default(shared))                                                        \
-    while (ferry_impl_emulated_next()) {                                     \
-        FERRY_IMPL_CUDA_THREAD(FERRY_IMPL_CUDA_ON_HOST, kernel, __VA_ARGS__) \
-    }
-#endif
-
-#define FERRY_IMPL_CUDA_VERSION(version, ...)                                     \
-    case version: {                                                               \
-        FERRY_IMPL_TARGET { FERRY_IMPL_CUDA_DEVICE_THREAD(version, __VA_ARGS__) } \
-    } break;
-
-#define FERRY_IMPL_CUDA_STEP(...)                                                    \
+#define FERRY_IMPL_CUDA_COPY_WORDS(call)                                             \
     FERRY_IMPL_UNUSED const ferry_impl_chunk ferry_impl_chunk_ = {.on_host = false}; \
-    const uint64_t ferry_impl_word0_ = ferry_impl_call_.word[0],                     \
-                   ferry_impl_word1_ = ferry_impl_call_.word[1],                     \
-                   ferry_impl_word2_ = ferry_impl_call_.word[2],                     \
-                   ferry_impl_word3_ = ferry_impl_call_.word[3];                     \
-    switch ((int)ferry_impl_call_.step) {                                            \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_MEASURE, __VA_ARGS__)                \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_FLAT, __VA_ARGS__)                   \
-        FERRY_IMPL_CUDA_VERSION(FERRY_IMPL_CUDA_SHAPED, __VA_ARGS__)                 \
-    default: {                                                                       \
-        FERRY_IMPL_CUDA_HOST_GRID(__VA_ARGS__)                                       \
-    }                                                                                \
+    FERRY_IMPL_UNUSED const uint64_t ferry_impl_word0_ = (call).word[0],             \
+                                     ferry_impl_word1_ = (call).word[1],             \
+                                     ferry_impl_word2_ = (call).word[2],             \
+                                     ferry_impl_word3_ = (call).word[3]
+
+#define FERRY_IMPL_CUDA_ENTERS                                                     \
+    ferry_impl_cuda_enter(ferry_impl_word0_, ferry_impl_word1_, ferry_impl_word2_, \
+                          ferry_impl_word3_)
+
+// The host's version of a target region never runs, but the plug-in learns from it what the kernel
+// touches.
+#if FERRY_IMPL_GPU_PASS
+#define FERRY_IMPL_CUDA_ENTERS_DEVICE FERRY_IMPL_CUDA_ENTERS
+#define FERRY_IMPL_CUDA_HOST_GRID(call)
+#else
+static inline bool ferry_impl_never(void) { return false; }
+#define FERRY_IMPL_CUDA_ENTERS_DEVICE (ferry_impl_never() && FERRY_IMPL_CUDA_ENTERS)
+#define FERRY_IMPL_CUDA_HOST_GRID(call)   \
+    FERRY_IMPL_PRAGMA(omp task if(0) default(shared))                     \
+    while (ferry_impl_emulated_next()) {  \
+        if (FERRY_IMPL_CUDA_ENTERS) call; \
+    }
+#endif
+
+#define FERRY_IMPL_CUDA_STEP(call)                            \
+    FERRY_IMPL_CUDA_COPY_WORDS(ferry_impl_call_);             \
+    if (ferry_impl_call_.step == FERRY_IMPL_CUDA_ON_DEVICE) { \
+        FERRY_IMPL_TARGET {                                   \
+            FERRY_IMPL_CUDA_MARK(0U);                         \
+            if (FERRY_IMPL_CUDA_ENTERS_DEVICE) call;          \
+        }                                                     \
+    } else {                                                  \
+        FERRY_IMPL_CUDA_HOST_GRID(call)                       \
     }
 
 #define FERRY_IMPL_CUDA_CHECK(kernel)                                                           \
@@ -300,8 +290,11 @@ static inline bool ferry_impl_never(void) { return false; }
 #define FERRY_IMPL_CUDA_LAUNCH(function, blocks, threads, bytes, ...)                             \
     do {                                                                                          \
         FERRY_IMPL_CUDA_CHECK(function);                                                          \
-        static ferry_impl_cuda_site ferry_impl_site_ = {__FILE__, #function, __LINE__, 0};        \
-        ferry_impl_cuda_call ferry_impl_call_ = {.site = &ferry_impl_site_};                      \
+        static uint32_t ferry_impl_static_shared_;                                                \
+        ferry_impl_cuda_call ferry_impl_call_ = {.file = __FILE__,                                \
+                                                 .kernel = #function,                             \
+                                                 .line = __LINE__,                                \
+                                                 .static_shared = &ferry_impl_static_shared_};    \
         ferry_impl_call_.grid = FERRY_IMPL_CUDA_EXTENT(blocks);                                   \
         ferry_impl_call_.block = FERRY_IMPL_CUDA_EXTENT(threads);                                 \
         ferry_impl_call_.shared_bytes = (size_t)(bytes);                                          \
@@ -311,7 +304,7 @@ static inline bool ferry_impl_never(void) { return false; }
         ferry_impl_work ferry_impl_work_;                                                         \
         while (                                                                                   \
             ferry_impl_cuda_advance(&ferry_impl_call_, &ferry_impl_launch_, &ferry_impl_work_)) { \
-            FERRY_IMPL_CUDA_STEP(function, __VA_ARGS__)                                           \
+            FERRY_IMPL_CUDA_STEP((function)(FERRY_IMPL_EACH(FERRY_IMPL_CUDA_PASS, __VA_ARGS__)))  \
         }                                                                                         \
     } while (0)
 

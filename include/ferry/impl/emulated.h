@@ -23,6 +23,10 @@ ferry_impl_emulated_self(void);
 FERRY_IMPL_API uint64_t ferry_impl_emulated_exchange(uint64_t lanes, uint32_t word, int source);
 
 FERRY_IMPL_API void ferry_impl_emulated_sync_block(void);
+FERRY_IMPL_API uint64_t ferry_impl_emulated_active_lanes(void);
+
+// Any code may call these two. The second lets the block's other threads run, if there are any.
+FERRY_IMPL_API bool ferry_impl_emulated_is_running(void);
 FERRY_IMPL_API void ferry_impl_emulated_pause(void);
 
 #if !FERRY_IMPL_REAL_GPU_PASS
@@ -42,6 +46,10 @@ FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word
 
 FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
     return ferry_impl_emulated_exchange(lanes, vote, -1);
+}
+
+FERRY_IMPL_INLINE uint64_t ferry_impl_active_lanes(void) {
+    return ferry_impl_emulated_active_lanes();
 }
 
 FERRY_IMPL_INLINE void ferry_impl_sync_lanes(uint64_t lanes) {

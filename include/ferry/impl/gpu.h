@@ -3,7 +3,8 @@
 // A vendor's header defines these, each with the prefix ferry_impl_:
 //   thread, block_size, block, blocks, warp_width   where this thread is; grids have one dimension
 //   shared                the block's shared memory, sized by the launch
-//   static_shared_bytes   the kernel's own shared variables, in a launch that asks for no more
+//   static_shared_bytes   the kernel's own shared variables; unless it has FERRY_IMPL_GRID_REGISTER
+//   active_lanes          the lanes that make this call together
 //   shuffle_word, ballot  exchanges among the lanes in a mask, all of which must call
 //   sync_lanes, sync_block  barriers that also order memory
 //   fence                 orders this thread's accesses as other blocks see them

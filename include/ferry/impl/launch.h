@@ -58,6 +58,11 @@ typedef struct {
     uint64_t id;
 } ferry_impl_destination;
 
+// How a CUDA-style kernel arranges its blocks and threads. All are 0 for one dimension.
+typedef struct {
+    uint16_t blocks_y, blocks_z, threads_y, threads_z;
+} ferry_impl_grid_shape;
+
 typedef struct {
     // Set by the clauses.
     ferry_impl_site site;
@@ -79,6 +84,7 @@ typedef struct {
     bool is_beside_queues; // It must keep its order with the queued work on its views.
     int threads, parts; // On the host.
     uint32_t blocks, block_size, shared_bytes; // On a device.
+    ferry_impl_grid_shape shape;
     uint32_t most_blocks; // That a reduction may get once its kernel is known.
     ferry_impl_work *work;
     struct ferry_impl_workspace *workspace;

@@ -24,12 +24,6 @@ FERRY_IMPL_INLINE unsigned char *ferry_impl_shared(void) {
     return (unsigned char *)ferry_impl_shared_memory;
 }
 
-FERRY_IMPL_INLINE uint32_t ferry_impl_static_shared_bytes(void) {
-    uint32_t bytes;
-    __asm__("mov.u32 %0, %%total_smem_size;" : "=r"(bytes));
-    return bytes;
-}
-
 FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word, int source) {
     return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)lanes, (int)word, source, 31);
 }
@@ -37,6 +31,8 @@ FERRY_IMPL_INLINE uint32_t ferry_impl_shuffle_word(uint64_t lanes, uint32_t word
 FERRY_IMPL_INLINE uint64_t ferry_impl_ballot(uint64_t lanes, bool vote) {
     return __nvvm_vote_ballot_sync((uint32_t)lanes, vote) & (uint32_t)lanes;
 }
+
+FERRY_IMPL_INLINE uint64_t ferry_impl_active_lanes(void) { return __nvvm_activemask(); }
 
 // gpu.h's version takes twice the instructions, because Clang 19 computes each predicate twice.
 #define FERRY_IMPL_HAS_MATCH_BYTE
@@ -105,7 +101,13 @@ FERRY_IMPL_INLINE uintptr_t ferry_impl_shared_address(void *address) {
 #define FERRY_IMPL_HAS_PRINTF
 #define FERRY_IMPL_UNROLLS_ANY_LOOP // Elsewhere Clang 19 may decline the hint, and warn.
 #define FERRY_IMPL_HIDE_WORD(word) __asm__ volatile("" : "+l"(word))
-#define FERRY_IMPL_HIGH_PRODUCT __nvvm_mulhi_ui // Clang 19 would multiply 64 bits.
+#define FERRY_IMPL_GRID_REGISTER(name, axis) ((unsigned)__nvvm_read_ptx_sreg_##name##_##axis())
+#define FERRY_IMPL_COUNT_AT_BARRIER __nvvm_bar0_popc
+#define FERRY_IMPL_MATCH_ANY(mask, bits)                       \
+    (sizeof(bits) == 4 ? __nvvm_match_any_sync_i32(mask, bits) \
+                       : __nvvm_match_any_sync_i64(mask, bits))
+#define FERRY_IMPL_CYCLES __nvvm_read_ptx_sreg_clock64
+#define FERRY_IMPL_PERMUTE_BYTES __nvvm_prmt
 #define FERRY_IMPL_ADD_ANYWHERE(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
 #define FERRY_IMPL_COUNT_ROUND(address, limit, up) \
     ((up) ? __nvvm_atom_inc_gen_ui(address, limit) : __nvvm_atom_dec_gen_ui(address, limit))

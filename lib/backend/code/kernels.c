@@ -7,11 +7,13 @@
 
 #include <ferry/impl/work.h>
 
+#include "abi/offload.h"
 #include "backend/code/image.h"
 #include "base/error.h"
 
 enum { KERNEL_BUCKETS = 509, TOLERABLE_SPILL_BYTES = 64 };
 
+// A variable has one too, of which only the entry and the code are used.
 typedef struct known_kernel {
     ferry_impl_kernel kernel, dense;
     const void *address;
@@ -42,10 +44,6 @@ static known_kernel *find_known_kernel(ferry_space space, const void *address) {
     known_kernel *known = *bucket_of_kernel(address);
     while (known && (known->address != address || known->space != space)) known = known->earlier;
     return known;
-}
-
-static bool is_kernel_entry(const ferry_impl_offload_entry *entry) {
-    return entry->size == 0 && entry->address;
 }
 
 static ferry_status load_machine_code(ferry_impl_code *code) {
@@ -79,11 +77,11 @@ static ferry_status load_kernels(known_code *known) {
     known_kernel *next = known->kernel;
     for (const ferry_impl_offload_entry *entry = descriptor->first_entry;
          entry < descriptor->end_entry; entry++) {
-        if (!is_kernel_entry(entry)) continue;
+        if (!entry->address) continue;
         next->kernel.entry = next->dense.entry = entry;
         next->kernel.code = next->dense.code = &known->code;
         next->kernel.most_threads = next->dense.most_threads = FERRY_IMPL_MAX_BLOCK;
-        if (space->backend->load) FERRY_TRY(find_both_copies(next));
+        if (space->backend->load && entry->size == 0) FERRY_TRY(find_both_copies(next));
         next++;
     }
     for (known_kernel *kernel = known->kernel; kernel < next; kernel++) {
@@ -160,18 +158,43 @@ static ferry_status study_kernel(known_kernel *known) {
     return FERRY_OK;
 }
 
+static ferry_status find_or_load(ferry_space space, const void *address, known_kernel **known) {
+    if ((*known = find_known_kernel(space, address))) return FERRY_OK;
+    FERRY_TRY(ferry_impl_load_binaries(space));
+    if ((*known = find_known_kernel(space, address))) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE,
+                      "its code for '%s' was never registered; compile and link with Clang and "
+                      "the flags from `pkg-config --cflags --libs ferry`",
+                      space->name);
+}
+
+// libomptarget 19 maps a library's variables only when a construct next names the device.
+void *ferry_impl_mapped_pointer(int device, const void *pointer) {
+    const ferry_impl_offload_api *offload = ferry_impl_offload();
+    void *mapped = offload->mapped_pointer(pointer, device);
+    if (mapped) return mapped;
+    const ferry_impl_thread_state saved = ferry_impl_save_thread_state();
+    offload->move_data[FERRY_IMPL_DATA_UPDATE](NULL, device, 0, NULL, NULL, NULL, NULL, NULL, NULL);
+    ferry_impl_restore_thread_state(saved);
+    return offload->mapped_pointer(pointer, device);
+}
+
+ferry_status ferry_impl_find_variable(ferry_space space, const void *address, void **on_device) {
+    known_kernel *known = NULL;
+    FERRY_TRY(find_or_load(space, address, &known));
+    const ferry_impl_kernel *variable = &known->kernel;
+    *on_device = space->backend->load
+                     ? space->backend->find_variable(variable->code, variable->entry->name)
+                     : ferry_impl_mapped_pointer(space->device, address);
+    if (*on_device) return FERRY_OK;
+    return FERRY_FAIL(FERRY_ERR_SPACE, "the code for '%s' lacks the variable '%s'", space->name,
+                      variable->entry->name);
+}
+
 ferry_status ferry_impl_find_kernel(ferry_space space, const void *address,
                                     ferry_impl_kernel **kernel) {
-    known_kernel *known = find_known_kernel(space, address);
-    if (!known) {
-        FERRY_TRY(ferry_impl_load_binaries(space));
-        known = find_known_kernel(space, address);
-    }
-    if (!known)
-        return FERRY_FAIL(FERRY_ERR_SPACE,
-                          "its code for '%s' was never registered; compile and link with Clang and "
-                          "the flags from `pkg-config --cflags --libs ferry`",
-                          space->name);
+    known_kernel *known = NULL;
+    FERRY_TRY(find_or_load(space, address, &known));
     *kernel = &known->kernel;
     if (known->is_studied) return FERRY_OK;
     pthread_mutex_lock(&known_kernels_lock);

@@ -165,6 +165,7 @@ const ferry_impl_backend ferry_impl_cuda_backend = {
     .mpi_questions = {"MPIX_Query_cuda_support"},
 
     .most_grid_threads = INT64_MAX,
+    .has_shaped_grids = true,
     .default_pool_bytes = 4 << 20,
 
     .claims_pci_device = is_nvidia_device,
@@ -172,6 +173,7 @@ const ferry_impl_backend ferry_impl_cuda_backend = {
     .restore_thread_state = ferry_impl_cu_restore_context,
     .start = ferry_impl_cu_start,
     .describe = cuda_describe,
+    .cuda_attribute = ferry_impl_cu_device_attribute,
     .confirm = cuda_confirm,
     .owner_of = cuda_owner_of,
     .free_memory = cuda_free_memory,

@@ -28,6 +28,17 @@ static void **pack_parameters(const ferry_impl_device_stream *stream, ferry_impl
     return buffer->list;
 }
 
+static void spread(unsigned extents[3], uint32_t count, unsigned y, unsigned z) {
+    extents[0] = y ? count / (y * z) : count;
+    extents[1] = y ? y : 1;
+    extents[2] = z ? z : 1;
+}
+
+static void shape_grid(ferry_impl_grid given, unsigned grid[3], unsigned block[3]) {
+    spread(grid, given.blocks, given.shape.blocks_y, given.shape.blocks_z);
+    spread(block, given.block_size, given.shape.threads_y, given.shape.threads_z);
+}
+
 // The GPU may then prepare a kernel while the last one's stores are still under way.
 static bool has_dependent_launch(ferry_space space) {
     static _Atomic int numbers[FERRY_IMPL_MAX_SPACES];
@@ -47,13 +58,12 @@ ferry_status ferry_impl_cu_launch_kernel(const ferry_impl_device_stream *stream,
     static const ferry_impl_cu_attribute cooperative = {.id = ATTRIBUTE_COOPERATIVE, .value = 1};
     static const ferry_impl_cu_attribute dependent = {.id = ATTRIBUTE_DEPENDENT_LAUNCH, .value = 1};
     FERRY_TRY(prepare_for_traits(stream, call->kernel->traits));
-    const ferry_impl_cu_launch launch = {
-        .grid = {call->grid.blocks, 1, 1},
-        .block = {call->grid.block_size, 1, 1},
-        .shared_bytes = call->grid.shared_bytes,
-        .stream = stream->native,
-        .attributes = call->is_cooperative ? &cooperative : &dependent,
-        .attribute_count = call->is_cooperative || has_dependent_launch(stream->space)};
+    ferry_impl_cu_launch launch = {.shared_bytes = call->grid.shared_bytes,
+                                   .stream = stream->native,
+                                   .attributes = call->is_cooperative ? &cooperative : &dependent,
+                                   .attribute_count =
+                                       call->is_cooperative || has_dependent_launch(stream->space)};
+    shape_grid(call->grid, launch.grid, launch.block);
     parameter_buffer buffer;
     void **extra = pack_parameters(stream, call, &buffer);
     return ferry_impl_cu_status(
@@ -70,11 +80,11 @@ typedef struct {
 
 static ferry_impl_cu_node node_of_call(const ferry_impl_device_stream *stream,
                                        ferry_impl_kernel_call *call, parameter_buffer *buffer) {
-    return (ferry_impl_cu_node){.function = call->kernel->handle,
-                                .grid = {call->grid.blocks, 1, 1},
-                                .block = {call->grid.block_size, 1, 1},
-                                .shared_bytes = call->grid.shared_bytes,
-                                .extra = pack_parameters(stream, call, buffer)};
+    ferry_impl_cu_node node = {.function = call->kernel->handle,
+                               .shared_bytes = call->grid.shared_bytes,
+                               .extra = pack_parameters(stream, call, buffer)};
+    shape_grid(call->grid, node.grid, node.block);
+    return node;
 }
 
 static int append_node(const ferry_impl_device_stream *stream, cuda_graph *graph, int position,

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t word;
     int source;
     uint64_t answer;
+    const void *site; // Where it asks for the active lanes, until it has the answer.
 } gpu_thread;
 
 // Masks of lanes. A live lane in none of the other masks waits at the block's barrier.
@@ -170,10 +171,31 @@ void ferry_impl_emulated_sync_block(void) {
     ferry_impl_fiber_yield(unit->running->fiber);
 }
 
+bool ferry_impl_emulated_is_running(void) { return this_unit != NULL; }
+
 void ferry_impl_emulated_pause(void) {
+    if (!this_unit) return;
     gpu_thread *self = this_unit->running;
     this_unit->warp[warp_number(self)].paused |= lane_bit(self);
     ferry_impl_fiber_yield(self->fiber);
+}
+
+// After the pause, each lane of the warp has either come to this call or waits somewhere else.
+uint64_t ferry_impl_emulated_active_lanes(void) {
+    gpu_thread *self = this_unit->running;
+    const void *const site = self->site = __builtin_return_address(0);
+    ferry_impl_emulated_pause();
+    if (!self->site) return self->answer;
+    const int warp = warp_number(self);
+    uint64_t active = 0;
+    for (uint64_t rest = this_unit->warp[warp].live; rest; rest &= rest - 1)
+        if (lane_of(this_unit, warp, __builtin_ctzll(rest))->site == site) active |= rest & -rest;
+    for (uint64_t rest = active; rest; rest &= rest - 1) {
+        gpu_thread *peer = lane_of(this_unit, warp, __builtin_ctzll(rest));
+        peer->answer = active;
+        peer->site = NULL;
+    }
+    return active;
 }
 
 static ferry_status run_thread(ferry_impl_multiprocessor *unit, gpu_thread *thread) {
@@ -222,6 +244,7 @@ static void start_block(ferry_impl_multiprocessor *unit, uint32_t block) {
         thread->identity = (ferry_impl_emulated_thread){n,     grid->block_size, grid->warp_width,
                                                         block, grid->blocks,     unit->shared};
         thread->fiber = NULL;
+        thread->site = NULL;
         gpu_warp *warp = &unit->warp[warp_number(thread)];
         warp->ready = warp->live |= lane_bit(thread);
     }

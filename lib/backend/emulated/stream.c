@@ -80,8 +80,8 @@ typedef struct {
 static void enter_emulated_kernel(void *context) {
     const kernel_entry *entry = context;
     ferry_impl_offload_launch(entry->space->device, entry->call->kernel->entry->address,
-                              (ferry_impl_grid){1, 1, 0}, entry->call->parameters + 1,
-                              entry->call->count - 1);
+                              (ferry_impl_grid){.blocks = 1, .block_size = 1},
+                              entry->call->parameters + 1, entry->call->count - 1);
 }
 
 static ferry_status emulate_call(ferry_space space, const ferry_impl_kernel_call *call) {
