@@ -62,8 +62,9 @@ struct repair_pass : PassInfoMixin<repair_pass> {
 
 struct isolation_pass : PassInfoMixin<isolation_pass> {
     static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+        const bool forgot = ferry::forget_address_spaces(function);
         const bool isolated = ferry::isolate_captures(function);
-        return preserved_unless(ferry::place_atomics(function) || isolated);
+        return preserved_unless(ferry::place_atomics(function) || isolated || forgot);
     }
 };
 

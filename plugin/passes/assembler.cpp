@@ -5,6 +5,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "passes.h"
 
@@ -87,6 +88,18 @@ Value *repair_bits_of_real(Instruction &instruction) {
         store->setOperand(0, bits_in_new_register(builder, value));
     return nullptr;
 }
+
+// LLVM 22 turns `n < 64 ? x << n : 0` into a shift that gives 0 for a large count, but passes it
+// only the low half of n.
+void hide_long_shift_count(Instruction &shift) {
+    if (!shift.isShift() || !shift.getType()->isIntegerTy(64) ||
+        computeKnownBits(shift.getOperand(1), shift.getDataLayout()).countMaxActiveBits() <= 32)
+        return;
+    IRBuilder<> builder(&shift);
+    Value *count = builder.CreateTrunc(shift.getOperand(1), builder.getInt32Ty());
+    shift.setOperand(
+        1, builder.CreateZExt(apply_ptx(builder, "mov.b32 $0, $1;", count), shift.getType()));
+}
 } // namespace
 
 void ferry::avoid_assembler_faults(Function &function) {
@@ -94,6 +107,7 @@ void ferry::avoid_assembler_faults(Function &function) {
         function.getName().starts_with(kernel_prefix) && !function.hasLocalLinkage();
     for (Instruction *instruction :
          SmallVector<Instruction *>(make_pointer_range(instructions(function)))) {
+        if (!is_llvm_19) hide_long_shift_count(*instruction);
         Value *repaired = is_llvm_19 ? nullptr : repair_bits_of_real(*instruction);
         if (!repaired && instruction->getType()->isIntOrIntVectorTy(16))
             repaired = repair_short(*instruction, is_kernel);

@@ -47,6 +47,7 @@ bool separate_kernels(llvm::Module &module, const unit_record &record);
 void link_device_library(llvm::Module &module, const unit_record &unit);
 void repair_before_optimising(llvm::Module &module);
 void pass_awkward_structs_plainly(llvm::Module &module);
+bool forget_address_spaces(llvm::Function &function);
 bool isolate_captures(llvm::Function &kernel);
 bool place_atomics(llvm::Function &kernel);
 bool load_captures_first(llvm::Function &kernel);

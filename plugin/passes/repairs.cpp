@@ -268,6 +268,25 @@ bool ferry::keep_loops_scalar(Function &function, FunctionAnalysisManager &analy
     return !nest.empty();
 }
 
+// LLVM 22's OpenMP optimiser notes which memory an access is in, even behind a function's
+// parameter. Later passes then put a constant in the place of a local copy of it, or a copy in the
+// place of a capture. The back end works out the same for itself, once nothing moves any more.
+bool ferry::forget_address_spaces(Function &function) {
+    if (is_llvm_19 || !Triple(function.getParent()->getTargetTriple()).isNVPTX()) return false;
+    bool changed = false;
+    for (Instruction &instruction : instructions(function)) {
+        const bool is_access =
+            isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+        if (!is_access) continue;
+        Use &address = instruction.getOperandUse(isa<StoreInst>(instruction) ? 1 : 0);
+        auto *cast = dyn_cast<AddrSpaceCastInst>(address.get());
+        if (!cast || cast->getSrcAddressSpace() != 0) continue;
+        address.set(cast->getPointerOperand());
+        changed = true;
+    }
+    return changed;
+}
+
 void ferry::repair_before_optimising(Module &module) {
     const Triple triple(module.getTargetTriple());
     if (triple.isNVPTX()) round_square_roots(module), pass_awkward_structs_plainly(module);

@@ -70,6 +70,8 @@ static void a_users_target_region_comes_after_the_blocks_work(void **state) {
     ferry_space_info info;
     assert_ok(ferry_space_query(space, &info));
     if (info.openmp_device < 0) skip_because("the space is not a device");
+    // A skip from inside the block would never leave it.
+    if (!FERRY_IMPL_HAS_DEVICE_RUNTIME) skip_because("Clang lacks OpenMP's device runtime");
     numbers data = make(space, LENGTH);
     const int64_t *first = data.data;
     int64_t seen = 0;

@@ -125,7 +125,9 @@ static void without_the_race_check_all_threads_are_checked(void **state) {
     record_launch_errors();
     FERRY_PARALLEL_FOR(space, FERRY_RANGE(i, 0, 4)) {
         if (i < 2) FERRY_AT(data, 0)++;
+#if !FERRY_IMPL_GPU_PASS // A device has this call only with OpenMP's runtime.
         if (i == 3) FERRY_AT(data, -omp_get_thread_num())++;
+#endif
     }
     assert_launch_failed(FERRY_ERR_SHAPE, "index (-1) is outside");
 }

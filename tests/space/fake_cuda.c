@@ -148,7 +148,8 @@ int cuModuleGetFunction(const char **function, const Elf64_Ehdr *module, const c
 
 int cuModuleGetGlobal_v2(void **memory, size_t *bytes, const Elf64_Ehdr *module, const char *name) {
     const Elf64_Sym *symbol = find_symbol(module, name);
-    return symbol ? cuMemAlloc_v2(memory, *bytes = symbol->st_size) : NOT_FOUND;
+    if (!symbol) return NOT_FOUND;
+    return !(*memory = allocate_for((int)(current - gpus), *bytes = symbol->st_size));
 }
 
 int cuLaunchKernelEx(const unsigned grid_and_block[6]) {
@@ -159,6 +160,9 @@ int cuLaunchKernelEx(const unsigned grid_and_block[6]) {
 int cuStreamWriteValue32_v2(void *stream, uint32_t *word, uint32_t value) {
     return (void)stream, *word = value, 0;
 }
+
+// libomptarget 22 asks for one parameter after another, until this fails.
+int cuFuncGetParamInfo(void) { return INVALID_VALUE; }
 
 #define CREATES(name) \
     int name(void **handle) { return *handle = gpus, 0; }
@@ -183,6 +187,11 @@ SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuEventDestroy_v2
 SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuGraphCreate) SUCCEEDS(cuGraphDestroy) SUCCEEDS(cuGraphLaunch)
 SUCCEEDS(cuGraphAddKernelNode) SUCCEEDS(cuGraphInstantiateWithFlags) SUCCEEDS(cuGraphExecDestroy)
 SUCCEEDS(cuGraphExecKernelNodeSetParams)
+// libomptarget 22 also looks for these.
+SUCCEEDS(cuDeviceGetUuid) SUCCEEDS(cuLaunchHostFunc)
+SUCCEEDS(cuMemsetD16Async) SUCCEEDS(cuMemsetD32Async) SUCCEEDS(cuMemsetD2D8Async)
+SUCCEEDS(cuMemsetD2D16Async) SUCCEEDS(cuMemsetD2D32Async) SUCCEEDS(cuStreamAddCallback)
+SUCCEEDS(cuOccupancyMaxPotentialBlockSize)
 // clang-format on
 
 #pragma GCC visibility pop
