@@ -101,7 +101,8 @@ struct dense_pass : PassInfoMixin<dense_pass> {
 struct overlap_pass : PassInfoMixin<overlap_pass> {
     static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
         const bool overlapped =
-            ferry::is_marked_kernel(function) && ferry::overlap_indices(function, analyses);
+            ferry::tune_cuda_kernel(function, analyses) ||
+            (ferry::is_marked_kernel(function) && ferry::overlap_indices(function, analyses));
         if (overlapped) analyses.invalidate(function, PreservedAnalyses::none());
         return preserved_unless(ferry::keep_loops_scalar(function, analyses) || overlapped);
     }

@@ -2,6 +2,7 @@
 //
 //     on              the file is CUDA's C++
 //     relocatable     device functions serve other files too
+//     fast            --use_fast_math
 //     cpu             this compilation makes the kernels for the host's cores
 //     kernels=PATH    the bitcode that such a compilation has made
 #include "../passes/unit.h"
@@ -103,6 +104,7 @@ class cuda_consumer : public ASTConsumer {
         std::string &record = compiler.getCodeGenOpts().RecordCommandLine;
         if (!StringRef(record).contains(unit_heading)) record += unit_heading;
         record += options.is_relocatable ? "cuda relocatable\n" : "cuda whole\n";
+        if (llvm::is_contained(arguments, "fast")) record += "cuda fast\n";
         for (StringRef argument : arguments)
             if (argument.consume_front("kernels=")) record += "kernels " + argument.str() + "\n";
     }

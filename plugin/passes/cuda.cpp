@@ -191,19 +191,27 @@ void keep_lanes_in_step(Module &module, ArrayRef<GlobalObject *> roots) {
     }
 }
 
-// With debug information, a kernel's body is in a function of its own.
-void read_launch_bounds(Module &module, bool is_cuda_source) {
+void restrict_arguments(Function &kernel, uint64_t bits) {
+    for (Argument &argument : kernel.args()) {
+        if (!argument.getName().starts_with("ferry_impl_arguments")) continue;
+        if (bits & 1 && argument.getType()->isPointerTy()) argument.addAttr(Attribute::NoAlias);
+        bits >>= 1;
+    }
+}
+
+// See FERRY_IMPL_CUDA_MARK. With debug information, a kernel's body is in a function of its own.
+void read_kernel_facts(Module &module, bool is_cuda_source) {
     for (Function &function : module) {
         for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-            if (mark_of(instruction) != "ferry_impl_bounds") continue;
+            if (mark_of(instruction) != "ferry_impl_cuda_facts") continue;
             Function *kernel = &function;
             while (kernel->hasLocalLinkage() && kernel->hasOneUser() &&
                    isa<CallBase>(kernel->user_back()))
                 kernel = cast<CallBase>(kernel->user_back())->getFunction();
-            kernel->addFnAttr(
-                bounds_attribute,
-                std::to_string(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue()));
+            const uint64_t facts = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
+            kernel->addFnAttr(bounds_attribute, std::to_string(facts & UINT32_MAX));
             if (is_cuda_source) kernel->addFnAttr(cuda_source_attribute);
+            restrict_arguments(*kernel, facts >> 32);
             instruction.eraseFromParent();
         }
     }
@@ -240,7 +248,7 @@ void ferry::prepare_cuda_code(Module &module, const unit_record &unit) {
                                                      annotated(module, "ferry_impl_device"))));
     if (is_cuda_source) erase_annotations(module);
     if (is_cuda_source && is_gpu) inline_eagerly(module);
-    if (is_gpu) read_launch_bounds(module, is_cuda_source);
+    if (is_gpu) read_kernel_facts(module, is_cuda_source);
 
     if (!module.getModuleFlag("openmp-device"))
         register_variables(module, variables, unit);

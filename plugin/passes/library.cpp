@@ -215,9 +215,23 @@ void link_vendor_libraries(Module &module, const ferry::unit_record &unit) {
     answer_reflection(module);
 }
 
+// What nvcc's --use_fast_math does. Clang's headers do it for only a few of these.
+void use_fast_functions(Module &module) {
+    module.setModuleFlag(
+        Module::Override, "nvvm-reflect-ftz",
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(module.getContext()), 1)));
+    for (const StringRef name :
+         {"sinf", "cosf", "tanf", "sincosf", "logf", "log2f", "log10f", "expf", "exp10f", "powf"})
+        if (Function *exact = module.getFunction(("__nv_" + name).str()))
+            exact->replaceAllUsesWith(
+                module.getOrInsertFunction(("__nv_fast_" + name).str(), exact->getFunctionType())
+                    .getCallee());
+}
+
 bool is_missing(const Function &function) {
     return function.isDeclaration() && !function.use_empty() &&
-           (ferry::is_in_device_library(function.getName()) ||
+           (function.getName().starts_with("__nv_fast_") ||
+            ferry::is_in_device_library(function.getName()) ||
             is_contained(conversions, function.getName()));
 }
 
@@ -248,12 +262,15 @@ Value *lower_division(Instruction &instruction) {
     return call(builder, "ferry_impl_divide" + suffix, type, {first, divisor, reciprocal});
 }
 
-bool wants_exact_arithmetic(const Function &function) {
-    constexpr StringRef liberties[] = {"unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math",
-                                       "no-infs-fp-math", "no-signed-zeros-fp-math"};
-    return function.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE() &&
-           none_of(liberties,
-                   [&](StringRef name) { return function.getFnAttribute(name).getValueAsBool(); });
+// Approximations and flushing to zero concern floats alone.
+bool wants_exact_arithmetic(const Function &function, const Type *type) {
+    constexpr StringRef liberties[] = {"unsafe-fp-math", "no-nans-fp-math", "no-infs-fp-math",
+                                       "no-signed-zeros-fp-math"};
+    const auto has = [&](StringRef name) { return function.getFnAttribute(name).getValueAsBool(); };
+    return none_of(liberties, has) &&
+           (type->isDoubleTy() ||
+            (function.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE() &&
+             !has("approx-func-fp-math")));
 }
 
 void inline_everywhere(Function *function) {
@@ -275,11 +292,10 @@ bool ferry::inline_divisions(Module &module) {
     for (Function &function : module) {
         SmallVector<Instruction *> found;
         for (Instruction &instruction : instructions(function))
-            if (instruction.getOpcode() == Instruction::FDiv || is_square_root(instruction))
+            if ((instruction.getOpcode() == Instruction::FDiv || is_square_root(instruction)) &&
+                wants_exact_arithmetic(function, instruction.getType()))
                 found.push_back(&instruction);
-        if (found.size() > most_in_function || function.hasOptSize() ||
-            !wants_exact_arithmetic(function))
-            continue;
+        if (found.size() > most_in_function || function.hasOptSize()) continue;
         for (Instruction *instruction : found) {
             if (Value *calls = lower_division(*instruction)) {
                 instruction->replaceAllUsesWith(calls);
@@ -299,6 +315,7 @@ bool ferry::inline_divisions(Module &module) {
 void ferry::link_device_library(Module &module, const unit_record &unit) {
     const Triple triple(module.getTargetTriple());
     if (!triple.isNVPTX() && !triple.isAMDGCN() && triple.getArch() != Triple::x86_64) return;
+    if (triple.isNVPTX() && is_contained(unit.lines("cuda"), "fast")) use_fast_functions(module);
     drop_overridden(module);
     lower_to_calls(module, triple);
     if (none_of(module, is_missing)) return;

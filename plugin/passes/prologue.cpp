@@ -31,18 +31,26 @@ void wait_for_earlier_kernel(IRBuilder<> &builder, const Function &kernel) {
         InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), text, "~{memory}", true));
 }
 
-void store_tag(IRBuilder<> &builder, Function &kernel) {
-    constexpr Intrinsic::ID positions[] = {
-        Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_x,
-        Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
-        Intrinsic::nvvm_read_ptx_sreg_tid_z, Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
-    const bool has_shape = kernel.hasFnAttribute(ferry::bounds_attribute);
-    Value *place = builder.getInt32(0);
-    for (const Intrinsic::ID position : ArrayRef(positions).take_front(has_shape ? 6 : 2))
-        place =
-            builder.CreateOr(builder.CreateIntrinsic(builder.getInt32Ty(), position, {}), place);
-    Value *is_first = builder.CreateIsNull(place);
+// What the builder adds next runs only in the threads whose registers are all 0.
+void continue_if_zero(IRBuilder<> &builder, ArrayRef<Intrinsic::ID> registers) {
+    SmallVector<Value *> values;
+    for (const Intrinsic::ID each : registers)
+        values.push_back(builder.CreateIntrinsic(builder.getInt32Ty(), each, {}));
+    Value *is_first = builder.CreateIsNull(builder.CreateOr(values));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_first, builder.GetInsertPoint(), false));
+}
+
+void store_tag(IRBuilder<> &builder, Function &kernel) {
+    if (kernel.hasFnAttribute(ferry::bounds_attribute)) { // Most blocks then read one register.
+        continue_if_zero(builder, {Intrinsic::nvvm_read_ptx_sreg_ctaid_x});
+        continue_if_zero(
+            builder, {Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_ctaid_z,
+                      Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
+                      Intrinsic::nvvm_read_ptx_sreg_tid_z});
+    } else {
+        continue_if_zero(
+            builder, {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_x});
+    }
     Value *word = builder.CreatePtrToInt(kernel.getArg(0), builder.getInt64Ty());
     Value *address = builder.CreateIntToPtr(builder.CreateAnd(word, (1ULL << tag_shift) - 1),
                                             builder.getPtrTy(global_memory));

@@ -16,6 +16,7 @@
 //     pointers translated                the file calls or compares pointers to functions
 //     reads <function> <index>           a parameter of another file's function points to const
 //     cuda <whole or relocatable>        ferry-nvcc is compiling the file
+//     cuda fast                          and was given --use_fast_math
 //     kernels <path>                     the bitcode of its kernels for the host's cores
 //
 // A kernel is written <function>_l<line>, and then _<n> if it is not the first on its line.

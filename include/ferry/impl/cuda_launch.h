@@ -75,12 +75,12 @@ FERRY_IMPL_API void ferry_impl_cuda_run_on_host(ferry_impl_launch *launch, void 
                                                 void *context);
 FERRY_IMPL_API void ferry_impl_cuda_refuse_callee(const ferry_impl_cuda_call *call);
 
-// Tells the plug-in that a kernel brings its own grid, and gives its launch bounds or 0: the
-// threads in the low 16 bits, and the blocks above them.
+// Tells the plug-in that a kernel brings its own grid. From the lowest bit, `facts` has 16 for the
+// threads of its launch bounds, 16 for their blocks, and one for each restricted parameter.
 #if FERRY_IMPL_REAL_GPU_PASS
-#define FERRY_IMPL_CUDA_MARK(bounds) (void)__builtin_annotation(bounds, "ferry_impl_bounds")
+#define FERRY_IMPL_CUDA_MARK(facts) (void)__builtin_annotation(facts, "ferry_impl_cuda_facts")
 #else
-#define FERRY_IMPL_CUDA_MARK(bounds) (void)0
+#define FERRY_IMPL_CUDA_MARK(facts) (void)0
 #endif
 
 #if defined(FERRY_IMPL_GRID_REGISTER)

@@ -78,12 +78,12 @@ template <class T, class = void> struct ferry_impl_cuda_argument {
     }
 };
 
-template <class T> struct ferry_impl_cuda_argument<T, std::enable_if_t<std::is_scalar_v<T>>> {
+template <class T> struct ferry_impl_cuda_argument<T, std::enable_if_t<__is_scalar(T)>> {
     using parameter = T;
-    using packed = std::remove_cv_t<T>; // A pointer stays restricted.
-    static auto pack(T value) {
-        if constexpr (std::is_convertible_v<T, const volatile void *>)
-            return (decltype(+value))ferry_impl_cuda_device_pointer(value);
+    using packed = __remove_restrict(std::remove_cv_t<T>);
+    static packed pack(packed value) {
+        if constexpr (std::is_convertible_v<packed, const volatile void *>)
+            return (packed)ferry_impl_cuda_device_pointer(value);
         else
             return value;
     }
@@ -120,7 +120,14 @@ struct ferry_impl_cuda_argument<
 template <class T>
 using ferry_impl_cuda_parameter = typename ferry_impl_cuda_argument<T>::parameter;
 
-template <class Kernel, unsigned bounds, class... Parameters>
+// A bit for each of the first 32 parameters that is a restricted pointer.
+template <class... Parameters> constexpr uint64_t ferry_impl_cuda_restrictions() {
+    uint32_t bits = 0, next = 1;
+    ((bits |= __is_same(Parameters, __remove_restrict(Parameters)) ? 0 : next, next *= 2), ...);
+    return (void)next, bits;
+}
+
+template <class Kernel, uint64_t facts, class... Parameters>
 void ferry_impl_cuda_launch(
     const char *name,
     typename ferry_impl_cuda_argument<Parameters>::packed... ferry_impl_arguments) {
@@ -132,7 +139,7 @@ void ferry_impl_cuda_launch(
         FERRY_IMPL_CUDA_COPY_WORDS(*call);
         if (call->step == FERRY_IMPL_CUDA_ON_DEVICE) {
             FERRY_IMPL_TARGET {
-                FERRY_IMPL_CUDA_MARK(bounds);
+                FERRY_IMPL_CUDA_MARK(facts);
                 if (FERRY_IMPL_CUDA_ENTERS_DEVICE)
                     Kernel::run(
                         ferry_impl_cuda_argument<Parameters>::unpack(ferry_impl_arguments)...);
@@ -160,7 +167,8 @@ constexpr unsigned ferry_impl_cuda_bounds(unsigned threads, unsigned blocks = 0)
 template <class Kernel, unsigned bounds = 0> struct ferry_impl_cuda_kernel {
     template <class... Parameters>
     static void launch(const char *name, std::remove_reference_t<Parameters> &...arguments) {
-        ferry_impl_cuda_launch<Kernel, bounds, Parameters...>(
+        ferry_impl_cuda_launch<Kernel, bounds | ferry_impl_cuda_restrictions<Parameters...>() << 32,
+                               Parameters...>(
             name, ferry_impl_cuda_argument<Parameters>::pack(arguments)...);
     }
 };
