@@ -158,6 +158,13 @@ void register_variables(Module &module, ArrayRef<GlobalVariable *> variables,
     appendToGlobalCtors(module, constructor, before_programs_own);
 }
 
+SmallVector<GlobalVariable *> variables_in(Module &module, StringRef section) {
+    SmallVector<GlobalVariable *> found;
+    for (GlobalVariable &variable : module.globals())
+        if (variable.getSection() == section) found.push_back(&variable);
+    return found;
+}
+
 // A function's own variables keep no name that the host could give.
 SmallVector<GlobalVariable *> variables_with(Module &module, StringRef mark) {
     SmallVector<GlobalVariable *> found;
@@ -258,10 +265,8 @@ void ferry::prepare_cuda_code(Module &module, const unit_record &unit) {
 
     Function *start = module.getFunction("ferry_impl_cuda_dynamic_start");
     if (start) removeFromUsedLists(module, [&](Constant *used) { return used == start; });
-    for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
-        if (variable.getSection() == "ferry_impl_shared")
-            place_shared_variable(variable);
-        else if (variable.getSection() == "ferry_impl_dynamic" && start)
-            place_dynamic_array(variable, *start);
-    }
+    for (GlobalVariable *variable : variables_in(module, "ferry_impl_shared"))
+        place_shared_variable(*variable);
+    for (GlobalVariable *array : variables_in(module, "ferry_impl_dynamic"))
+        if (start) place_dynamic_array(*array, *start);
 }

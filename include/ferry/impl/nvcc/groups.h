@@ -57,11 +57,16 @@ template <unsigned ferry_impl_size, class Parent = void> struct thread_block_til
         return __shfl_xor_sync(ferry_impl_mask(), value, bits, size());
     }
 
+    template <class Other, class = std::enable_if_t<std::is_void_v<Other>>>
+    operator thread_block_tile<ferry_impl_size, Other>() const {
+        return {ferry_impl_parent};
+    }
+
     unsigned ferry_impl_parent; // Its threads.
 };
 
 template <unsigned ferry_impl_size, class Parent>
-inline thread_block_tile<ferry_impl_size> tiled_partition(const Parent &parent) {
+inline thread_block_tile<ferry_impl_size, Parent> tiled_partition(const Parent &parent) {
     return {parent.num_threads()};
 }
 
