@@ -16,6 +16,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc-plugins, pkg-config")
 if(FERRY_HAS_OFFLOAD)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS
         "clang-${FERRY_CLANG}, clang-tools-${FERRY_CLANG}, ${FERRY_OFFLOAD_PACKAGES}, lld-${FERRY_CLANG}")
+    # ferry-nvcc runs on these.
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3, pkg-config, libstdc++-dev")
 endif()
 
 include(CPack)

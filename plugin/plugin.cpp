@@ -61,10 +61,12 @@ struct repair_pass : PassInfoMixin<repair_pass> {
 };
 
 struct isolation_pass : PassInfoMixin<isolation_pass> {
-    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+        const bool rolled =
+            is_for_device(*function.getParent()) && ferry::keep_nests_rolled(function, analyses);
         const bool forgot = ferry::forget_address_spaces(function);
         const bool isolated = ferry::isolate_captures(function);
-        return preserved_unless(ferry::place_atomics(function) || isolated || forgot);
+        return preserved_unless(ferry::place_atomics(function) || isolated || forgot || rolled);
     }
 };
 

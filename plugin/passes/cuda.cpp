@@ -255,6 +255,7 @@ void ferry::prepare_cuda_code(Module &module, const unit_record &unit) {
                                                      annotated(module, "ferry_impl_device"))));
     if (is_cuda_source) erase_annotations(module);
     if (is_cuda_source && is_gpu) inline_eagerly(module);
+    if (is_cuda_source && is_gpu) module.setModuleFlag(Module::Max, cuda_source_attribute, 1);
     if (is_gpu) read_kernel_facts(module, is_cuda_source);
 
     if (!module.getModuleFlag("openmp-device"))

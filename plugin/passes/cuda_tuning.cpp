@@ -96,7 +96,34 @@ unsigned unroll_count(const Loop &loop, ScalarEvolution &evolution) {
     const bool is_short = size <= longest_unrolled_body / 3;
     return !is_short ? 4 : isa<SCEVConstant>(count) ? 16 : 8;
 }
+
+// A count that comes from an argument may still become a constant, when its function is inlined.
+bool counts_at_run_time(const Loop &loop, const Loop &outer, ScalarEvolution &evolution) {
+    const SCEV *count = evolution.getBackedgeTakenCount(&loop);
+    return !isa<SCEVCouldNotCompute>(count) && evolution.isLoopInvariant(count, &outer) &&
+           SCEVExprContains(count, [](const SCEV *part) {
+               const auto *unknown = dyn_cast<SCEVUnknown>(part);
+               return unknown && isa<CallBase>(unknown->getValue());
+           });
+}
 } // namespace
+
+// Copies of a loop that stays a loop save nothing, and their addresses all take registers at once.
+bool ferry::keep_nests_rolled(Function &function, FunctionAnalysisManager &analyses) {
+    if (!function.getParent()->getModuleFlag(cuda_source_attribute)) return false;
+    ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    bool changed = false;
+    for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+        if (hasUnrollTransformation(loop) != TM_Unspecified ||
+            none_of(loop->getLoopsInPreorder(), [&](const Loop *inner) {
+                return inner != loop && counts_at_run_time(*inner, *loop, evolution);
+            }))
+            continue;
+        loop->setLoopAlreadyUnrolled();
+        changed = true;
+    }
+    return changed;
+}
 
 bool ferry::tune_cuda_kernel(Function &kernel, FunctionAnalysisManager &analyses) {
     if (!kernel.hasFnAttribute(bounds_attribute) ||

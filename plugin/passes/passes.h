@@ -52,6 +52,7 @@ bool isolate_captures(llvm::Function &kernel);
 bool place_atomics(llvm::Function &kernel);
 bool load_captures_first(llvm::Function &kernel);
 llvm::SmallVector<llvm::Function *> add_dense_copies(llvm::Module &module);
+bool keep_nests_rolled(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 bool tune_cuda_kernel(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool pass_captures_as_parameters(llvm::Module &module);

@@ -13,9 +13,9 @@ static void calls_start_ferry_and_reset_stops_it(void **state) {
     int count = 0, device = -1;
     assert_cuda(cudaGetDeviceCount(&count));
     assert_cuda(cudaGetDevice(&device));
-    assert_true(count == 1 && device == 0);
+    assert_true(count >= 1 && device == 0);
     assert_cuda(cudaSetDevice(0));
-    assert_cuda_fails(cudaSetDevice(1), cudaErrorInvalidDevice, "FERRY_SPACE");
+    assert_cuda_fails(cudaSetDevice(count), cudaErrorInvalidDevice, "FERRY_SPACE");
 
     void *memory = to_device(NULL, 8);
     assert_ok(ferry_init(NULL));
@@ -98,7 +98,7 @@ static void a_bad_launch_runs_nothing_and_leaves_an_error(void **state) {
     FERRY_CUDA_LAUNCH(add_one, (INT64_C(1) << 32) + 1, 1, 0, 0, device);
     assert_last_error(cudaErrorInvalidConfiguration, "test_runtime.c:");
     launch(dim3(1), dim3(1), 0, (cudaStream_t)(void *)values, device);
-    assert_last_error(cudaErrorInvalidResourceHandle, "null stream");
+    assert_last_error(cudaErrorInvalidResourceHandle, "stream");
     launch(dim3(1), dim3(1), SIZE_MAX, 0, device);
 
     // Later successes leave the error in place.

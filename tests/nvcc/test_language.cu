@@ -48,7 +48,8 @@ static __global__ void place(unsigned *out) {
     const dim3 block = blockIdx;
     const unsigned within = thread.x + blockDim.x * (thread.y + blockDim.y * thread.z);
     const unsigned number = block.x + gridDim.x * (block.y + gridDim.y * block.z);
-    out[number * blockDim.x * blockDim.y * blockDim.z + within] += number + 1000 * within + gridDim.z;
+    out[number * blockDim.x * blockDim.y * blockDim.z + within] +=
+        number + 1000 * within + gridDim.z;
 }
 
 static void threads_know_their_places(void **) {
@@ -98,8 +99,9 @@ static void arguments_arrive_as_their_parameters(void **) {
     device_array<int> out(2), in(2);
     assert_cuda(cudaMemcpy(in, std::vector{4, 5}.data(), 8, cudaMemcpyHostToDevice));
     const int captured = (int)in.count * 50;
-    take<<<1, 2>>>(out.data, {{10, 20}}, [=] __device__(int x) { return x * captured; }, 0, *in.data,
-                   reinterpret_cast<int(*)[2]>(in.data), NULL, 'a' - 'a', 1000LL);
+    take<<<1, 2>>>(
+        out.data, {{10, 20}}, [=] __device__(int x) { return x * captured; }, 0, *in.data,
+        reinterpret_cast<int(*)[2]>(in.data), NULL, 'a' - 'a', 1000LL);
     assert_holds(out, {1 + 10 + 400 + 5 + 1 + 1000, 2 + 20 + 400 + 5 + 1 + 1000});
 }
 
@@ -179,7 +181,8 @@ static void variables_live_on_the_device(void **) {
     assert_cuda(cudaGetSymbolSize(&size, weights));
     assert_int_equal(size, sizeof weights);
     assert_cuda_fails(cudaMemcpyToSymbol(weights, changed, 8, 8), cudaErrorInvalidValue, "overrun");
-    assert_cuda_fails(cudaMemcpyToSymbol(on_host, &seen, 4), cudaErrorInvalidSymbol, "no __device__");
+    assert_cuda_fails(cudaMemcpyToSymbol(on_host, &seen, 4), cudaErrorInvalidSymbol,
+                      "no __device__");
     assert_cuda_fails(cudaMemcpyToSymbol("counter", &seen, 4), cudaErrorInvalidSymbol, "its name");
 }
 
@@ -257,6 +260,28 @@ static void loops_and_kernels_keep_their_order(void **) {
     assert_ok(FERRY_VIEW_DESTROY(&view));
 }
 
+// Unrolled whole, the middle loop would keep more addresses alive than a full block has registers.
+static __global__ void add_rows(const int *rows, int count, int width, int *sums) {
+    for (int first = 0; first < 2048; first += 1024) {
+        __syncthreads();
+        for (int step = 0; step < 1024; step += 32) {
+            const int row = first + step + threadIdx.y;
+            if (row >= count) continue;
+            for (int column = threadIdx.x; column < width; column += warpSize)
+                atomicAdd(&sums[column], rows[(size_t)row * width + column]);
+        }
+    }
+}
+
+static void a_nest_of_loops_leaves_room_for_a_full_block(void **) {
+    const std::vector<int> rows(1500 * 3, 2);
+    int *device = static_cast<int *>(to_device(rows.data(), rows.size() * sizeof(int)));
+    device_array<int> sums(3);
+    add_rows<<<1, dim3(32, 32)>>>(device, 1500, 3, sums);
+    assert_holds(sums, {3000, 3000, 3000});
+    assert_cuda(cudaFree(device));
+}
+
 int main() {
     const struct CMUnitTest tests[] = {
         cuda_test(launches_take_every_form),
@@ -267,6 +292,7 @@ int main() {
         cuda_test(variables_live_on_the_device),
         cuda_test(device_code_sees_its_architecture_in_every_file),
         cuda_test(kernels_print),
+        cuda_test(a_nest_of_loops_leaves_room_for_a_full_block),
         cuda_test(loops_and_kernels_keep_their_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
