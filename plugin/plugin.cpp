@@ -25,6 +25,7 @@ struct preparation_pass : PassInfoMixin<preparation_pass> {
         ferry::restore_c_names(module);
         ferry::prepare_cuda_code(module, unit);
         if (!is_for_device(module)) {
+            ferry::declare_host_views(module, unit);
             ferry::separate_kernels(module, unit);
             ferry::record_touches(
                 module, unit,
@@ -93,7 +94,9 @@ struct dense_pass : PassInfoMixin<dense_pass> {
         for (Function &function : module)
             if (ferry::load_captures_first(function))
                 of_functions.getManager().invalidate(function, PreservedAnalyses::none());
-        const SmallVector<Function *> copies = ferry::add_dense_copies(module);
+        const SmallVector<Function *> copies =
+            is_for_device(module) ? ferry::add_dense_copies(module)
+                                  : ferry::add_host_copies(module, of_functions.getManager());
         for (Function *copy : copies) simplification.run(*copy, of_functions.getManager());
         return preserved_unless(!copies.empty());
     }

@@ -11,7 +11,12 @@
 
 // What a space without a driver's answer reports: an NVIDIA GPU of the oldest kind that Ferry
 // serves.
-enum { CUDA_MAJOR = 7, CUDA_64_KI = 64 << 10, CUDA_RESIDENT_THREADS = 2048, CUDA_USUAL_MHZ = 1000 };
+enum {
+    CUDA_PRETENDED_MAJOR = 7,
+    CUDA_64_KI = 64 << 10,
+    CUDA_RESIDENT_THREADS = 2048,
+    CUDA_USUAL_MHZ = 1000
+};
 
 static pthread_mutex_t cuda_devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_space cuda_devices[FERRY_IMPL_MAX_SPACES];
@@ -133,7 +138,7 @@ static int cuda_attribute_of(ferry_space space, const ferry_space_info *info, in
     case cudaDevAttrClockRate:
         return 1000 * (info->clock_mhz ? info->clock_mhz : CUDA_USUAL_MHZ);
     case cudaDevAttrComputeCapabilityMajor:
-        return CUDA_MAJOR;
+        return CUDA_PRETENDED_MAJOR;
     case cudaDevAttrTotalConstantMemory:
     case cudaDevAttrMaxRegistersPerBlock:
     case cudaDevAttrMaxRegistersPerMultiprocessor:

@@ -7,6 +7,7 @@
 
 typedef struct {
     uintptr_t begin, end;
+    bool is_written;
 } view_extent;
 
 static const unsigned char *bytes_of_view(ferry_impl_captures captures,
@@ -36,9 +37,21 @@ static bool is_as_assumed(const unsigned char *view, const ferry_impl_assumed_vi
         is_empty |= axis.extent <= 0;
         last += ((uintptr_t)axis.extent - 1) * (uintptr_t)axis.stride;
     }
-    *range = is_empty ? (view_extent){0, 0}
-                      : (view_extent){data, data + (last + 1) * assumed->element_size};
+    *range = is_empty ? (view_extent){0}
+                      : (view_extent){data, data + (last + 1) * assumed->element_size,
+                                      assumed->is_written};
     return has_layout || data == 0;
+}
+
+static bool are_apart(const view_extent *ranges, uint32_t count) {
+    for (uint32_t n = 0; n < count; n++) {
+        if (!ranges[n].is_written) continue;
+        for (uint32_t other = 0; other < count; other++)
+            if (other != n && ranges[n].begin < ranges[other].end &&
+                ranges[other].begin < ranges[n].end)
+                return false;
+    }
+    return true;
 }
 
 bool ferry_impl_suits_dense_copy(const ferry_impl_metadata *metadata,
@@ -52,14 +65,29 @@ bool ferry_impl_suits_dense_copy(const ferry_impl_metadata *metadata,
             !is_as_assumed(bytes_of_view(captures, view), view, &ranges[n]))
             return false;
     }
-    for (uint32_t n = 0; n < metadata->view_count; n++) {
-        if (!metadata->views[n].is_written) continue;
-        for (uint32_t other = 0; other < metadata->view_count; other++)
-            if (other != n && ranges[n].begin < ranges[other].end &&
-                ranges[other].begin < ranges[n].end)
-                return false;
+    return are_apart(ranges, metadata->view_count);
+}
+
+static bool has_avx2(void) {
+#if defined(__x86_64__)
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+int ferry_impl_suits_host_copy(const unsigned char *const *views,
+                               const ferry_impl_host_view *assumed, int count, int needs_avx2) {
+    if (needs_avx2 && !has_avx2()) return false;
+    view_extent ranges[FERRY_IMPL_MOST_ASSUMED_VIEWS];
+    for (int n = 0; n < count; n++) {
+        const ferry_impl_assumed_view view = {.element_size = (uint32_t)assumed[n].element_size,
+                                              .rank = assumed[n].rank,
+                                              .unit_axis = assumed[n].unit_axis,
+                                              .is_written = assumed[n].is_written};
+        if (!is_as_assumed(views[n], &view, &ranges[n])) return false;
     }
-    return true;
+    return are_apart(ranges, (uint32_t)count);
 }
 
 void ferry_impl_rebase_views(const ferry_impl_metadata *metadata, ferry_impl_captures captures,

@@ -11,4 +11,14 @@ bool ferry_impl_suits_dense_copy(const ferry_impl_metadata *metadata, ferry_impl
 void ferry_impl_rebase_views(const ferry_impl_metadata *metadata, ferry_impl_captures captures,
                              uint64_t *words);
 
+// What the host's dense copy assumes about a view. plugin/passes/host_copies.cpp writes these.
+typedef struct {
+    int32_t element_size, rank, unit_axis, is_written;
+} ferry_impl_host_view;
+
+// The plug-in calls this before each part of a loop on the host.
+FERRY_IMPL_API int ferry_impl_suits_host_copy(const unsigned char *const *views,
+                                              const ferry_impl_host_view *assumed, int count,
+                                              int needs_avx2);
+
 #endif

@@ -140,6 +140,7 @@ class unit_recorder : public ASTConsumer {
             text =
                 language.OpenMPIsTargetDevice ? describe_device(kernels) : describe_host(kernels);
         }
+        text += describe_views(kernels);
         if (!language.OpenMPIsTargetDevice)
             text += ferry::describe_host_symbols(context, !kernels.empty());
         std::string &record = compiler.getCodeGenOpts().RecordCommandLine;
@@ -193,6 +194,15 @@ class unit_recorder : public ASTConsumer {
         return hash;
     }
 
+    static std::string describe_views(const std::vector<kernel> &kernels) {
+        std::string text;
+        for (const kernel &each : kernels)
+            for (size_t index = 0; index < each.captures.size(); index++)
+                if (const std::string &views = each.captures[index].views; !views.empty())
+                    text += "views " + each.name + " " + std::to_string(index) + views + "\n";
+        return text;
+    }
+
     std::string describe_host(const std::vector<kernel> &kernels) const {
         std::string text = "identity " + llvm::utohexstr(identity(), true) + "\n";
         for (const kernel &each : kernels) {
@@ -221,10 +231,6 @@ class unit_recorder : public ASTConsumer {
                 if (const int64_t bytes = each.captures[index].alignment)
                     text += "align " + each.name + " " + std::to_string(index) + " " +
                             std::to_string(bytes) + "\n";
-        for (const kernel &each : kernels)
-            for (size_t index = 0; index < each.captures.size(); index++)
-                if (const std::string &views = each.captures[index].views; !views.empty())
-                    text += "views " + each.name + " " + std::to_string(index) + views + "\n";
         for (const kernel &each : kernels)
             if (const auto found = sent.find(each.name); found != sent.end())
                 text += describe_order(each, found->second);

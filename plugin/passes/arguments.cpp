@@ -8,16 +8,14 @@
 
 using namespace llvm;
 
-namespace {
 // A kernel's name is the prefix, two fields that identify its file, and the name in the record.
-Function *find_kernel(Module &module, StringRef name) {
+Function *ferry::find_kernel(Module &module, StringRef name) {
     for (Function &function : module)
         if (StringRef rest = function.getName(); rest.consume_front(ferry::kernel_prefix) &&
                                                  rest.split('_').second.split('_').second == name)
             return &function;
     return nullptr;
 }
-} // namespace
 
 Function &ferry::change_parameters(Function &function, ArrayRef<parameter> parameters, Type *result,
                                    bool keeps_address) {

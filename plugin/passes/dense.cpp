@@ -8,7 +8,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/TargetParser/Triple.h>
@@ -21,66 +20,11 @@
 
 using namespace llvm;
 using ferry::captured_view;
+using ferry::is_simple_access;
 using ferry::kernel_views;
 
 namespace {
 constexpr StringRef assumptions_attribute = "ferry-assumptions";
-constexpr unsigned most_views = 64; // As in lib/abi/metadata.h.
-constexpr unsigned most_instructions = 20000; // A longer kernel takes too long to compile twice.
-constexpr int no_axis = -1;
-
-// What is worked out from the loop's last range, without a load in between.
-struct fastest_values {
-    explicit fastest_values(Function &kernel) {
-        SmallVector<const Value *> open;
-        for (const Instruction &instruction : instructions(kernel)) {
-            const StringRef mark = ferry::mark_of(instruction);
-            has_several_ranges |= mark == ferry::fastest_range_mark;
-            if (mark == ferry::fastest_range_mark || mark == ferry::only_range_mark)
-                open.push_back(&instruction);
-        }
-        while (!open.empty())
-            if (const Value *value = open.pop_back_val(); values.insert(value).second)
-                copy_if(value->users(), std::back_inserter(open), [](const User *user) {
-                    return isa<BinaryOperator, CastInst, PHINode, SelectInst, MinMaxIntrinsic>(
-                        user);
-                });
-    }
-
-    bool move_along(const captured_view &view, unsigned axis) const {
-        return view.rank > 1 && any_of(view.strides[axis], [&](const LoadInst *stride) {
-                   return any_of(stride->users(),
-                                 [&](const User *user) { return values.contains(user); });
-               });
-    }
-
-    SmallPtrSet<const Value *, 32> values;
-    bool has_several_ranges = false;
-};
-
-// Guesses which axis of each view has a stride of 1. A wrong guess costs only speed. Rows are the
-// default, and a nest whose last range takes first indices is for columns. `x(i, k)` in a loop over
-// `i` alone is common with either.
-SmallVector<int> guess_unit_axes(Function &kernel, ArrayRef<captured_view> views) {
-    const fastest_values fastest(kernel);
-    const auto goes_by_rows = [&](const captured_view &view) {
-        return fastest.move_along(view, view.rank - 1);
-    };
-    const auto goes_by_columns = [&](const captured_view &view) {
-        return fastest.move_along(view, 0) && !goes_by_rows(view);
-    };
-    const bool all_by_columns = any_of(views, goes_by_columns) && none_of(views, goes_by_rows);
-    SmallVector<int> axes;
-    for (const captured_view &view : views) {
-        if (view.rank == 1 || (all_by_columns && fastest.has_several_ranges))
-            axes.push_back(0);
-        else
-            axes.push_back(all_by_columns || goes_by_columns(view)
-                               ? no_axis
-                               : static_cast<int>(view.rank) - 1);
-    }
-    return axes;
-}
 
 void assume_strides(const captured_view &view, int unit_axis) {
     for (const auto &[axis, loads] : enumerate(view.strides)) {
@@ -121,40 +65,6 @@ bool can_rebase(const captured_view &view) {
                 if (factor != data && factor != offset && derived.contains(factor)) return false;
         return value.with(offset, {}).with(data, origin).terms == value.terms;
     });
-}
-
-bool is_simple_access(const Instruction &instruction) {
-    return isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() &&
-           !instruction.isVolatile();
-}
-
-// NVIDIA's assembler learns nothing from the scopes, but may move an invariant load anywhere.
-void assume_no_overlap(Function &kernel, const kernel_views &found) {
-    LLVMContext &context = kernel.getContext();
-    MDBuilder builder(context);
-    MDNode *domain = builder.createAnonymousAliasScopeDomain();
-    SmallVector<Metadata *> scopes;
-    for (const captured_view &view : found.views)
-        scopes.push_back(view.is_used ? builder.createAnonymousAliasScope(domain) : nullptr);
-    for (Instruction &access : instructions(kernel)) {
-        if (!is_simple_access(access)) continue;
-        const ferry::reach reach = found.reach_of(getLoadStorePointerOperand(&access));
-        if (!reach.is_only_views()) continue;
-        SmallVector<Metadata *> inside, outside;
-        bool is_constant = found.knows_all_writes;
-        for (const auto &[number, view] : enumerate(found.views)) {
-            if (view.is_used) (reach.views[number] ? inside : outside).push_back(scopes[number]);
-            is_constant &= !(reach.views[number] && view.is_written);
-        }
-        const auto add = [&](unsigned kind, ArrayRef<Metadata *> list) {
-            access.setMetadata(
-                kind, MDNode::concatenate(access.getMetadata(kind), MDNode::get(context, list)));
-        };
-        add(LLVMContext::MD_alias_scope, inside);
-        add(LLVMContext::MD_noalias, outside);
-        if (is_constant)
-            access.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
-    }
 }
 
 // The assembler moves no load ahead of a store that it might follow from, or of a division, which
@@ -212,8 +122,16 @@ void hoist_loads(BasicBlock &block, const kernel_views &found) {
 
 void specialise(Function &kernel) {
     const kernel_views found(kernel);
-    const SmallVector<int> unit_axes = guess_unit_axes(kernel, found.views);
-    assume_no_overlap(kernel, found);
+    SmallVector<const Value *> indices;
+    bool has_several_ranges = false;
+    for (const Instruction &instruction : instructions(kernel)) {
+        const StringRef mark = ferry::mark_of(instruction);
+        has_several_ranges |= mark == ferry::fastest_range_mark;
+        if (mark == ferry::fastest_range_mark || mark == ferry::only_range_mark)
+            indices.push_back(&instruction);
+    }
+    const SmallVector<int> unit_axes = guess_unit_axes(found.views, indices, has_several_ranges);
+    assume_no_overlap(kernel, found, true);
     for (BasicBlock &block : kernel) hoist_loads(block, found);
     std::string assumptions;
     for (const auto &[view, unit_axis] : zip(found.views, unit_axes)) {
@@ -231,13 +149,9 @@ void specialise(Function &kernel) {
 }
 
 bool gains_from_copy(Function &kernel) {
-    if (!ferry::is_marked_kernel(kernel) || !ferry::gets_metadata(kernel) || kernel.hasOptNone() ||
-        kernel.hasOptSize() || kernel.hasMetadata("ferry.metadata") ||
-        kernel.getInstructionCount() > most_instructions)
-        return false;
-    const auto used = count_if(kernel_views(kernel).views,
-                               [](const captured_view &view) { return view.is_used; });
-    return used > 0 && used <= most_views;
+    return ferry::is_marked_kernel(kernel) && ferry::gets_metadata(kernel) &&
+           !kernel.hasOptNone() && !kernel.hasOptSize() && !kernel.hasMetadata("ferry.metadata") &&
+           ferry::is_worth_copying(kernel);
 }
 
 Function &copy_kernel(Function &kernel) {

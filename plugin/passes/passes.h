@@ -16,6 +16,9 @@ constexpr llvm::StringRef dense_suffix = "_dense";
 // Of a CUDA-style kernel: its launch bounds, and whether ferry-nvcc compiled it.
 constexpr llvm::StringRef bounds_attribute = "ferry-bounds", cuda_source_attribute = "ferry-cuda";
 
+// The kernel that a unit's record calls `name`, or null.
+llvm::Function *find_kernel(llvm::Module &module, llvm::StringRef name);
+
 // Whether `function` is the kernel of a Ferry launch.
 bool is_marked_kernel(const llvm::Function &function);
 bool is_captured_struct(const llvm::Argument &argument);
@@ -42,6 +45,7 @@ void restore_c_names(llvm::Module &module);
 void prepare_cuda_code(llvm::Module &module, const unit_record &unit);
 void declare_alignments(llvm::Module &module, const unit_record &unit);
 void declare_views(llvm::Module &module, const unit_record &unit);
+void declare_host_views(llvm::Module &module, const unit_record &unit);
 void follow_host_order(llvm::Module &module, const unit_record &unit);
 bool separate_kernels(llvm::Module &module, const unit_record &record);
 void link_device_library(llvm::Module &module, const unit_record &unit);
@@ -52,6 +56,8 @@ bool isolate_captures(llvm::Function &kernel);
 bool place_atomics(llvm::Function &kernel);
 bool load_captures_first(llvm::Function &kernel);
 llvm::SmallVector<llvm::Function *> add_dense_copies(llvm::Module &module);
+llvm::SmallVector<llvm::Function *> add_host_copies(llvm::Module &module,
+                                                    llvm::FunctionAnalysisManager &analyses);
 bool keep_nests_rolled(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 bool tune_cuda_kernel(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 bool overlap_indices(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);

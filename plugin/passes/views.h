@@ -43,6 +43,20 @@ class kernel_views {
 
     llvm::DenseMap<const llvm::Value *, unsigned> data_loads; // With the number of their view.
 };
+
+bool is_simple_access(const llvm::Instruction &instruction);
+
+// Whether a kernel uses views, and is small enough to be worth a dense copy.
+bool is_worth_copying(llvm::Function &kernel);
+
+// For each view, the axis whose stride is probably 1, or a negative number. `indices` are the
+// values that change fastest.
+llvm::SmallVector<int> guess_unit_axes(llvm::ArrayRef<captured_view> views,
+                                       llvm::ArrayRef<const llvm::Value *> indices,
+                                       bool has_several_ranges);
+
+// With `marks_constants`, a view that the kernel does not write is taken never to change.
+void assume_no_overlap(llvm::Function &kernel, const kernel_views &found, bool marks_constants);
 } // namespace ferry
 
 #endif

@@ -225,12 +225,13 @@ typedef int ferry_impl_trip;
 typedef struct {
     int64_t offset[FERRY_IMPL_MAX_RANGES];
     int64_t trips, rows, left;
+    bool is_whole; // It is known to take every index, so constant ranges give constant loops.
 } ferry_impl_walk;
 
 // Part `part` of `count` indices that are cut into `parts` nearly equal stretches.
 FERRY_IMPL_INLINE ferry_impl_walk ferry_impl_walk_part(const ferry_impl_span *span, int rank,
                                                        int64_t count, int part, int parts) {
-    ferry_impl_walk walk = {.left = count};
+    ferry_impl_walk walk = {.left = count, .is_whole = __builtin_constant_p(parts) && parts == 1};
     if (parts == 1 || count == 0) return walk;
     const int64_t share = count / parts, extra = count % parts;
     int64_t first = share * part + (part < extra ? part : extra);
@@ -254,6 +255,13 @@ FERRY_IMPL_INLINE bool ferry_impl_walk_rectangle(ferry_impl_walk *walk, const fe
         const bool carries = walk->offset[axis] == span[axis].extent;
         if (carries) walk->offset[axis] = 0;
         walk->offset[axis + 1] += carries;
+    }
+    if (walk->is_whole) {
+        walk->offset[0] = walk->offset[1] = 0;
+        walk->trips = span[0].extent;
+        walk->rows = rank > 1 ? span[1].extent : 1;
+        walk->left = rank > 2 ? walk->left - walk->rows * walk->trips : 0;
+        return true;
     }
     const int64_t row = span[0].extent - walk->offset[0];
     walk->trips = rank > 1 && row < walk->left ? row : walk->left;
