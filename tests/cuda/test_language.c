@@ -150,7 +150,9 @@ static void each_block_has_its_own_shared_memory(void **state) {
     const int counts[] = {0, 8000, is_nvidia ? 55000 : 70000};
     for (int n = 0; n < 3; n++) {
         FERRY_CUDA_LAUNCH(share, 24, 100, counts[n] * sizeof(int), 0, device, counts[n]);
-        if (n == 2) assert_last_error(cudaErrorInvalidValue, "bytes of dynamic shared memory");
+        if (n == 2)
+            assert_last_error(cudaErrorInvalidValue, is_nvidia ? "bytes of shared memory"
+                                                               : "bytes of dynamic shared memory");
         assert_cuda(cudaGetLastError());
     }
     to_host(&wrong, device, sizeof wrong);
