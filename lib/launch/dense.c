@@ -77,17 +77,18 @@ static bool has_avx2(void) {
 }
 
 int ferry_impl_suits_host_copy(const unsigned char *const *views,
-                               const ferry_impl_host_view *assumed, int count, int needs_avx2) {
+                               const ferry_impl_host_view *assumed, uint32_t count,
+                               int needs_avx2) {
     if (needs_avx2 && !has_avx2()) return false;
     view_extent ranges[FERRY_IMPL_MOST_ASSUMED_VIEWS];
-    for (int n = 0; n < count; n++) {
+    for (uint32_t n = 0; n < count; n++) {
         const ferry_impl_assumed_view view = {.element_size = (uint32_t)assumed[n].element_size,
                                               .rank = assumed[n].rank,
                                               .unit_axis = assumed[n].unit_axis,
                                               .is_written = assumed[n].is_written};
         if (!is_as_assumed(views[n], &view, &ranges[n])) return false;
     }
-    return are_apart(ranges, (uint32_t)count);
+    return are_apart(ranges, count);
 }
 
 void ferry_impl_rebase_views(const ferry_impl_metadata *metadata, ferry_impl_captures captures,

@@ -18,7 +18,7 @@ typedef struct {
 
 // The plug-in calls this before each part of a loop on the host.
 FERRY_IMPL_API int ferry_impl_suits_host_copy(const unsigned char *const *views,
-                                              const ferry_impl_host_view *assumed, int count,
+                                              const ferry_impl_host_view *assumed, uint32_t count,
                                               int needs_avx2);
 
 #endif

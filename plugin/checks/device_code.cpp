@@ -19,7 +19,8 @@ bool is_gpu_builtin(const FunctionDecl &function, const ASTContext &context) {
         name.consume_back("_chk");
         // These become instructions or constants.
         if (name.starts_with("is") || name.starts_with("signbit") || name.starts_with("powi") ||
-            name.starts_with("nan") || name.starts_with("va_") || name.starts_with("ffs") || name == "fpclassify")
+            name.starts_with("nan") || name.starts_with("va_") || name.starts_with("ffs") ||
+            name == "fpclassify")
             return true;
     } else if (name.starts_with("__") && !name.starts_with("__ctype") && !name.ends_with("_chk") &&
                !name.starts_with("__isoc") && name != "__errno_location") {

@@ -5,6 +5,16 @@
 //     fast            --use_fast_math
 //     cpu             this compilation makes the kernels for the host's cores
 //     kernels=PATH    the bitcode that such a compilation has made
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/ParsedAttr.h>
+#include <clang/Sema/Sema.h>
+
 #include "../passes/unit.h"
 #include "cuda.h"
 

@@ -152,7 +152,8 @@ void ferry::append_text(token_list &tokens, Preprocessor &preprocessor, const ll
     whole.setKind(tok::string_literal);
     preprocessor.CreateString(text.str(), whole, place, place);
     const char *start = whole.getLiteralData();
-    Lexer lexer(SourceLocation(), preprocessor.getLangOpts(), start, start, start + whole.getLength());
+    Lexer lexer(SourceLocation(), preprocessor.getLangOpts(), start, start,
+                start + whole.getLength());
     for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
         const auto offset = static_cast<int>(lexer.getBufferLocation() - start - token.getLength());
         token.setLocation(whole.getLocation().getLocWithOffset(offset));

@@ -1,3 +1,5 @@
+#include <clang/Basic/TargetInfo.h>
+
 #include "tokens.h"
 
 using namespace clang;

@@ -113,7 +113,8 @@ class instrumenter {
 };
 } // namespace
 
-// The linker must find a hidden or protected symbol in the image itself, and not in a shared library.
+// The linker must find a hidden or protected symbol in the image itself, and not in a shared
+// library.
 void ferry::prepare_emulated_code(Module &module) {
     if (!is_emulated(module)) return;
     for (GlobalVariable &variable : module.globals())

@@ -31,7 +31,8 @@ template <class T> void assert_holds(const device_array<T> &array, const std::ve
     assert_int_equal(found.size(), expected.size());
     for (size_t n = 0; n < found.size(); n++)
         if (!(found[n] == expected[n]))
-            fail_msg("element %zu is %.17g, and not %.17g", n, (double)found[n], (double)expected[n]);
+            fail_msg("element %zu is %.17g, and not %.17g", n, (double)found[n],
+                     (double)expected[n]);
 }
 
 #endif

@@ -21,7 +21,7 @@ main: main.o scale.o report.o
 \t$(CC) $(FLAGS) -c $<
 """,
     "include/scale.cuh": "__device__ int scale(int value);\nvoid report(const int *on_device);\n",
-    "scale.cu": '#include "scale.cuh"\n__device__ int scale(int value) { return FACTOR * value; }\n',
+    "scale.cu": '#include "scale.cuh"\n__device__ int scale(int x) { return FACTOR * x; }\n',
     "report.cpp": """#include <cstdio>
 #include <cuda_runtime.h>
 void report(const int *on_device) {
@@ -54,7 +54,9 @@ class Driver(unittest.TestCase):
             (self.folder / name).write_text(text)
 
     def output_of(self, *command: str, succeeds: bool = True) -> str:
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(result.returncode == 0, succeeds, result.stderr)
         return result.stdout if succeeds else result.stderr
 
@@ -94,7 +96,10 @@ class Driver(unittest.TestCase):
         ):
             with self.subTest(line):
                 self.write({"wrong.cu": f"// A first line.\n\n{line}\n"})
-                self.assertRegex(self.output_of(NVCC, "-c", "wrong.cu", succeeds=False), f"wrong.cu:3:.*error.*{cause}")
+                self.assertRegex(
+                    self.output_of(NVCC, "-c", "wrong.cu", succeeds=False),
+                    f"wrong.cu:3:.*error.*{cause}",
+                )
 
 
 if __name__ == "__main__":

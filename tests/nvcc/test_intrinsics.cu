@@ -27,8 +27,9 @@ template <class Function> static double value_in(int threads, Function function)
 
 #define assert_near(threads, expression, expected, tolerance)                                   \
     do {                                                                                        \
-        const double found = value_in(threads, [] __device__([[maybe_unused]] int one) { return (double)(expression); }); \
-        if (!(fabs(found - (expected)) <= (tolerance) * fabs((double)(expected))))                      \
+        const double found = value_in(                                                          \
+            threads, [] __device__([[maybe_unused]] int one) { return (double)(expression); }); \
+        if (!(fabs(found - (expected)) <= (tolerance) * fabs((double)(expected))))              \
             fail_msg("%s is %.17g", #expression, found);                                        \
     } while (0)
 #define assert_gives(expression, expected) assert_near(1, expression, expected, 0)
@@ -44,24 +45,34 @@ static void integers_give_cudas_values(void **) {
     assert_gives(__brev(one), 0x80000000);
     assert_gives(__byte_perm(0x03020100 * one, 0x87060504, 0x0F25), 0x00870205);
     assert_gives(__funnelshift_l(0x80000000, one, 33) + __funnelshift_rc(5, 7 * one, 40), 3 + 7);
-    assert_gives(__sad(-3 * one, 4, 1) + __hadd(-3 * one, 0) + __dp4a(0x01FF0203 * one, 0x01010101, 10), 21);
-    assert_gives(min(-one, 1U) + max(one, 2.5F) + min(NAN, 4.0 * one) + max(make_int2(one, 8).y, 3), 15.5);
-    assert_gives(__float2int_rn(2.5F * one) + __float2int_rd(-0.5F * one) + __float2uint_rz(-7.0F * one), 1);
+    assert_gives(
+        __sad(-3 * one, 4, 1) + __hadd(-3 * one, 0) + __dp4a(0x01FF0203 * one, 0x01010101, 10), 21);
+    assert_gives(min(-one, 1U) + max(one, 2.5F) + min(NAN, 4.0 * one) + max(make_int2(one, 8).y, 3),
+                 15.5);
+    assert_gives(
+        __float2int_rn(2.5F * one) + __float2int_rd(-0.5F * one) + __float2uint_rz(-7.0F * one), 1);
     assert_gives(__double2int_rz(1e30 * one) - __float2int_ru(CUDART_NAN_F * one), INT_MAX);
     assert_gives(__hiloint2double(__double2hiint(0.1 * one), __double2loint(0.1)), 0.1);
 }
 
 static void reals_give_cudas_values(void **) {
-    assert_near(1, __expf(one) + __logf(2.0F * one) + __sinf(one) + __powf(2, 3 * one), M_E + M_LN2 + sin(1.0) + 8, 1e-5);
-    assert_near(1, rsqrtf(4.0F * one) + rsqrt(16.0 * one) + rcbrt(8.0 * one) + __fdividef(one, 4), 1.5, 1e-6);
-    assert_near(1, sinpi(2.25 * one) + cospif(-1.5F * one) + norm3d(one, 2, 2), M_SQRT1_2 + 3, 1e-15);
-    assert_near(1, erfinv(erf(0.3 * one)) + erfinv(erf(-1.5 * one)) + erfcinv(erfc(20.0 * one)), 18.8, 1e-13);
+    assert_near(1, __expf(one) + __logf(2.0F * one) + __sinf(one) + __powf(2, 3 * one),
+                M_E + M_LN2 + sin(1.0) + 8, 1e-5);
+    assert_near(1, rsqrtf(4.0F * one) + rsqrt(16.0 * one) + rcbrt(8.0 * one) + __fdividef(one, 4),
+                1.5, 1e-6);
+    assert_near(1, sinpi(2.25 * one) + cospif(-1.5F * one) + norm3d(one, 2, 2), M_SQRT1_2 + 3,
+                1e-15);
+    assert_near(1, erfinv(erf(0.3 * one)) + erfinv(erf(-1.5 * one)) + erfcinv(erfc(20.0 * one)),
+                18.8, 1e-13);
     assert_near(1, normcdfinv(normcdf(-2.0 * one)), -2, 1e-13);
     assert_gives(__saturatef(7.0F * one) + __saturatef(CUDART_NAN_F * one) + __saturatef(-one), 1);
     // Only a fused operation keeps the product's last bits.
     assert_gives(__fadd_rn(__fmul_rn(one + 0x1p-12F, one + 0x1p-12F), -1 - 0x1p-11F), 0);
     assert_gives(__fmaf_rn(one + 0x1p-12F, one + 0x1p-12F, -1 - 0x1p-11F), 0x1p-24);
-    assert_near(1, cuCimag(cuCdiv(make_cuDoubleComplex(0, 2e200 * one), make_cuDoubleComplex(1e200, 1e200))), 1, 1e-15);
+    assert_near(
+        1,
+        cuCimag(cuCdiv(make_cuDoubleComplex(0, 2e200 * one), make_cuDoubleComplex(1e200, 1e200))),
+        1, 1e-15);
 }
 
 static void halves_round_to_even(void **) {
@@ -69,11 +80,17 @@ static void halves_round_to_even(void **) {
     assert_gives(half(one) / half(3), 0x1.554p-2);
     assert_gives(half(one) * 0.1F, 0.1F);
     assert_gives(__hfma(half(one + 0x1p-10), half(1 + 0x1p-10), half(-1 - 0x1p-9)), 0x1p-20);
-    assert_gives(__high2float(__hfma2(__floats2half2_rn(one, 2), make_half2(3, 4), __float2half2_rn(5))), 13);
-    assert_gives(__hmax(half(-one), half(CUDART_NAN_F)) < half(0) && __hisinf(half(-1e6F * one)) == -1, 1);
-    assert_gives(__bfloat162float(__float2bfloat16(257.0F * one)) + __nv_bfloat16(259 * one), 256 + 260);
+    assert_gives(
+        __high2float(__hfma2(__floats2half2_rn(one, 2), make_half2(3, 4), __float2half2_rn(5))),
+        13);
+    assert_gives(
+        __hmax(half(-one), half(CUDART_NAN_F)) < half(0) && __hisinf(half(-1e6F * one)) == -1, 1);
+    assert_gives(__bfloat162float(__float2bfloat16(257.0F * one)) + __nv_bfloat16(259 * one),
+                 256 + 260);
     assert_gives(__double2bfloat16(257 + 1e-9 * one), 258);
-    assert_gives(__bfloat1622float2(__hadd2(__floats2bfloat162_rn(one, 256), __float2bfloat162_rn(1))).y, 256);
+    assert_gives(
+        __bfloat1622float2(__hadd2(__floats2bfloat162_rn(one, 256), __float2bfloat162_rn(1))).y,
+        256);
     assert_true(__half_as_ushort(__float2half(-2)) == 0xC000);
 }
 
@@ -128,7 +145,8 @@ static __device__ int sum_tiles() {
     if (block.thread_rank() == 0) total = 0;
     cg::sync(block);
     const int sum = cg::reduce(tile, (int)block.thread_rank(), cg::plus<int>());
-    if (tile.thread_rank() == 0) atomicAdd(&total, sum * tile.meta_group_rank() + tile.meta_group_size());
+    if (tile.thread_rank() == 0)
+        atomicAdd(&total, sum * tile.meta_group_rank() + tile.meta_group_size());
     block.sync();
     return total;
 }
@@ -137,7 +155,10 @@ static void warps_work_together(void **) {
     assert_near(40, active_among_thirds(), 0b10010010, 0);
     assert_near(64, sum_in_lockstep(), 2016, 0);
     assert_near(24, sum_tiles(), 92 + 2 * 156 + 9, 0);
-    assert_near(32, __shfl_down_sync(~0U, (char)threadIdx.x, 3) + __shfl_xor_sync(~0U, 0.5 * threadIdx.x, 5), 5.5, 0);
+    assert_near(32,
+                __shfl_down_sync(~0U, (char)threadIdx.x, 3) +
+                    __shfl_xor_sync(~0U, 0.5 * threadIdx.x, 5),
+                5.5, 0);
     assert_near(32, __shfl_sync(~0U, half(threadIdx.x), 9, 8), 1, 0);
     assert_near(32, __match_any_sync(~0U, threadIdx.x % 16 * one), 0x10001, 0);
     assert_near(32, __reduce_add_sync(~0U, threadIdx.x), 496, 0);

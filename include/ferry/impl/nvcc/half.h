@@ -20,7 +20,8 @@ struct ferry_impl_cuda_ieee_half {
         return __builtin_bit_cast(unsigned short, (real)value);
     }
     static FERRY_IMPL_NVCC_INLINE auto fuse(real a, real b, real c) {
-        return FERRY_IMPL_NVCC_EITHER(__builtin_elementwise_fma(a, b, c), (double)a * (double)b + (double)c);
+        return FERRY_IMPL_NVCC_EITHER(__builtin_elementwise_fma(a, b, c),
+                                      (double)a * (double)b + (double)c);
     }
 };
 
