@@ -9,7 +9,7 @@
 using namespace llvm;
 
 // A kernel's name is the prefix, two fields that identify its file, and the name in the record.
-Function *ferry::find_kernel(Module &module, StringRef name) {
+static Function *find_kernel(Module &module, StringRef name) {
     for (Function &function : module)
         if (StringRef rest = function.getName(); rest.consume_front(ferry::kernel_prefix) &&
                                                  rest.split('_').second.split('_').second == name)
@@ -70,16 +70,24 @@ void ferry::declare_alignments(Module &module, const unit_record &unit) {
     }
 }
 
-void ferry::declare_views(Module &module, const unit_record &unit) {
+SmallVector<ferry::view_capture> ferry::captures_with_views(Module &module,
+                                                            const unit_record &unit) {
+    SmallVector<view_capture> captures;
     for (const StringRef line : unit.lines("views")) {
         const auto [name, rest] = line.split(' ');
         const auto [number, views] = rest.split(' ');
         Function *kernel = find_kernel(module, name);
         unsigned index = 0;
-        if (kernel && to_integer(number, index) && is_marked_kernel(*kernel))
-            kernel->addParamAttr(1 + index,
-                                 Attribute::get(module.getContext(), views_attribute, views));
+        if (kernel && to_integer(number, index))
+            captures.push_back(
+                {kernel, index, Attribute::get(module.getContext(), views_attribute, views)});
     }
+    return captures;
+}
+
+void ferry::declare_views(Module &module, const unit_record &unit) {
+    for (const auto &[kernel, index, views] : captures_with_views(module, unit))
+        if (is_marked_kernel(*kernel)) kernel->addParamAttr(1 + index, views);
 }
 
 // Each argument is a word, whether it is a number or a pointer. The first is libomptarget's own.

@@ -1,7 +1,6 @@
 // Gives a host kernel a second copy, for views that are dense and apart, as dense.cpp does for a
 // device's. The vectoriser then needs no tests of its own, which it often declines to make. On
 // x86_64 the copy also uses AVX2, but no fused multiply-add that the flags have not asked for.
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -94,16 +93,12 @@ bool is_only_called(const Function &kernel) {
 
 // A kernel stays a function of its own, so that it can be copied once its helpers are inlined.
 void ferry::declare_host_views(Module &module, const unit_record &unit) {
-    for (const StringRef line : unit.lines("views")) {
-        const auto [name, rest] = line.split(' ');
-        const auto [number, views] = rest.split(' ');
-        Function *kernel = find_kernel(module, name);
-        unsigned index = 0;
-        if (!kernel || !to_integer(number, index) || index >= kernel->arg_size() ||
+    for (const auto &[kernel, index, views] : captures_with_views(module, unit)) {
+        if (index >= kernel->arg_size() ||
             !kernel->getArg(0)->getName().starts_with("ferry_impl_work_") || kernel->hasOptNone() ||
             kernel->hasOptSize())
             continue;
-        kernel->addParamAttr(index, Attribute::get(module.getContext(), views_attribute, views));
+        kernel->addParamAttr(index, views);
         kernel->addFnAttr(candidate_attribute);
         kernel->removeFnAttr(Attribute::AlwaysInline);
         kernel->addFnAttr(Attribute::NoInline);

@@ -16,8 +16,13 @@ constexpr llvm::StringRef dense_suffix = "_dense";
 // Of a CUDA-style kernel: its launch bounds, and whether ferry-nvcc compiled it.
 constexpr llvm::StringRef bounds_attribute = "ferry-bounds", cuda_source_attribute = "ferry-cuda";
 
-// The kernel that a unit's record calls `name`, or null.
-llvm::Function *find_kernel(llvm::Module &module, llvm::StringRef name);
+// A kernel's capture that holds views, with the attribute that lists them; see views.h.
+struct view_capture {
+    llvm::Function *kernel;
+    unsigned index;
+    llvm::Attribute views;
+};
+llvm::SmallVector<view_capture> captures_with_views(llvm::Module &module, const unit_record &unit);
 
 // Whether `function` is the kernel of a Ferry launch.
 bool is_marked_kernel(const llvm::Function &function);
